@@ -1,0 +1,82 @@
+import type { Position } from "../graph/geo.ts";
+import type { Place, SegmentIndex, Span } from "../graph/roads.ts";
+
+export type Policy = "fastest" | "free-flow" | "shortest" | "avoid-highways";
+export type VehicleClass = "car" | "lorry" | "bus" | "taxi" | "emergency";
+
+export interface Vehicle {
+  /** Selects access rules and top speed. Default: a car. */
+  class?: VehicleClass;
+  heightM?: number;
+  widthM?: number;
+  weightT?: number;
+}
+
+/** What a route must not use. */
+export interface Avoid {
+  tolls?: boolean;
+  ferries?: boolean;
+  motorways?: boolean;
+  /** Each is the rings of a GeoJSON polygon. */
+  polygons?: Position[][][];
+}
+
+/**
+ * Milliseconds to drive the whole of a segment that is entered at a Unix time, without the turn at its end.
+ * Never less than the free-flow time, and entering later never means leaving earlier.
+ */
+export type TravelTime = (segment: SegmentIndex, enterMs: number) => number;
+
+/** A position that the router snaps to a road, or a place that it takes as it is, direction included. */
+export type Waypoint = { position: Position; heading?: number } | Place;
+
+export interface RouteRequest {
+  /** The start, any vias in order, and the destination. */
+  waypoints: Waypoint[];
+  policy: Policy;
+  /** Unix milliseconds. */
+  departAt: number;
+  vehicle?: Vehicle;
+  avoid?: Avoid;
+  /** What `fastest` and `avoid-highways` go by. Default: free flow. */
+  travelTime?: TravelTime;
+}
+
+export interface Route {
+  /**
+   * One list of spans for each pair of neighbouring waypoints, each beginning where the last one ended. A list is
+   * never empty, and has a span of no length only as its single span, when both waypoints are at one place.
+   */
+  legs: Span[][];
+}
+
+export interface Snap extends Place {
+  /** The point on the road, and its distance from the position asked for. */
+  position: Position;
+  distanceM: number;
+}
+
+/** Finds routes. The same request on the same map always has the same answer. */
+export interface RouteFinder {
+  /** @throws RouteError */
+  route(request: RouteRequest): Route;
+  /** The best route, then up to `count` sensible others. @throws RouteError */
+  alternatives(request: RouteRequest, count: number): Route[];
+  /** The nearest road that connects, running the heading's way if there is one. @throws RouteError when off the map */
+  snap(position: Position, options?: { heading?: number; vehicle?: Vehicle }): Snap;
+  /** Travel times on empty roads, within the vehicle's top speed. */
+  freeFlow(vehicle?: Vehicle): TravelTime;
+}
+
+export class RouteError extends Error {
+  readonly code: "off-map" | "no-route";
+  /** The index of the waypoint that is off the map or cannot be reached. */
+  readonly waypoint: number;
+
+  /** The message reads on from the waypoint's name: "is 12 km from the nearest road". */
+  constructor(code: RouteError["code"], waypoint: number, message: string) {
+    super(message);
+    this.code = code;
+    this.waypoint = waypoint;
+  }
+}
