@@ -1,0 +1,64 @@
+import { z } from "zod";
+
+/** Every error code, with its HTTP status and title. */
+const PROBLEMS = {
+  "invalid-request": [400, "The request is malformed"],
+  "not-found": [404, "Not found"],
+  "method-not-allowed": [405, "The method is not allowed here"],
+  "id-conflict": [409, "The id belongs to another trip"],
+  "trip-ended": [409, "The trip has ended"],
+  "already-departed": [409, "The trip has already departed"],
+  "clock-not-manual": [409, "The clock cannot be set"],
+  "too-large": [413, "The request is too large"],
+  "off-map": [422, "A position is off the map"],
+  "no-route": [422, "There is no route"],
+  "in-the-past": [422, "The time has passed"],
+  "in-the-future": [422, "The time has not come"],
+  "too-far-ahead": [422, "The departure is too far ahead"],
+  "too-long": [422, "The trip is too long"],
+  "too-many": [429, "A limit has been reached"],
+  internal: [500, "The server failed"],
+  unavailable: [503, "The store is unavailable"],
+} as const;
+export type ProblemCode = keyof typeof PROBLEMS;
+
+export const ProblemDetails = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.number(),
+    code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
+    detail: z.string(),
+  })
+  .describe("RFC 9457 problem details");
+export type ProblemDetails = z.infer<typeof ProblemDetails>;
+
+/** A refusal that the caller is told about. Its message is the `detail`, which names the field and the cause. */
+export class Problem extends Error {
+  readonly code: ProblemCode;
+
+  constructor(code: ProblemCode, detail: string, options?: ErrorOptions) {
+    super(detail, options);
+    this.code = code;
+  }
+
+  toJSON(): ProblemDetails {
+    const [status, title] = PROBLEMS[this.code];
+    return { type: `urn:forelane:problem:${this.code}`, title, status, code: this.code, detail: this.message };
+  }
+}
+
+const MOST_CAUSES = 5;
+
+function explain(issue: z.core.$ZodIssue, whole: string): string[] {
+  if (issue.code !== "unrecognized_keys") return [`${z.core.toDotPath(issue.path) || whole}: ${issue.message}`];
+  return issue.keys.map((key) => `${z.core.toDotPath([...issue.path, key.slice(0, 100)])}: unknown field`);
+}
+
+/** Reads input by a schema. `whole` is what to call the input when the fault is in none of its fields. */
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown, whole = "body"): z.output<Schema> {
+  const result = schema.safeParse(input, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
+  if (result.success) return result.data;
+  const causes = result.error.issues.flatMap((issue) => explain(issue, whole));
+  throw new Problem("invalid-request", causes.slice(0, MOST_CAUSES).join("; "));
+}

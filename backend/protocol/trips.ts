@@ -1,0 +1,177 @@
+import { z } from "zod";
+import { LineString } from "./map.ts";
+import { ProblemDetails } from "./problem.ts";
+import { Cursor, Heading, Id, Name, PageSize, Position, Time, Timestamp } from "./values.ts";
+
+export const MOST_IN_BATCH = 1000;
+
+export const Policy = z.enum(["fastest", "free-flow", "shortest", "avoid-highways", "cooperative"]);
+export type Policy = z.infer<typeof Policy>;
+
+export const Speed = z.discriminatedUnion("model", [
+  z.strictObject({ model: z.literal("forecast") }),
+  z.strictObject({
+    model: z.literal("free-flow"),
+    factor: z.number().positive().max(10).optional().describe("The share of free-flow speed that is driven; default 1"),
+  }),
+  z.strictObject({ model: z.literal("constant"), kmh: z.number().positive().max(1000) }),
+]);
+export type Speed = z.infer<typeof Speed>;
+
+export const Vehicle = z.strictObject({
+  id: Id.optional(),
+  class: z.enum(["car", "lorry", "bus", "taxi", "emergency"]).optional(),
+  heightM: z.number().positive().max(20).optional(),
+  widthM: z.number().positive().max(20).optional(),
+  weightT: z.number().positive().max(1000).optional(),
+});
+
+const Ring = z.array(Position).min(3).max(1000);
+export const Avoid = z.strictObject({
+  tolls: z.boolean().optional(),
+  ferries: z.boolean().optional(),
+  motorways: z.boolean().optional(),
+  polygons: z
+    .array(z.strictObject({ type: z.literal("Polygon"), coordinates: z.array(Ring).min(1).max(20) }))
+    .max(20)
+    .optional(),
+});
+
+const Via = z.array(Position).max(100);
+export const Language = z
+  .string()
+  .regex(/^[a-z]{2,3}([-_][a-z0-9]{1,8}){0,4}$/i, "must be a language tag such as de or pt-BR");
+
+const intent = {
+  id: Id.optional(),
+  vehicle: Vehicle.optional(),
+  start: Position,
+  heading: Heading.optional(),
+  destination: Position,
+  via: Via.default([]),
+  departAt: Time.optional(),
+  arriveBy: Time.optional(),
+  policy: Policy.default("fastest"),
+  speed: Speed.default({ model: "forecast" }),
+  avoid: Avoid.optional(),
+  language: Language.optional().describe("Of the steps. Default: the reader's Accept-Language, or else English"),
+};
+const oneTime = z.refine<{ departAt?: number; arriveBy?: number }>(
+  ({ departAt, arriveBy }) => departAt === undefined || arriveBy === undefined,
+  { path: ["arriveBy"], error: "give either departAt or arriveBy, not both" },
+);
+
+/** What a driver declares: the control parameters of a trip. */
+export const Intent = z.strictObject(intent).check(oneTime);
+export type Intent = z.output<typeof Intent>;
+export type IntentBody = z.input<typeof Intent>;
+
+export const RoutesRequest = z
+  .strictObject({
+    ...intent,
+    alternatives: z.number().int().min(0).default(0).describe("How many to add to the best route; 3 are found at most"),
+  })
+  .check(oneTime);
+
+/** Each trip is read on its own, so that a bad one does not stop the others. */
+export const BatchRequest = z.strictObject({ trips: z.array(z.unknown()).describe("Up to 1,000 trips to book") });
+
+const common = { at: Time.optional(), seq: z.number().int().min(0).optional() };
+const fix = { position: Position, heading: Heading.optional() };
+const optionalFix = { ...fix, position: Position.optional() };
+const CHANGES = ["destination", "via", "policy", "speed", "departAt", "position"] as const;
+
+export const Report = z.discriminatedUnion("kind", [
+  z
+    .strictObject({
+      kind: z.literal("replan"),
+      ...common,
+      ...optionalFix,
+      destination: Position.optional(),
+      via: Via.optional(),
+      policy: Policy.optional(),
+      speed: Speed.optional(),
+      departAt: Time.optional(),
+    })
+    .describe(`With any of ${CHANGES.join(", ")}; with none, it asks for a fresh route`),
+  z.strictObject({ kind: z.literal("off-route"), ...common, ...fix }),
+  z.strictObject({ kind: z.literal("progress"), ...common, ...fix }),
+  z.strictObject({ kind: z.literal("stopped"), ...common, ...fix, until: Time.optional() }),
+  z.strictObject({ kind: z.literal("resumed"), ...common, ...optionalFix }),
+  z.strictObject({ kind: z.literal("arrived"), ...common }),
+  z.strictObject({ kind: z.literal("cancelled"), ...common }),
+]);
+export type Report = z.output<typeof Report>;
+export type ReportBody = z.input<typeof Report>;
+
+export const Status = z.enum(["planned", "driving", "stopped", "arrived", "cancelled", "lost"]);
+export type Status = z.infer<typeof Status>;
+
+export const TripSummary = z.object({
+  id: z.string(),
+  revision: z.number(),
+  reason: z.string().describe("Why this revision exists: declared, a report's kind, still-stopped or lost"),
+  status: Status,
+  knownAt: Timestamp.describe("When this revision was made"),
+  vehicle: Vehicle.optional(),
+  start: Position,
+  heading: Heading.optional(),
+  destination: Position,
+  via: z.array(Position),
+  policy: Policy,
+  speed: Speed,
+  avoid: Avoid.optional(),
+  language: z.string().optional(),
+  departAt: Timestamp,
+  arriveAt: Timestamp,
+  arriveBy: Timestamp.optional(),
+  stoppedUntil: Timestamp.optional(),
+  distanceM: z.number(),
+  unbrokenFrom: z.number().describe("The index of the first segment after the last jump or gap, or 0"),
+});
+export type TripSummary = z.infer<typeof TripSummary>;
+
+export const Trip = TripSummary.extend({
+  geometry: LineString,
+  segments: z.array(
+    z.object({ id: z.string(), name: z.string(), enterAt: Timestamp, exitAt: Timestamp, distanceM: z.number() }),
+  ),
+  steps: z.array(z.looseObject({ text: z.string(), distanceM: z.number() })),
+});
+export type Trip = z.infer<typeof Trip>;
+
+export const Routes = z.object({ routes: z.array(Trip) });
+export type Routes = z.infer<typeof Routes>;
+
+export const BatchResults = z.object({
+  results: z.array(z.union([Trip, TripSummary, z.object({ error: ProblemDetails })])),
+});
+export type BatchResults = z.infer<typeof BatchResults>;
+
+export const DetailQuery = z.strictObject({ detail: z.enum(["summary", "full"]).default("summary") });
+export const TripQuery = z.strictObject({ knownAt: Time.optional(), detail: z.literal("full").optional() });
+export const RevisionsQuery = DetailQuery.extend({ after: Cursor.optional(), limit: PageSize.default(200) });
+
+export const TripsQuery = DetailQuery.extend({
+  status: z
+    .string()
+    .transform((list) => list.split(","))
+    .pipe(z.array(Status))
+    .optional()
+    .describe("One status, or several with commas between"),
+  vehicle: Id.optional(),
+  segment: Name.optional(),
+  road: Name.optional(),
+  from: Time.optional(),
+  to: Time.optional(),
+  at: Time.optional(),
+  after: Cursor.optional(),
+  limit: PageSize.default(100),
+});
+export type TripsQuery = z.output<typeof TripsQuery>;
+
+export const TripPage = z.object({
+  cursor: Cursor.describe("Pass it as `after` for the next page. The page after the last is empty"),
+  trips: z.array(z.union([Trip, TripSummary])),
+});
+export type TripPage = z.infer<typeof TripPage>;
