@@ -1,0 +1,43 @@
+import type { ProblemDetails } from "../../backend/protocol/problem.ts";
+
+/** The server answered, and said no. Any other failure of a request means that it could not be reached. */
+export class Refusal extends Error {
+  readonly problem: ProblemDetails;
+
+  constructor(problem: ProblemDetails) {
+    super(problem.detail);
+    this.problem = problem;
+  }
+}
+
+/** Long enough for a large map on a slow link; without it, a dead connection would look like a quiet city. */
+const TIMEOUT_MS = 30_000;
+
+async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
+  const response = await fetch(path, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (response.ok) return (await response.json()) as Answer;
+  const isProblem = response.headers.get("content-type")?.includes("problem+json");
+  throw isProblem ? new Refusal((await response.json()) as ProblemDetails) : new Error(`HTTP ${response.status}`);
+}
+
+export function get<Answer>(path: string): Promise<Answer> {
+  return request(path);
+}
+
+export function post<Answer>(path: string, body: object): Promise<Answer> {
+  return request(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+}
+
+export function withQuery(path: string, query: Record<string, string | number>): string {
+  return `${path}?${new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]))}`;
+}
+
+export interface Failure {
+  title: string;
+  detail: string;
+}
+
+export function explain(error: unknown): Failure {
+  if (error instanceof Refusal) return error.problem;
+  return { title: "The server cannot be reached", detail: "Check that Forelane is running." };
+}

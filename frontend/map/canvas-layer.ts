@@ -1,0 +1,59 @@
+import { GridLayer, type Coords } from "leaflet";
+import type { WorldBox } from "./network.ts";
+
+export const TILE_PX = 256;
+/** Large tiles, because a road that crosses a tile's edge is traced once for each side. */
+const CANVAS_PX = 512;
+/** More than half of the widest stroke plus its shift to one side. */
+const BLEED_PX = 24;
+
+/** A canvas, and the part of the world that it shows. */
+export interface Surface {
+  context: CanvasRenderingContext2D;
+  zoom: number;
+  /** CSS pixels to a unit of the world. */
+  scale: number;
+  /** The canvas's corner, in CSS pixels from the world's. */
+  leftPx: number;
+  topPx: number;
+  /** Holds everything that could leave paint on the canvas. */
+  box: WorldBox;
+}
+
+export type Painter = (surface: Surface) => void;
+
+/** Tiles painted in the browser. A new painter paints over the same canvases, so a change does not flicker. */
+export class CanvasLayer extends GridLayer {
+  private painter?: Painter;
+  private readonly canvases = new Map<HTMLElement, Coords>();
+
+  constructor(className: string, zIndex: number) {
+    super({ className, zIndex, tileSize: CANVAS_PX, keepBuffer: 1, updateWhenZooming: false, updateWhenIdle: false });
+    this.on("tileunload", ({ tile }) => this.canvases.delete(tile));
+  }
+
+  paintWith(painter: Painter): void {
+    this.painter = painter;
+    for (const [canvas, coords] of this.canvases) this.paint(canvas as HTMLCanvasElement, coords);
+  }
+
+  protected override createTile(coords: Coords): HTMLElement {
+    const canvas = document.createElement("canvas");
+    canvas.width = canvas.height = Math.round(CANVAS_PX * Math.min(2, devicePixelRatio));
+    this.canvases.set(canvas, coords);
+    this.paint(canvas, coords);
+    return canvas;
+  }
+
+  private paint(canvas: HTMLCanvasElement, { x, y, z: zoom }: Coords): void {
+    const context = canvas.getContext("2d");
+    if (!context) return;
+    const density = canvas.width / CANVAS_PX;
+    context.setTransform(density, 0, 0, density, 0, 0);
+    context.clearRect(0, 0, CANVAS_PX, CANVAS_PX);
+    const scale = TILE_PX * 2 ** zoom;
+    const [leftPx, topPx] = [x * CANVAS_PX, y * CANVAS_PX];
+    const edges = [leftPx - BLEED_PX, topPx - BLEED_PX, leftPx + CANVAS_PX + BLEED_PX, topPx + CANVAS_PX + BLEED_PX];
+    this.painter?.({ context, zoom, scale, leftPx, topPx, box: edges.map((px) => px / scale) as WorldBox });
+  }
+}
