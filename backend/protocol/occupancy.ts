@@ -24,6 +24,7 @@ export const TimelineQuery = z
     segment: Name.optional(),
     road: Name.optional(),
     scope: z.literal("map").optional().describe("Counts the vehicles on the whole map"),
+    stepS: z.coerce.number().int().min(1).optional().describe("Gives the peak count of each step after `from` instead"),
   })
   .refine(({ from, to }) => from <= to, { path: ["to"], error: "must not be before from" })
   .refine(

@@ -11,7 +11,8 @@ function readTime(given: string | number): number | string {
   if (typeof given === "number" || /^-?\d+(\.\d+)?$/.test(given)) {
     const ms = Math.round(Number(given));
     if (ms < 0) return `${given} is before 1970`;
-    if (ms < LEAST_MS) return `${given} looks like Unix seconds; send milliseconds (${Math.round(Number(given) * 1000)})`;
+    if (ms < LEAST_MS)
+      return `${given} looks like Unix seconds; send milliseconds (${Math.round(Number(given) * 1000)})`;
     return ms < MOST_MS ? ms : `${given} is too large for Unix milliseconds; is it in microseconds?`;
   }
   const match = RFC_3339.exec(given);
@@ -66,7 +67,10 @@ export const BboxText = z
   .refine((box) => box.length === 4 && box.every(Number.isFinite), "must be four numbers: west,south,east,north")
   .pipe(Bbox)
   .refine(([west, , east]) => Math.max(Math.abs(west), Math.abs(east)) <= 180, "longitudes must be within ±180")
-  .refine(([, south, , north]) => -90 <= south && south <= north && north <= 90, "south must be below north, within ±90")
+  .refine(
+    ([, south, , north]) => -90 <= south && south <= north && north <= 90,
+    "south must be below north, within ±90",
+  )
   .describe("west,south,east,north");
 
 export const Id = z

@@ -1,0 +1,129 @@
+import type { SegmentIndex } from "../../routing/graph/roads.ts";
+import { isStanding, lengthOf, type Stretch } from "./stretches.ts";
+
+/** Stands in for a segment during a gap or a jump. */
+export const OFF_ROAD = -1;
+
+/** The whole of one vehicle's time on one segment. */
+export interface Booking {
+  segment: SegmentIndex;
+  enterAt: number;
+  exitAt: number;
+}
+
+export interface Lengths {
+  lengthOf(segment: SegmentIndex): number;
+}
+
+/**
+ * Where a vehicle is at every instant of its trip, in eight bytes a segment. It is a list of entries, each lasting
+ * from the end of the one before, so a vehicle cannot be on two segments at once. A plan never changes.
+ */
+export class Plan {
+  readonly departAt: number;
+  readonly arriveAt: number;
+  readonly distanceM: number;
+  /** Two numbers an entry: its segment, and when it ends, in milliseconds after `departAt`. */
+  readonly entries: Int32Array;
+  /** Four numbers for each entry that is not simply a whole segment: its index, `fromM`, `toM`, and `via` or 0. */
+  readonly cuts: readonly number[];
+
+  constructor(departAt: number, distanceM: number, entries: Int32Array, cuts: readonly number[]) {
+    this.departAt = departAt;
+    this.arriveAt = departAt + entries[entries.length - 1];
+    this.distanceM = distanceM;
+    this.entries = entries;
+    this.cuts = cuts;
+  }
+
+  /** A drive has at least one stretch, so that even a trip that books nothing is somewhere. */
+  static of(drive: readonly Stretch[], lengths: Lengths): Plan {
+    const departAt = drive[0].enterAt;
+    let size = drive.length;
+    for (const { broken } of drive) if (broken) size++;
+    const entries = new Int32Array(2 * size);
+    const cuts: number[] = [];
+    let index = 0;
+    const add = (segment: SegmentIndex, endAt: number) => {
+      entries[2 * index] = segment;
+      entries[2 * index++ + 1] = endAt - departAt;
+    };
+    for (const { segment, fromM, toM, enterAt, exitAt, via, broken } of drive) {
+      if (broken) add(OFF_ROAD, enterAt);
+      if (via || fromM !== 0 || toM !== lengths.lengthOf(segment)) cuts.push(index, fromM, toM, via ?? 0);
+      add(segment, exitAt);
+    }
+    // A copy has no room to spare, which the array that was pushed to has.
+    return new Plan(departAt, lengthOf(drive), entries, cuts.slice());
+  }
+
+  get size(): number {
+    return this.entries.length / 2;
+  }
+
+  segmentOf(entry: number): SegmentIndex {
+    return this.entries[2 * entry];
+  }
+
+  enterAt(entry: number): number {
+    return entry === 0 ? this.departAt : this.exitAt(entry - 1);
+  }
+
+  exitAt(entry: number): number {
+    return this.departAt + this.entries[2 * entry + 1];
+  }
+
+  /** `OFF_ROAD` before the departure, in a gap, and from the arrival on. */
+  segmentAt(time: number): SegmentIndex {
+    if (time < this.departAt || time >= this.arriveAt) return OFF_ROAD;
+    let low = 0;
+    for (let high = this.size - 1; low < high;) {
+      const middle = (low + high) >>> 1;
+      if (this.exitAt(middle) <= time) low = middle + 1;
+      else high = middle;
+    }
+    return this.segmentOf(low);
+  }
+
+  /** In order of time, and only those that last. With `wanted`, only those on its segments. */
+  bookings(wanted?: Pick<ReadonlySet<SegmentIndex>, "has">): Booking[] {
+    const bookings: Booking[] = [];
+    for (let entry = 0; entry < this.size; entry++) {
+      const segment = this.segmentOf(entry);
+      if (segment === OFF_ROAD || (wanted && !wanted.has(segment))) continue;
+      const [enterAt, exitAt, last] = [this.enterAt(entry), this.exitAt(entry), bookings.at(-1)];
+      if (last?.segment === segment && last.exitAt === enterAt) last.exitAt = exitAt;
+      else if (enterAt < exitAt) bookings.push({ segment, enterAt, exitAt });
+    }
+    return bookings;
+  }
+
+  drive(lengths: Lengths): Stretch[] {
+    const drive: Stretch[] = [];
+    for (let entry = 0, cut = 0; entry < this.size; entry++) {
+      const segment = this.segmentOf(entry);
+      if (segment === OFF_ROAD) continue;
+      const [enterAt, exitAt] = [this.enterAt(entry), this.exitAt(entry)];
+      const stretch: Stretch = { segment, fromM: 0, toM: lengths.lengthOf(segment), enterAt, exitAt };
+      if (this.cuts[cut] === entry) {
+        [, stretch.fromM, stretch.toM, stretch.via] = this.cuts.slice(cut, (cut += 4));
+      }
+      if (entry > 0 && this.segmentOf(entry - 1) === OFF_ROAD) stretch.broken = true;
+      drive.push(stretch);
+    }
+    return drive;
+  }
+
+  /** One stretch for each visit to a segment, however often the vehicle stood or changed speed on it. */
+  visits(lengths: Lengths): Stretch[] {
+    const visits: Stretch[] = [];
+    for (const stretch of this.drive(lengths)) {
+      const last = visits.at(-1);
+      if (last?.segment !== stretch.segment || stretch.broken) visits.push(stretch);
+      else [last.toM, last.exitAt] = [Math.max(last.fromM, stretch.toM), stretch.exitAt];
+    }
+    const isVoid = (visit: Stretch) => isStanding(visit) && visit.enterAt === visit.exitAt;
+    while (visits.length > 0 && isVoid(visits[visits.length - 1])) visits.pop();
+    return visits.slice(visits.length > 0 && isVoid(visits[0]) ? 1 : 0);
+  }
+}

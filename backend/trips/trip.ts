@@ -1,0 +1,45 @@
+import type { Position } from "../../routing/graph/geo.ts";
+import type { Intent, Report, Status } from "../protocol/trips.ts";
+import type { Plan } from "./plan.ts";
+
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** The control parameters: all that a plan is made from. */
+export type Controls = Omit<Intent, "id" | "departAt">;
+
+export interface Stop {
+  position: Position;
+  since: number;
+  /** When the vehicle is presumed to go on. */
+  until: number;
+  /** The driver gave no end, so `until` is ours to extend. */
+  open: boolean;
+}
+
+/** One revision of a trip. It never changes: a report makes the next one. */
+export interface Trip {
+  id: string;
+  revision: number;
+  reason: "declared" | Report["kind"] | "still-stopped" | "lost";
+  /** When the revision became known, and when it takes effect. */
+  knownAt: number;
+  effectiveAt: number;
+  /** A digest of the request that booked the trip, to tell a retry from a clash of ids. */
+  declaration: string;
+  controls: Controls;
+  plan: Plan;
+  stop?: Stop;
+  ended?: "arrived" | "cancelled" | "lost";
+  /** The highest `seq` and the latest `at` among the reports that took effect. */
+  seq?: number;
+  reportedAt?: number;
+}
+
+export function statusAt({ ended, stop, plan }: Trip, time: number): Status {
+  if (ended) return ended;
+  if (stop && (stop.open || time < stop.until)) return "stopped";
+  if (time < plan.departAt) return "planned";
+  return time < plan.arriveAt ? "driving" : "arrived";
+}
