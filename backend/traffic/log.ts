@@ -1,0 +1,62 @@
+/** The log is the only truth. This is all that the rest of the system knows of it and of the store that keeps it. */
+import type { SegmentIndex } from "../../routing/graph/roads.ts";
+import type { Trip } from "../trips/trip.ts";
+
+/** The state of the log just after one record. Positions count from 1, and neither time ever goes back. */
+export interface Mark {
+  position: number;
+  knownAt: number;
+  cti: number;
+}
+
+export const EMPTY_LOG: Mark = { position: 0, knownAt: 0, cti: 0 };
+
+/** A record that holds a trip's revision. */
+export interface Revision extends Mark {
+  trip: Trip;
+  /** The position of the trip's first revision, which is its place in a listing. */
+  bookedPosition: number;
+}
+
+/** A record with no trip only moves time on. */
+export type LogRecord = Revision | (Mark & { trip?: undefined });
+
+/** Which trips to read, each as of a position in the log. */
+export interface Selection {
+  asOf: number;
+  /** Those whose `[departAt, arriveAt]` touches `[from, to]`. */
+  from?: number;
+  to?: number;
+  segments?: ReadonlySet<SegmentIndex>;
+  vehicle?: string;
+  ended?: (Trip["ended"] | null)[];
+  bookedAfter?: number;
+}
+
+export interface Store {
+  /** Stores all of the records durably, or none. They follow on from the last one stored. */
+  append(records: readonly LogRecord[]): Promise<void>;
+  /** Makes sure of the store after a failure, and returns the records that it holds after a position. */
+  recover(after: number): Promise<LogRecord[]>;
+
+  /** The last record's mark, among those known by a time if one is given. */
+  lastMark(knownBy?: number): Promise<Mark>;
+  markAt(position: number): Promise<Mark | undefined>;
+  /** Oldest first. */
+  revisions(after: number, upTo: number, limit: number): Promise<Revision[]>;
+  /** The latest revision of each of these trips that exists. */
+  trips(ids: readonly string[], asOf: number): Promise<Revision[]>;
+  /** The latest revision of each selected trip, in the order of booking, a page at a time. */
+  select(selection: Selection): AsyncIterable<Revision[]>;
+}
+
+/** The known time makes it all but certain that a cursor from another log is not taken for one of this log's. */
+export function cursorOf({ position, knownAt }: Mark): string {
+  return `${position}-${knownAt.toString(36)}`;
+}
+
+export async function markOfCursor(cursor: string, store: Store): Promise<Mark | undefined> {
+  const position = /^(\d{1,15})-/.exec(cursor)?.[1];
+  const mark = position === undefined ? undefined : position === "0" ? EMPTY_LOG : await store.markAt(Number(position));
+  return mark && cursorOf(mark) === cursor ? mark : undefined;
+}

@@ -1,0 +1,77 @@
+import type { SegmentIndex } from "../../routing/graph/roads.ts";
+import { countLifetimes, type CountRow } from "../stream/count.ts";
+import { OFF_ROAD, type Plan } from "../trips/plan.ts";
+import type { Atlas } from "./atlas.ts";
+import type { Journal } from "./journal.ts";
+import type { Mark, Store } from "./log.ts";
+
+/** The segments that a question is about. `undefined` is the whole map. */
+export type Extent = ReadonlySet<SegmentIndex> | undefined;
+
+/**
+ * Answers how many vehicles are where, as of a mark in the log. Memory answers when it can, and the store otherwise.
+ * Memory is read before the first `await`, so a caller that takes the live mark and asks at once gets that very state.
+ */
+export class Occupancy {
+  readonly #journal: Journal;
+  readonly #store: Store;
+  readonly #atlas: Atlas;
+
+  constructor(journal: Journal, store: Store, atlas: Atlas) {
+    this.#journal = journal;
+    this.#store = store;
+    this.#atlas = atlas;
+  }
+
+  /** Asks a question of the state that was believed at `knownAt`, or of the present one. */
+  async asKnown<Answer>(knownAt: number | undefined, ask: (mark: Mark) => Promise<Answer>): Promise<Answer> {
+    const { mark } = this.#journal.live;
+    const settled = this.#journal.settled();
+    if (knownAt === undefined || knownAt >= mark.knownAt) return (await Promise.all([ask(mark), settled]))[0];
+    await settled;
+    return ask(await this.#store.lastMark(knownAt));
+  }
+
+  /** The count of each segment, by its index. Outside the extent it may be too low. */
+  async at(time: number, extent: Extent, mark: Mark): Promise<Int32Array> {
+    const counts = new Int32Array(this.#atlas.segmentCount);
+    if (!extent && this.#inMemory(time, mark)) {
+      this.#journal.live.ledger.countAt(time, counts);
+    } else {
+      await this.#visitPlans(time, time + 1, extent, mark, (plan) => {
+        const segment = plan.segmentAt(time);
+        if (segment !== OFF_ROAD) counts[segment]++;
+      });
+    }
+    return counts;
+  }
+
+  /** The longest rows of constant count above zero, cut to `[from, to)`. */
+  async during(from: number, to: number, extent: Extent, mark: Mark): Promise<CountRow[]> {
+    const starts: number[] = [];
+    const ends: number[] = [];
+    await this.#visitPlans(from, to, extent, mark, (plan) => {
+      for (const { enterAt, exitAt } of plan.bookings(extent)) {
+        const [start, end] = [Math.max(from, enterAt), Math.min(to, exitAt)];
+        if (start >= end) continue;
+        if (ends.at(-1) === start) ends.pop();
+        else starts.push(start);
+        ends.push(end);
+      }
+    });
+    return countLifetimes(starts, ends);
+  }
+
+  #inMemory(from: number, mark: Mark): boolean {
+    const { live } = this.#journal;
+    return mark === live.mark && from >= live.horizon;
+  }
+
+  async #visitPlans(from: number, to: number, extent: Extent, mark: Mark, visit: (plan: Plan) => void): Promise<void> {
+    if (this.#inMemory(from, mark)) return this.#journal.live.ledger.plansDuring(from, to, extent).forEach(visit);
+    await this.#journal.settled();
+    for await (const page of this.#store.select({ asOf: mark.position, from, to, segments: extent })) {
+      for (const { trip } of page) visit(trip.plan);
+    }
+  }
+}
