@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { MessageChannel, Worker } from "node:worker_threads";
+import pg from "pg";
+import type { Database } from "./database.ts";
+import type { WorkerRequest } from "./embedded-worker.ts";
+import { PortSocket } from "./port-socket.ts";
+import { StoreError } from "./store-error.ts";
+
+const CHECKPOINT_EVERY_MS = 60_000;
+const VACUUM_EVERY = 10;
+
+async function startWorker(folder: string): Promise<Worker> {
+  const fromSource = import.meta.url.endsWith(".ts");
+  const entry = new URL(fromSource ? "./embedded-worker.ts" : "./embedded-worker.js", import.meta.url);
+  // Node 20 does not pass a TypeScript loader on to a worker.
+  const loader = `import("tsx/esm/api").then(({ register }) => (register(), import(${JSON.stringify(entry)})))`;
+  const worker = new Worker(fromSource ? loader : entry, { eval: fromSource, workerData: folder });
+  try {
+    await once(worker, "message");
+  } catch (error) {
+    throw new StoreError(`Cannot open the embedded database in ${folder}: ${(error as Error).message}`);
+  }
+  return worker;
+}
+
+/** PGlite in a worker. The caller holds the folder's lock. */
+export async function openEmbeddedDatabase(folder: string, onError: (error: unknown) => void): Promise<Database> {
+  let worker: Worker | undefined;
+  const reclaim = async () => {
+    worker ??= (await startWorker(folder)).on("error", onError).on("exit", () => (worker = undefined));
+  };
+  await reclaim();
+
+  const stream = () => {
+    const { port1, port2 } = new MessageChannel();
+    if (worker) worker.postMessage({ port: port2 } satisfies WorkerRequest, [port2]);
+    else port2.close();
+    return new PortSocket(port1);
+  };
+  // PGlite has one session. Everything is spelled out so that no PG* variable of the environment has a say.
+  const session = { user: "postgres", database: "postgres", ssl: false, max: 1, idleTimeoutMillis: 0 };
+  const pool = new pg.Pool({ ...session, stream }).on("error", onError);
+
+  // PGlite has no background processes: without these its write-ahead log grows for ever and its plans go stale.
+  let rounds = 0;
+  const keepUp = async () => {
+    if (rounds++ % VACUUM_EVERY === 0) await pool.query("VACUUM (ANALYZE)");
+    await pool.query("CHECKPOINT");
+  };
+  const upkeep = setInterval(() => void keepUp().catch(onError), CHECKPOINT_EVERY_MS).unref();
+
+  async function close() {
+    clearInterval(upkeep);
+    await pool.end();
+    if (!worker) return;
+    worker.postMessage("close" satisfies WorkerRequest);
+    await once(worker, "exit");
+  }
+  return { pool, reclaim, close };
+}

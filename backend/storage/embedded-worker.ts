@@ -1,0 +1,17 @@
+/** The thread that PGlite runs in. It speaks PostgreSQL's wire protocol, one exchange a message. */
+import { parentPort, workerData, type MessagePort } from "node:worker_threads";
+import { openDurablePglite } from "./pglite.ts";
+
+export type WorkerRequest = { port: MessagePort } | "close";
+
+const database = await openDurablePglite(workerData as string);
+let queue: Promise<unknown> = Promise.resolve();
+const inTurn = (work: () => Promise<unknown>) => void (queue = queue.then(work));
+
+parentPort?.on("message", (request: WorkerRequest) => {
+  if (request === "close") return inTurn(() => database.close().then(() => process.exit(0)));
+  request.port.on("message", (bytes: Uint8Array) =>
+    inTurn(async () => request.port.postMessage((await database.execProtocolRaw(bytes)).slice())),
+  );
+});
+parentPort?.postMessage("ready");

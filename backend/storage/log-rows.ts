@@ -1,0 +1,76 @@
+/** How a record is laid out as a row of the `log` table, and read back. */
+import type { LogRecord } from "../traffic/log.ts";
+import { Plan } from "../trips/plan.ts";
+import type { Trip } from "../trips/trip.ts";
+import type { SegmentKeys } from "./segment-keys.ts";
+
+type Body = Omit<Trip, "id" | "knownAt" | "plan"> & Pick<Plan, "distanceM" | "cuts">;
+
+/** Each column's type as it is sent. A list of lists cannot be unnested by row, so the arrays travel as text. */
+export const COLUMNS = {
+  position: "int8",
+  kind: "text",
+  known_at: "int8",
+  cti: "int8",
+  trip_id: "text",
+  booked_position: "int8",
+  vehicle_id: "text",
+  ended: "text",
+  depart_at: "int8",
+  arrive_at: "int8",
+  segments: "text",
+  exits: "text",
+  body: "json",
+} as const;
+export type Column = keyof typeof COLUMNS;
+
+export function writeRow(record: LogRecord, keys: SegmentKeys): Partial<Record<Column, string | number>> {
+  const mark = { position: record.position, known_at: record.knownAt, cti: record.cti };
+  if (!record.trip) return { ...mark, kind: "cti" };
+  const { id, knownAt, plan, ...rest } = record.trip;
+  const [segments, exits]: number[][] = [[], []];
+  for (let entry = 0; entry < plan.size; entry++) {
+    segments.push(keys.keyOf(plan.segmentOf(entry)));
+    exits.push(plan.exitAt(entry) - plan.departAt);
+  }
+  return {
+    ...mark,
+    kind: "revision",
+    trip_id: id,
+    booked_position: record.bookedPosition,
+    vehicle_id: rest.controls.vehicle?.id,
+    ended: rest.ended,
+    depart_at: plan.departAt,
+    arrive_at: plan.arriveAt,
+    segments: `{${segments.join()}}`,
+    exits: `{${exits.join()}}`,
+    body: JSON.stringify({ ...rest, distanceM: plan.distanceM, cuts: plan.cuts } satisfies Body),
+  };
+}
+
+/** What `readRow` needs. `JSON.parse` reads the arrays many times as fast as the driver's own parser does. */
+export const READ_COLUMNS = `position, known_at, cti, trip_id, booked_position, depart_at, body,
+  segments::text AS segments, exits::text AS exits`;
+
+export interface ReadRow extends Record<"position" | "known_at" | "cti" | "booked_position" | "depart_at", string> {
+  trip_id: string | null;
+  segments: string;
+  exits: string;
+  body: Body;
+}
+
+const readArray = (text: string) => JSON.parse(`[${text.slice(1, -1)}]`) as number[];
+
+export function readRow(row: ReadRow, keys: SegmentKeys): LogRecord {
+  const [position, knownAt, cti] = [Number(row.position), Number(row.known_at), Number(row.cti)];
+  if (row.trip_id === null) return { position, knownAt, cti };
+  const exits = readArray(row.exits);
+  const entries = new Int32Array(2 * exits.length);
+  readArray(row.segments).forEach((key, entry) => {
+    entries[2 * entry] = keys.segmentOf(key);
+    entries[2 * entry + 1] = exits[entry];
+  });
+  const { distanceM, cuts, ...rest } = row.body;
+  const trip = { id: row.trip_id, knownAt, ...rest, plan: new Plan(Number(row.depart_at), distanceM, entries, cuts) };
+  return { position, knownAt, cti, trip, bookedPosition: Number(row.booked_position) };
+}

@@ -1,0 +1,149 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import type { QueryResultRow } from "pg";
+import { Problem } from "../protocol/problem.ts";
+import type { Atlas } from "../traffic/atlas.ts";
+import { EMPTY_LOG, type LogRecord, type Mark, type Revision, type Selection, type Store } from "../traffic/log.ts";
+import type { Database } from "./database.ts";
+import { PrismaClient } from "./generated/client.ts";
+import { COLUMNS, READ_COLUMNS, readRow, writeRow, type Column, type ReadRow } from "./log-rows.ts";
+import { migrate } from "./migrations.ts";
+import { SegmentKeys } from "./segment-keys.ts";
+
+/** Small enough that a long read of history never keeps a commit waiting for long. */
+const PAGE = 500;
+/** A selection finds this many positions at a time; a listing seldom needs more than the first lot. */
+const LOTS = [2000, 200_000];
+
+const NAMES = Object.keys(COLUMNS) as Column[];
+
+/** One statement, and so one transaction. Prisma's `createMany` is an eighth as fast, and blocks the event loop. */
+const APPEND = `
+  WITH saved AS (
+    INSERT INTO segments (key, id, digest, details) SELECT * FROM unnest($1::int4[], $2::text[], $3::text[], $4::json[])
+  )
+  INSERT INTO log (${NAMES.join()})
+  SELECT ${NAMES.map((name) => (name === "segments" || name === "exits" ? `${name}::int4[]` : name)).join()}
+  FROM unnest(${NAMES.map((name, index) => `$${index + 5}::${COLUMNS[name]}[]`).join()}) AS given (${NAMES.join()})`;
+
+const MARK = { position: true, knownAt: true, cti: true } as const;
+
+function toMark(row: Record<keyof Mark, bigint> | null): Mark | undefined {
+  return row ? { position: Number(row.position), knownAt: Number(row.knownAt), cti: Number(row.cti) } : undefined;
+}
+
+function unavailable(cause: unknown): never {
+  throw new Problem("unavailable", "the store cannot be read just now; try again", { cause });
+}
+
+/** The log and its history in PostgreSQL's tables. */
+export class SqlStore implements Store {
+  readonly #database: Database;
+  readonly #prisma: PrismaClient;
+  readonly #keys: SegmentKeys;
+
+  private constructor(database: Database, atlas: Atlas) {
+    this.#database = database;
+    this.#prisma = new PrismaClient({ adapter: new PrismaPg(database.pool) });
+    this.#keys = new SegmentKeys(atlas);
+  }
+
+  /** Brings the tables up to date, and adds to the atlas the segments that only history has. */
+  static async open(database: Database, atlas: Atlas): Promise<SqlStore> {
+    await migrate(database.pool);
+    const store = new SqlStore(database, atlas);
+    await store.#keys.load(store.#prisma);
+    return store;
+  }
+
+  async append(records: readonly LogRecord[]): Promise<void> {
+    const rows = records.map((record) => writeRow(record, this.#keys));
+    const segments = this.#keys.unsaved();
+    await this.#database.pool.query(APPEND, [
+      ...(["key", "id", "digest", "details"] as const).map((name) => segments.map((segment) => segment[name])),
+      ...NAMES.map((name) => rows.map((row) => row[name])),
+    ]);
+    this.#keys.markSaved(segments.length);
+  }
+
+  async recover(after: number): Promise<LogRecord[]> {
+    await this.#database.reclaim();
+    // The records first: every segment that they use is then sure to be among the keys.
+    const rows = await this.#query<ReadRow>(`SELECT ${READ_COLUMNS} FROM log WHERE position > $1 ORDER BY position`, [
+      after,
+    ]);
+    await this.#keys.load(this.#prisma);
+    return rows.map((row) => readRow(row, this.#keys));
+  }
+
+  async lastMark(knownBy?: number): Promise<Mark> {
+    const orderBy = [{ knownAt: "desc" as const }, { position: "desc" as const }];
+    const where = knownBy === undefined ? {} : { knownAt: { lte: knownBy } };
+    return (
+      toMark(await this.#prisma.logRecord.findFirst({ where, orderBy, select: MARK }).catch(unavailable)) ?? EMPTY_LOG
+    );
+  }
+
+  async markAt(position: number): Promise<Mark | undefined> {
+    return toMark(await this.#prisma.logRecord.findUnique({ where: { position }, select: MARK }).catch(unavailable));
+  }
+
+  revisions(after: number, upTo: number, limit: number): Promise<Revision[]> {
+    const where = "position > $1 AND position <= $2 AND kind = 'revision'";
+    return this.#revisions(`FROM log WHERE ${where} ORDER BY position LIMIT $3`, [after, upTo, limit]);
+  }
+
+  trips(ids: readonly string[], asOf: number): Promise<Revision[]> {
+    const latest = "SELECT * FROM log WHERE trip_id = wanted AND position <= $2 ORDER BY position DESC LIMIT 1";
+    return this.#revisions(`FROM unnest($1::text[]) AS wanted, LATERAL (${latest}) AS log`, [ids, asOf]);
+  }
+
+  async *select(selection: Selection): AsyncIterable<Revision[]> {
+    let { bookedAfter = 0 } = selection;
+    for (let lot = 0; ; lot = 1) {
+      const positions = await this.#positionsOf({ ...selection, bookedAfter }, LOTS[lot]);
+      for (let first = 0; first < positions.length; first += PAGE) {
+        const wanted = [positions.slice(first, first + PAGE)];
+        const page = await this.#revisions(
+          "FROM log WHERE position = ANY($1::int8[]) ORDER BY booked_position",
+          wanted,
+        );
+        bookedAfter = page[page.length - 1].bookedPosition;
+        yield page;
+      }
+      if (positions.length < LOTS[lot]) return;
+    }
+  }
+
+  async #positionsOf(selection: Selection, limit: number): Promise<string[]> {
+    const { asOf, bookedAfter, from = 0, to = Infinity, segments, vehicle, ended } = selection;
+    const values: unknown[] = [asOf, bookedAfter, limit];
+    const given = (value: unknown) => `$${values.push(value)}`;
+    const conditions = [
+      (from > 0 || to < Infinity) &&
+        `int8range(depart_at, arrive_at, '[]') && int8range(${given(from)}, ${given(to < Infinity ? to : null)}, '[]')`,
+      segments && `segments && ${given(this.#keys.knownKeys(segments))}::int4[]`,
+      vehicle !== undefined && `vehicle_id = ${given(vehicle)}`,
+      ended && `coalesce(ended, '') = ANY(${given(ended.map((one) => one ?? ""))})`,
+    ];
+    const rows = await this.#query<{ position: string }>(
+      `SELECT position FROM log
+       WHERE trip_id IS NOT NULL AND position <= $1 AND booked_position > $2
+         ${conditions.map((condition) => (condition ? `AND ${condition}` : "")).join(" ")}
+         AND position = (
+           SELECT max(position) FROM log AS same WHERE same.booked_position = log.booked_position AND same.position <= $1
+         )
+       ORDER BY booked_position LIMIT $3`,
+      values,
+    );
+    return rows.map(({ position }) => position);
+  }
+
+  async #revisions(source: string, values: unknown[]): Promise<Revision[]> {
+    const rows = await this.#query<ReadRow>(`SELECT ${READ_COLUMNS} ${source}`, values);
+    return rows.map((row) => readRow(row, this.#keys)).filter((record) => record.trip !== undefined);
+  }
+
+  async #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
+    return (await this.#database.pool.query<Row>(sql, values).catch(unavailable)).rows;
+  }
+}
