@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { MapError } from "../../routing/load-map.ts";
+import { version } from "../package-root.ts";
+import { Problem } from "../protocol/problem.ts";
+import { StoreError } from "../storage/store-error.ts";
+import { UsageError } from "./flags.ts";
+import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
+
+const deferred: (() => unknown)[] = [];
+let stopping = false;
+
+async function stop(exitCode: number): Promise<void> {
+  if (stopping) return;
+  stopping = true;
+  for (const step of deferred.toReversed()) await step();
+  process.exit(exitCode);
+}
+
+const program = new Command("forelane")
+  .description("Traffic management that knows what drivers intend")
+  .version(version)
+  .showHelpAfterError("(add --help for the flags)");
+
+addServeOptions(program.command("serve").description("run the server and its pages")).action(
+  async (_, command: Command) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void stop(0));
+    // Imported here, so that the other commands do not wait for the server's libraries to load.
+    const { serve } = await import("./serve.ts");
+    await serve(serveOptionsOf(command), (step) => deferred.push(step));
+  },
+);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const expected = [UsageError, MapError, StoreError, Problem].some((kind) => error instanceof kind);
+  if (!stopping) console.error(expected ? (error as Error).message : error);
+  await stop(1);
+}

@@ -1,0 +1,61 @@
+import type { Command } from "commander";
+import { z } from "zod";
+import { Time } from "../protocol/values.ts";
+import { flag, UsageError, userPath } from "./flags.ts";
+import { addMapOptions, mapFlag, Path, type MapOptions } from "./map-options.ts";
+
+export interface ServeOptions extends MapOptions {
+  data: string;
+  host: string;
+  port: number;
+  clock?: number;
+  graceS: number;
+  demo: boolean;
+  databaseUrl?: string;
+}
+
+const wholeNumber = (most: number) => {
+  const error = `must be a whole number from 0 to ${most}`;
+  return z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().max(most, error));
+};
+
+export function addServeOptions(command: Command): Command {
+  return addMapOptions(command.addOption(mapFlag()))
+    .addOption(flag("--data <dir>", "where the embedded database and the prepared map live (default: .forelane)", Path))
+    .addOption(
+      flag("--host <address>", "the address to listen on", z.string().min(1, "must not be empty")).default("127.0.0.1"),
+    )
+    .addOption(flag("--port <number>", "the port to listen on; 0 picks a free one", wholeNumber(65_535)).default(8080))
+    .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))
+    .addOption(flag("--grace-s <seconds>", "how far the final past trails the clock", wholeNumber(86_400)).default(300))
+    .option(
+      "--demo",
+      "simulate drivers, in a database of their own (default: when no map, data or clock is given) (env: FORELANE_DEMO)",
+    )
+    .option("--no-demo", "do not simulate drivers")
+    .addHelpText(
+      "after",
+      "\nSet DATABASE_URL to keep the log in a PostgreSQL server instead of the embedded database.",
+    );
+}
+
+/** Commander would take any value of a switch's variable for yes, even `false`. */
+function demoVariable(): boolean | undefined {
+  const text = process.env.FORELANE_DEMO;
+  if (!text) return undefined;
+  const { data, error } = z.stringbool().safeParse(text);
+  if (error) throw new UsageError(`FORELANE_DEMO must be true or false, not "${text}".`);
+  return data;
+}
+
+export function serveOptionsOf(command: Command): ServeOptions {
+  const given = command.opts<Omit<ServeOptions, "data" | "demo"> & Partial<ServeOptions>>();
+  const databaseUrl = process.env.DATABASE_URL || undefined;
+  const nothingOfTheUsers = (given.map ?? given.data ?? given.clock ?? databaseUrl) === undefined;
+  return {
+    ...given,
+    databaseUrl,
+    data: given.data ?? userPath(".forelane"),
+    demo: given.demo ?? demoVariable() ?? nothingOfTheUsers,
+  };
+}

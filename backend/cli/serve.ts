@@ -1,0 +1,104 @@
+/** The one place where the parts of the server are wired together. */
+import { join } from "node:path";
+import { pino, type Logger } from "pino";
+import { writeTime } from "../protocol/values.ts";
+import { createApp } from "../server/app.ts";
+import { attachSockets } from "../server/sockets.ts";
+import { DEMO_HEAD_START_MS, startDemo } from "../simulation/demo.ts";
+import type { Database } from "../storage/database.ts";
+import { openEmbeddedDatabase } from "../storage/embedded-database.ts";
+import { lockFolder } from "../storage/folder-lock.ts";
+import { openServerDatabase } from "../storage/server-database.ts";
+import { SqlStore } from "../storage/sql-store.ts";
+import { Atlas } from "../traffic/atlas.ts";
+import { Clock } from "../traffic/clock.ts";
+import { openTraffic, type Traffic } from "../traffic/traffic.ts";
+import { digestOf } from "../trips/declare.ts";
+import { listen } from "./listen.ts";
+import { mapNameOf, openMap } from "./map-options.ts";
+import { Progress } from "./progress.ts";
+import type { ServeOptions } from "./serve-options.ts";
+
+const TICK_MS = 1000;
+const DEMO_SEED = 1;
+
+/** Takes a step to be run when the server stops, or fails to start. The last one taken is run first. */
+export type Defer = (step: () => unknown) => void;
+
+function openDatabase({ data, demo, databaseUrl, map, bbox, clock }: ServeOptions, log: Logger): Promise<Database> {
+  const onError = (err: unknown) => log.error({ err }, "The database failed");
+  // Each map and clock has a demo of its own, and none of them is ever in a user's database.
+  if (demo) return openEmbeddedDatabase(join(data, "demo", digestOf([map, bbox, clock]).slice(0, 8)), onError);
+  return databaseUrl ? openServerDatabase(databaseUrl, onError) : openEmbeddedDatabase(join(data, "database"), onError);
+}
+
+function keepTime({ clock, dispatcher, journal }: Traffic, log: Logger, defer: Defer): void {
+  journal.on("failed", (err) => log.error({ err }, "A commit failed; writes are refused until the store answers"));
+  journal.on("recovered", () => log.info("The store answers again"));
+  const ticker = setInterval(() => {
+    if (!clock.manual && journal.writable)
+      dispatcher.tick().catch((err: unknown) => log.error({ err }, "A tick failed"));
+  }, TICK_MS);
+  defer(() => clearInterval(ticker));
+}
+
+async function runDemo(url: string, { clock }: Traffic, options: ServeOptions, log: Logger, defer: Defer) {
+  const progress = new Progress();
+  const demo = await startDemo({
+    url,
+    seed: DEMO_SEED,
+    until: options.clock ?? Date.now(),
+    releaseClock: () => Promise.resolve(options.clock === undefined ? clock.run(Date.now) : undefined),
+    onProgress: (share) => progress.show("Starting the rush hour", share),
+    onError: (err) => log.warn({ err }, "A demo driver failed"),
+  });
+  progress.clear();
+  defer(() => demo.stop());
+}
+
+function clockOf({ demo, clock }: ServeOptions): Clock {
+  if (demo) return Clock.manual((clock ?? Date.now()) - DEMO_HEAD_START_MS);
+  return clock === undefined ? Clock.running(Date.now) : Clock.manual(clock);
+}
+
+export async function serve(options: ServeOptions, defer: Defer): Promise<void> {
+  const { data, demo, databaseUrl } = options;
+  const log = pino({ base: undefined }, process.stderr);
+  const { http, url, ownUrl } = await listen(options.host, options.port);
+  defer(() => http.close().closeAllConnections());
+  defer(lockFolder(data));
+
+  // The database starts in its own thread while the map is read in this one.
+  const opening = openDatabase(options, log);
+  defer(() =>
+    opening.then(
+      (opened) => opened.close(),
+      () => {},
+    ),
+  );
+  const [database, { graph, router }] = await Promise.all([opening, openMap(options, join(data, "maps"))]);
+  const label = { name: mapNameOf(options), demo };
+  const size = `${graph.segmentCount.toLocaleString("en")} segments`;
+  console.log(`Map: ${label.name}, ${size}, time zone ${graph.timeZone}, driving on the ${graph.drivingSide}`);
+  console.log(
+    `Data: ${demo ? `simulated drivers, kept apart in ${join(data, "demo")}` : databaseUrl ? "PostgreSQL" : data}`,
+  );
+
+  const atlas = new Atlas(graph);
+  const store = await SqlStore.open(database, atlas);
+  const clock = clockOf(options);
+  const traffic = await openTraffic({ atlas, router, store, clock, graceMs: options.graceS * 1000 });
+  if (!clock.manual && traffic.dispatcher.now > Date.now() + TICK_MS) {
+    console.warn(
+      `The stored time, ${writeTime(traffic.dispatcher.now)}, is ahead of this machine's; the clock stands still until then.`,
+    );
+  }
+
+  http.removeAllListeners("request").on("request", createApp({ traffic, label, log }));
+  const sockets = attachSockets(http, traffic, log);
+  defer(() => sockets.engine.close());
+  defer(() => traffic.journal.close());
+  keepTime(traffic, log, defer);
+  if (demo) await runDemo(ownUrl, traffic, options, log, defer);
+  console.log(`Forelane is ready at ${url}`);
+}

@@ -1,0 +1,99 @@
+import express, { type ErrorRequestHandler, type Express, type Request, type RequestHandler } from "express";
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import type { Logger } from "pino";
+import { z } from "zod";
+import { packageRoot, version } from "../package-root.ts";
+import { parse, Problem } from "../protocol/problem.ts";
+import { Id } from "../protocol/values.ts";
+import type { Traffic } from "../traffic/traffic.ts";
+import { Created, type Call, type Endpoint } from "./endpoint.ts";
+import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
+import { metricsOf } from "./metrics.ts";
+import { occupancyEndpoints } from "./occupancy-endpoints.ts";
+import { openApiDocument } from "./openapi.ts";
+import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
+import { serviceEndpoints } from "./service-endpoints.ts";
+import { tripEndpoints } from "./trip-endpoints.ts";
+
+export interface AppParts {
+  traffic: Traffic;
+  label: MapLabel;
+  log: Logger;
+}
+
+const NO_QUERY = z.strictObject({});
+
+function callOf(request: Request, { query = NO_QUERY, body }: Endpoint): Call<unknown, unknown> {
+  return {
+    id: request.params.id === undefined ? "" : parse(Id, request.params.id, "id"),
+    query: parse(query, request.query, "query"),
+    body: body && parse(body, request.body),
+    acceptLanguage: request.get("accept-language"),
+  };
+}
+
+function answering(endpoint: Endpoint): RequestHandler {
+  return async (request, response) => {
+    const reply = await endpoint.handle(callOf(request, endpoint));
+    response.set("cache-control", "no-store");
+    if (reply instanceof Created) response.status(201).location(reply.location).json(reply.answer);
+    else response.json(reply);
+  };
+}
+
+function answeringOnce(endpoint: Endpoint): RequestHandler {
+  let made: Promise<{ packed: Buffer; etag: string }> | undefined;
+  const make = async (call: Call<unknown, unknown>) => {
+    const packed = await promisify(gzip)(JSON.stringify(await endpoint.handle(call)), { level: 3 });
+    return { packed, etag: `W/"${createHash("sha1").update(packed).digest("base64url")}"` };
+  };
+  return async (request, response) => {
+    const call = callOf(request, endpoint);
+    const { packed, etag } = await (made ??= make(call));
+    response.type("json").vary("accept-encoding").set({ etag, "cache-control": "no-cache" });
+    if (request.acceptsEncodings("gzip")) response.set("content-encoding", "gzip").send(packed);
+    else response.send(await promisify(gunzip)(packed));
+  };
+}
+
+/** The HTTP interface and the pages. */
+export function createApp({ traffic, label, log }: AppParts): Express {
+  const endpoints = [
+    ...tripEndpoints(traffic),
+    ...occupancyEndpoints(traffic),
+    ...mapEndpoints(traffic.atlas, label),
+    ...serviceEndpoints(traffic),
+  ];
+  const metrics = metricsOf(traffic);
+  const app = express().disable("x-powered-by").disable("etag");
+  app.use((_, response, next) => {
+    response.set("x-content-type-options", "nosniff");
+    next();
+  });
+
+  // Any content type is read as JSON, since `curl -d` calls it a form.
+  const readJson = express.json({ type: () => true, strict: false, limit: `${MOST_BODY_MB}mb` });
+  for (const endpoint of endpoints) {
+    app[endpoint.method](endpoint.path, readJson, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
+  }
+  for (const { path } of endpoints) {
+    const allow = endpoints.flatMap((other) => (other.path === path ? other.method.toUpperCase() : [])).join(", ");
+    app.all(path, (request, response) => {
+      response.set({ allow });
+      throw new Problem("method-not-allowed", `${request.path} takes ${allow}, not ${request.method}`);
+    });
+  }
+  app.get("/openapi.json", (_, response) => response.json(openApiDocument(endpoints, version)));
+  app.get("/metrics", async (_, response) => response.type(metrics.contentType).send(await metrics.metrics()));
+  app.use(express.static(join(packageRoot, "dist/frontend")));
+
+  app.use((request) => {
+    throw new Problem("not-found", `there is nothing at ${request.path}; /openapi.json lists the routes`);
+  });
+  const refuse: ErrorRequestHandler = (error, _, response, next) =>
+    response.headersSent ? next(error) : sendProblem(response, problemOf(error, log));
+  return app.use(refuse);
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { ProblemDetails } from "../protocol/problem.ts";
+import type { Endpoint } from "./endpoint.ts";
+
+function schemaOf(schema: z.ZodType, io: "input" | "output") {
+  return { ...z.toJSONSchema(schema, { io }), $schema: undefined };
+}
+
+function parametersOf({ path, query }: Endpoint) {
+  const { properties = {}, required = [] } = query ? schemaOf(query, "input") : {};
+  return [
+    ...(path.includes(":id") ? [{ name: "id", in: "path", required: true, schema: { type: "string" } }] : []),
+    ...Object.entries(properties).map(([name, schema]) => ({
+      name,
+      in: "query",
+      required: required.includes(name),
+      schema,
+    })),
+  ];
+}
+
+function operationOf(endpoint: Endpoint) {
+  const { summary, body, answer, creates } = endpoint;
+  const content = { "application/json": { schema: schemaOf(answer, "output") } };
+  return {
+    summary,
+    parameters: parametersOf(endpoint),
+    requestBody: body && { required: true, content: { "application/json": { schema: schemaOf(body, "input") } } },
+    responses: {
+      200: { description: creates ? "It was there already" : "The answer", content },
+      ...(creates && { 201: { description: "It was made, and is stored", content } }),
+      default: { $ref: "#/components/responses/Problem" },
+    },
+  };
+}
+
+export function openApiDocument(endpoints: readonly Endpoint[], version: string) {
+  const paths: Record<string, object> = {};
+  for (const endpoint of endpoints) {
+    const path = endpoint.path.replace(":id", "{id}");
+    paths[path] = { ...paths[path], [endpoint.method]: operationOf(endpoint) };
+  }
+  const content = { "application/problem+json": { schema: schemaOf(ProblemDetails, "output") } };
+  return {
+    openapi: "3.1.0",
+    info: { title: "Forelane", version, license: { name: "MIT", identifier: "MIT" } },
+    paths,
+    components: { responses: { Problem: { description: "A refusal, which changed nothing", content } } },
+  };
+}

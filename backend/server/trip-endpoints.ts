@@ -1,0 +1,128 @@
+import { parse, Problem } from "../protocol/problem.ts";
+import {
+  BatchRequest,
+  BatchResults,
+  DetailQuery,
+  Intent,
+  MOST_IN_BATCH,
+  Report,
+  RevisionsQuery,
+  Routes,
+  RoutesRequest,
+  Trip,
+  TripPage,
+  TripQuery,
+  TripsQuery,
+} from "../protocol/trips.ts";
+import { writeTime } from "../protocol/values.ts";
+import { unknownTrip } from "../traffic/dispatcher.ts";
+import type { Traffic } from "../traffic/traffic.ts";
+import type { Page } from "../traffic/trip-finder.ts";
+import { Created, endpoint, type Call, type Endpoint } from "./endpoint.ts";
+import { detailsOf, summaryOf, type Viewing } from "./trip-view.ts";
+
+const VIEWS = { summary: summaryOf, full: detailsOf };
+
+function intentOrProblem(body: unknown, index: number): Intent | Problem {
+  try {
+    return parse(Intent, body, `trips[${index}]`);
+  } catch (error) {
+    if (error instanceof Problem) return error;
+    throw error;
+  }
+}
+
+export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic): Endpoint[] {
+  const viewing = ({ acceptLanguage }: Call<unknown, unknown>): Viewing => ({
+    atlas,
+    now: dispatcher.now,
+    acceptLanguage,
+  });
+  const viewPage = (page: Page, call: Call<{ detail: keyof typeof VIEWS }, unknown>, view = viewing(call)) => ({
+    cursor: page.cursor,
+    trips: page.trips.map((trip) => VIEWS[call.query.detail](trip, view)),
+  });
+
+  return [
+    endpoint(
+      { method: "post", path: "/v1/trips", summary: "Book a trip", body: Intent, answer: Trip, creates: true },
+      async (call) => {
+        const { trip, created } = await dispatcher.book(call.body);
+        const details = detailsOf(trip, viewing(call));
+        return created ? new Created(`/v1/trips/${encodeURIComponent(trip.id)}`, details) : details;
+      },
+    ),
+    endpoint(
+      {
+        method: "post",
+        path: "/v1/trips/batch",
+        summary: "Book trips in order",
+        query: DetailQuery,
+        body: BatchRequest,
+        answer: BatchResults,
+      },
+      async (call) => {
+        const { length } = call.body.trips;
+        if (length > MOST_IN_BATCH)
+          throw new Problem("too-large", `trips: ${length} were sent; the limit is ${MOST_IN_BATCH}`);
+        const results = await dispatcher.bookAll(call.body.trips.map(intentOrProblem));
+        const view = viewing(call);
+        return {
+          results: results.map((result) =>
+            result instanceof Problem ? { error: result.toJSON() } : VIEWS[call.query.detail](result.trip, view),
+          ),
+        };
+      },
+    ),
+    endpoint(
+      { method: "get", path: "/v1/trips", summary: "List trips", query: TripsQuery, answer: TripPage },
+      async (call) => {
+        const view = viewing(call);
+        return viewPage(await trips.list(call.query, view.now), call, view);
+      },
+    ),
+    endpoint(
+      {
+        method: "get",
+        path: "/v1/trips/:id",
+        summary: "A trip, as it is or as it was believed",
+        query: TripQuery,
+        answer: Trip,
+      },
+      async (call) => {
+        const { knownAt } = call.query;
+        const trip = await occupancy.asKnown(knownAt, (mark) => trips.find(call.id, mark));
+        if (trip) return detailsOf(trip, { ...viewing(call), now: Math.min(dispatcher.now, knownAt ?? Infinity) });
+        if (knownAt === undefined) throw unknownTrip(call.id);
+        throw new Problem("not-found", `knownAt: no trip "${call.id}" was known at ${writeTime(knownAt)}`);
+      },
+    ),
+    endpoint(
+      { method: "post", path: "/v1/trips/:id/reports", summary: "Report a deviation", body: Report, answer: Trip },
+      async (call) => detailsOf(await dispatcher.report(call.id, call.body), viewing(call)),
+    ),
+    endpoint(
+      {
+        method: "post",
+        path: "/v1/routes",
+        summary: "Plan a trip without booking it",
+        body: RoutesRequest,
+        answer: Routes,
+      },
+      (call) => {
+        const { alternatives, ...intent } = call.body;
+        return { routes: dispatcher.suggest(intent, alternatives).map((trip) => detailsOf(trip, viewing(call))) };
+      },
+    ),
+    endpoint(
+      {
+        method: "get",
+        path: "/v1/revisions",
+        summary: "The revisions made since a cursor",
+        query: RevisionsQuery,
+        answer: TripPage,
+      },
+      async (call) => viewPage(await trips.revisions(call.query.after, call.query.limit), call),
+    ),
+  ];
+}

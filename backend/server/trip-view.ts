@@ -1,0 +1,70 @@
+/** A trip as the public interface shows it. */
+import type { Position } from "../../routing/graph/geo.ts";
+import { sliceLine } from "../../routing/graph/polyline.ts";
+import type * as Protocol from "../protocol/trips.ts";
+import { writeTime } from "../protocol/values.ts";
+import type { Atlas } from "../traffic/atlas.ts";
+import { OFF_ROAD } from "../trips/plan.ts";
+import { lengthOf, unbrokenFrom, type Stretch } from "../trips/stretches.ts";
+import { statusAt, type Trip } from "../trips/trip.ts";
+
+export interface Viewing {
+  atlas: Atlas;
+  /** The time for which the status is given. */
+  now: number;
+  acceptLanguage?: string;
+}
+
+export const roundMetres = (metres: number) => Math.round(metres * 100) / 100;
+
+/** To OpenStreetMap's own precision, about a centimetre. */
+export const roundPosition = ([lon, lat]: Position): Position => [
+  Math.round(lon * 1e7) / 1e7,
+  Math.round(lat * 1e7) / 1e7,
+];
+
+export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSummary {
+  const { id, revision, reason, plan, stop } = trip;
+  const { arriveBy, ...controls } = trip.controls;
+  const status = statusAt(trip, now);
+  return {
+    id,
+    revision,
+    reason,
+    status,
+    knownAt: writeTime(trip.knownAt),
+    ...controls,
+    departAt: writeTime(plan.departAt),
+    arriveAt: writeTime(plan.arriveAt),
+    arriveBy: arriveBy === undefined ? undefined : writeTime(arriveBy),
+    stoppedUntil: stop && status === "stopped" ? writeTime(stop.until) : undefined,
+    distanceM: roundMetres(plan.distanceM),
+    unbrokenFrom: plan.entries.includes(OFF_ROAD) ? unbrokenFrom(plan.visits(atlas)) : 0,
+  };
+}
+
+function lineOf(drive: Stretch[], atlas: Atlas): Position[] {
+  const line = drive
+    .flatMap(({ segment, fromM, toM }) => sliceLine(atlas.lineOf(segment), fromM, toM))
+    .map(roundPosition)
+    .filter(([lon, lat], index, all) => index === 0 || lon !== all[index - 1][0] || lat !== all[index - 1][1]);
+  // GeoJSON wants two positions even of a line that goes nowhere.
+  return line.length > 1 ? line : [line[0], line[0]];
+}
+
+export function detailsOf(trip: Trip, viewing: Viewing): Protocol.Trip {
+  const { atlas } = viewing;
+  const visits = trip.plan.visits(atlas);
+  return {
+    ...summaryOf(trip, viewing),
+    geometry: { type: "LineString", coordinates: lineOf(visits.length > 0 ? visits : trip.plan.drive(atlas), atlas) },
+    segments: visits.map((visit) => ({
+      id: atlas.idOf(visit.segment),
+      name: atlas.nameOf(visit.segment),
+      enterAt: writeTime(visit.enterAt),
+      exitAt: writeTime(visit.exitAt),
+      distanceM: roundMetres(lengthOf([visit])),
+    })),
+    steps: [],
+  };
+}

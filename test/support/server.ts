@@ -1,0 +1,63 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { scratchFolder } from "./folders.ts";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** `npm test` has just built dist/, and tests that. A test run on its own takes the source, so as to be up to date. */
+const PROGRAM =
+  process.env.npm_lifecycle_event === "test"
+    ? ["dist/backend/cli/main.js"]
+    : ["--import", "tsx", "backend/cli/main.ts"];
+
+/** Runs the command line as a process, with none of the settings that the person testing may have. */
+export function spawnForelane(args, env = {}) {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(FORELANE_|DATABASE_URL$|INIT_CWD$)/.test(name));
+  const child = spawn(process.execPath, [...PROGRAM, ...args], {
+    cwd: ROOT,
+    env: { ...Object.fromEntries(inherited), ...env },
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  const exited = once(child, "close").then(([code]) => ({ code, ...output }));
+  return { child, output, exited };
+}
+
+export function httpClient(url) {
+  const send =
+    (method) =>
+    async (path, body, headers = {}) => {
+      const text = typeof body === "string" ? body : JSON.stringify(body);
+      const response = await fetch(url + path, {
+        method,
+        body: text,
+        headers: { "content-type": "application/json", ...headers },
+      });
+      return { status: response.status, headers: response.headers, body: await response.json() };
+    };
+  return { url, get: (path, headers) => send("GET")(path, undefined, headers), post: send("POST"), put: send("PUT") };
+}
+
+/** A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes. */
+export async function startServer(flags = [], env = {}) {
+  const folder = flags.includes("--data") ? undefined : scratchFolder();
+  const { child, output, exited } = spawnForelane(
+    ["serve", "--port", "0", ...(folder ? ["--data", folder.path] : []), ...flags],
+    env,
+  );
+  const url = await new Promise((resolve, reject) => {
+    child.stdout.on("data", () => {
+      const ready = /^Forelane is ready at (\S+)\n/m.exec(output.stdout);
+      if (ready) resolve(ready[1]);
+    });
+    exited.then(({ code, stderr }) => reject(new Error(`The server ended with ${code}: ${stderr}`)));
+  });
+  async function stop(signal = "SIGTERM") {
+    child.kill(signal);
+    const result = await exited;
+    folder?.remove();
+    return result;
+  }
+  return { ...httpClient(url), output, stop };
+}
