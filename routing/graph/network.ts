@@ -1,0 +1,34 @@
+import { wrapDegrees } from "./geo.ts";
+import type { SegmentIndex } from "./roads.ts";
+import type { JunctionIndex, Network } from "./tables.ts";
+
+export function segmentsLeaving({ junctions }: Network, junction: JunctionIndex): SegmentIndex[] {
+  return [...junctions.leaving.subarray(junctions.firstLeaving[junction], junctions.firstLeaving[junction + 1])];
+}
+
+export function segmentsEntering({ junctions }: Network, junction: JunctionIndex): SegmentIndex[] {
+  return [...junctions.entering.subarray(junctions.firstEntering[junction], junctions.firstEntering[junction + 1])];
+}
+
+export function segmentsOfWay({ stretches }: Network, wayId: number): SegmentIndex[] {
+  let [low, high] = [0, stretches.wayId.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (stretches.wayId[middle] < wayId) low = middle + 1;
+    else high = middle;
+  }
+  while (stretches.wayId[high] === wayId) high++;
+  const segments: SegmentIndex[] = [];
+  for (let segment = stretches.firstSegment[low]; segment < stretches.firstSegment[high]; segment++)
+    segments.push(segment);
+  return segments;
+}
+
+export function wayIdOf({ stretches, segments }: Network, segment: SegmentIndex): number {
+  return stretches.wayId[segments.stretch[segment]];
+}
+
+/** Degrees from -180 to 180: zero is straight on, and right is positive. */
+export function turnAngle({ segments }: Network, from: SegmentIndex, to: SegmentIndex): number {
+  return wrapDegrees(segments.startHeading[to] - segments.endHeading[from]);
+}

@@ -1,0 +1,244 @@
+import { bitOf, type VEHICLE_CLASSES } from "../osm/access.ts";
+import { UNITS_PER_DEGREE } from "../osm/elements.ts";
+import type { SizeLimits } from "../osm/quantities.ts";
+import { ROAD_CLASSES } from "../osm/road-classes.ts";
+import type { Box, Position } from "./geo.ts";
+import { localClock } from "./local-time.ts";
+import { segmentsEntering, segmentsLeaving, segmentsOfWay, turnAngle, wayIdOf } from "./network.ts";
+import type { Roads, SegmentDetails, SegmentIndex } from "./roads.ts";
+import { SpatialIndex } from "./spatial-index.ts";
+import { BACKWARD, MINI_ROUNDABOUT, ROUNDABOUT, SIGNAL, TOLL } from "./tables.ts";
+import type { GraphTables, JunctionIndex, SegmentTables } from "./tables.ts";
+import { approachDelayMs, steeringDelayMs } from "./turn-delay.ts";
+
+type VehicleClass = (typeof VEHICLE_CLASSES)[number];
+
+/** The share of a signal's cycle in which one approach discharges. */
+const GREEN_SHARE = 0.42;
+
+/** A prepared map's roads. It never changes, and is a view of arrays that threads can share. */
+export class RoadGraph implements Roads {
+  readonly tables: GraphTables;
+  readonly segmentCount: number;
+  readonly junctionCount: number;
+  readonly bounds: Box;
+  readonly timeZone: string;
+  readonly drivingSide: "left" | "right";
+  readonly spatialIndex: SpatialIndex;
+  /** Unix time plus the offset of the map's time zone. */
+  readonly localMs: (unixMs: number) => number;
+  readonly #segments: SegmentTables;
+
+  constructor(tables: GraphTables) {
+    this.tables = tables;
+    this.#segments = tables.segments;
+    this.segmentCount = tables.segments.head.length;
+    this.junctionCount = tables.junctions.nodeId.length;
+    this.bounds = tables.bounds;
+    this.timeZone = tables.timeZone;
+    this.drivingSide = tables.drivingSide;
+    this.spatialIndex = new SpatialIndex(tables);
+    this.localMs = localClock(tables.timeZone);
+  }
+
+  idOf(segment: SegmentIndex): string {
+    const { nodeId } = this.tables.junctions;
+    return `${this.wayIdOf(segment)}:${nodeId[this.tailOf(segment)]}:${nodeId[this.headOf(segment)]}`;
+  }
+
+  indexOf(id: string): SegmentIndex | undefined {
+    const [way, from] = id.split(":").map(Number);
+    const { nodeId } = this.tables.junctions;
+    return segmentsOfWay(this.tables, way).find((one) => nodeId[this.tailOf(one)] === from && this.idOf(one) === id);
+  }
+
+  nameOf(segment: SegmentIndex): string {
+    return this.streetNameOf(segment) || this.refOf(segment);
+  }
+
+  /** The `name` tag alone, or empty. */
+  streetNameOf(segment: SegmentIndex): string {
+    return this.#segments.texts[this.#segments.name[segment]];
+  }
+
+  /** The road's number, or empty. As in the three below, several are separated by semicolons. */
+  refOf(segment: SegmentIndex): string {
+    return this.#segments.texts[this.#segments.ref[segment]];
+  }
+
+  /** The places that this direction is signposted to, or empty. */
+  destinationOf(segment: SegmentIndex): string {
+    return this.#segments.texts[this.#segments.destination[segment]];
+  }
+
+  /** The road numbers on those signs, or empty. */
+  destinationRefOf(segment: SegmentIndex): string {
+    return this.#segments.texts[this.#segments.destinationRef[segment]];
+  }
+
+  /** The number of the motorway exit at which the segment begins, or empty. */
+  exitRefOf(segment: SegmentIndex): string {
+    return this.#segments.texts[this.tables.junctions.exitRef[this.tailOf(segment)]];
+  }
+
+  /** The OSM `highway` value, or `ferry`. */
+  classOf(segment: SegmentIndex): string {
+    return ROAD_CLASSES[this.#segments.roadClass[segment]].name;
+  }
+
+  /** From 0 for a track to 8 for a motorway. Where roads meet, the higher rank has priority. */
+  rankOf(segment: SegmentIndex): number {
+    return ROAD_CLASSES[this.#segments.roadClass[segment]].rank;
+  }
+
+  lengthOf(segment: SegmentIndex): number {
+    return this.#segments.lengthM[segment];
+  }
+
+  lanesOf(segment: SegmentIndex): number {
+    return this.#segments.lanes[segment];
+  }
+
+  /** A car's time on an empty road, without the turn at the end. A whole number, and at least 1. */
+  freeFlowMsOf(segment: SegmentIndex): number {
+    return this.#segments.freeFlowMs[segment];
+  }
+
+  limitsOf(segment: SegmentIndex): SizeLimits | undefined {
+    return this.#segments.rareRules[this.#segments.rare[segment]].limits;
+  }
+
+  isRoundabout(segment: SegmentIndex): boolean {
+    return (this.#segments.flags[segment] & ROUNDABOUT) !== 0;
+  }
+
+  isToll(segment: SegmentIndex): boolean {
+    return (this.#segments.flags[segment] & TOLL) !== 0;
+  }
+
+  /** Whether there is a traffic signal on the segment or at its end. */
+  hasSignal(segment: SegmentIndex): boolean {
+    return (this.#segments.flags[segment] & SIGNAL) !== 0;
+  }
+
+  endsAtMiniRoundabout(segment: SegmentIndex): boolean {
+    return (this.#segments.flags[segment] & MINI_ROUNDABOUT) !== 0;
+  }
+
+  /** Whether a class of vehicle may drive it at some time, if only to start or end a trip. */
+  allows(segment: SegmentIndex, vehicleClass: VehicleClass = "car"): boolean {
+    return (this.#segments.classes[segment] & bitOf(vehicleClass)) !== 0;
+  }
+
+  /** Whether through traffic of a class is barred from it, at least at some times. */
+  isLocalOnly(segment: SegmentIndex, vehicleClass: VehicleClass = "car"): boolean {
+    return (this.#segments.localClasses[segment] & bitOf(vehicleClass)) !== 0;
+  }
+
+  wayIdOf(segment: SegmentIndex): number {
+    return wayIdOf(this.tables, segment);
+  }
+
+  lineOf(segment: SegmentIndex): Position[] {
+    const { lon, lat } = this.tables.stretches;
+    return this.#mapPoints(segment, (point) => [lon[point] / UNITS_PER_DEGREE, lat[point] / UNITS_PER_DEGREE]);
+  }
+
+  /** The OSM id of each position of `lineOf`. */
+  nodeIdsOf(segment: SegmentIndex): number[] {
+    return this.#mapPoints(segment, (point) => this.tables.stretches.nodeId[point]);
+  }
+
+  /** The way the segment runs over its first few metres. */
+  startHeadingOf(segment: SegmentIndex): number {
+    return this.#segments.startHeading[segment] % 360;
+  }
+
+  endHeadingOf(segment: SegmentIndex): number {
+    return this.#segments.endHeading[segment] % 360;
+  }
+
+  describe(segment: SegmentIndex): SegmentDetails {
+    const lanes = this.lanesOf(segment);
+    const { laneVph } = ROAD_CLASSES[this.#segments.roadClass[segment]];
+    return {
+      id: this.idOf(segment),
+      name: this.nameOf(segment),
+      class: this.classOf(segment),
+      lengthM: this.lengthOf(segment),
+      lanes,
+      freeFlowKmh: Math.round(this.#segments.kmh[segment] * 10) / 10,
+      capacityVph: Math.round(lanes * laneVph * (this.hasSignal(segment) ? GREEN_SHARE : 1)),
+      line: this.lineOf(segment),
+    };
+  }
+
+  oppositeOf(segment: SegmentIndex): SegmentIndex | undefined {
+    const opposite = this.#segments.opposite[segment];
+    return opposite < 0 ? undefined : opposite;
+  }
+
+  /** The junction where a segment begins. */
+  tailOf(segment: SegmentIndex): JunctionIndex {
+    return this.#segments.tail[segment];
+  }
+
+  /** The junction where a segment ends. */
+  headOf(segment: SegmentIndex): JunctionIndex {
+    return this.#segments.head[segment];
+  }
+
+  /** The segments that begin where this one ends, its opposite included, be the turns legal or not. */
+  leavingEndOf(segment: SegmentIndex): SegmentIndex[] {
+    return segmentsLeaving(this.tables, this.headOf(segment));
+  }
+
+  /** The segments that end where this one ends, itself included. */
+  enteringEndOf(segment: SegmentIndex): SegmentIndex[] {
+    return segmentsEntering(this.tables, this.headOf(segment));
+  }
+
+  /** Every segment that meets a box, and some that only pass near it. */
+  segmentsIn(box: Box): SegmentIndex[] {
+    const { firstSegment } = this.tables.stretches;
+    return this.spatialIndex.inBox(box).flatMap((stretch) => {
+      const first = firstSegment[stretch];
+      return firstSegment[stretch + 1] - first === 2 ? [first, first + 1] : [first];
+    });
+  }
+
+  adjoins(from: SegmentIndex, to: SegmentIndex): boolean {
+    return this.headOf(from) === this.tailOf(to);
+  }
+
+  /** Whether a route may take the turn. A ban that depends on the time, or on the road before `from`, is left aside. */
+  isTurnLegal(from: SegmentIndex, to: SegmentIndex, vehicleClass: VehicleClass = "car"): boolean {
+    const { turns } = this.tables;
+    for (let turn = turns.first[from]; turn < turns.first[from + 1]; turn++) {
+      if (turns.segment[turns.to[turn]] === to) return (turns.classes[turn] & bitOf(vehicleClass)) !== 0;
+    }
+    return false;
+  }
+
+  /** Degrees from -180 to 180: zero is straight on, and right is positive. */
+  turnAngle(from: SegmentIndex, to: SegmentIndex): number {
+    return turnAngle(this.tables, from, to);
+  }
+
+  turnDelayMs(from: SegmentIndex, to: SegmentIndex): number {
+    const { turns } = this.tables;
+    for (let turn = turns.first[from]; turn < turns.first[from + 1]; turn++) {
+      if (turns.to[turn] === to) return turns.delayMs[turn];
+    }
+    if (!this.adjoins(from, to)) return 0;
+    return approachDelayMs(this.tables, from) + steeringDelayMs(this.tables, this.drivingSide, from, to);
+  }
+
+  #mapPoints<Value>(segment: SegmentIndex, valueOf: (point: number) => Value): Value[] {
+    const { firstPoint } = this.tables.stretches;
+    const stretch = this.#segments.stretch[segment];
+    const values: Value[] = [];
+    for (let point = firstPoint[stretch]; point < firstPoint[stretch + 1]; point++) values.push(valueOf(point));
+    return this.#segments.flags[segment] & BACKWARD ? values.reverse() : values;
+  }
+}

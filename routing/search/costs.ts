@@ -1,0 +1,116 @@
+import { Polygon } from "../graph/polygon.ts";
+import { sliceLine } from "../graph/polyline.ts";
+import type { RoadGraph } from "../graph/road-graph.ts";
+import type { SegmentIndex } from "../graph/roads.ts";
+import type { SegmentTables } from "../graph/tables.ts";
+import { levelAt, VEHICLE_CLASSES } from "../osm/access.ts";
+import { scheduleHolds } from "../osm/schedule.ts";
+import type { ArcWeights } from "./hierarchy.ts";
+import type { Metric } from "./metric.ts";
+import type { Profile } from "./profile.ts";
+import type { RouteRequest, TravelTime, Vehicle } from "./routes.ts";
+
+export type Conditions = Omit<RouteRequest, "waypoints">;
+
+/** What driving costs for one request. Times are in milliseconds since its departure. */
+export class Costs {
+  readonly profile: Profile;
+  readonly metric: Metric;
+  readonly bounds: ArcWeights;
+  readonly classBit: number;
+  /** The zones whose local-only roads this trip may use. */
+  zones: number[] = [];
+  /** Factors on the cost of some segments, none below 1. They push a search off the routes already found. */
+  penalties: Map<SegmentIndex, number> | undefined;
+  /** How long the drive took that `drive` last priced. */
+  drivenMs = 0.5;
+
+  readonly #graph: RoadGraph;
+  readonly #segments: SegmentTables;
+  readonly #classRow: number;
+  readonly #departAt: number;
+  readonly #vehicle: Vehicle;
+  readonly #travelTime: TravelTime | undefined;
+  readonly #polygons: Polygon[];
+
+  constructor(graph: RoadGraph, profile: Profile, metric: Metric, bounds: ArcWeights, request: Conditions) {
+    this.profile = profile;
+    this.metric = metric;
+    this.bounds = bounds;
+    this.#graph = graph;
+    this.#segments = graph.tables.segments;
+    this.#classRow = VEHICLE_CLASSES.indexOf(profile.vehicleClass);
+    this.classBit = 1 << this.#classRow;
+    this.#departAt = request.departAt;
+    this.#vehicle = request.vehicle ?? {};
+    this.#travelTime =
+      request.policy === "fastest" || request.policy === "avoid-highways" ? request.travelTime : undefined;
+    this.#polygons = request.avoid?.polygons?.map((rings) => new Polygon(rings)) ?? [];
+  }
+
+  /** Whether the vehicle fits the segment and may be on it at some time. */
+  canUse(segment: SegmentIndex): boolean {
+    return this.metric.fixedCost(segment) < Infinity && this.#fits(segment);
+  }
+
+  /** The cost of driving part of a segment, from a time on. Infinite if that is not allowed. */
+  drive(segment: SegmentIndex, fromM: number, toM: number, atMs: number): number {
+    const segments = this.#segments;
+    this.drivenMs = 0;
+    if (toM === fromM) return 0;
+    const fixed = this.metric.fixedCost(segment);
+    if (fixed === Infinity) return Infinity;
+    let local = (segments.localClasses[segment] & this.classBit) !== 0;
+    if (segments.rare[segment] !== 0) {
+      if (!this.#fits(segment)) return Infinity;
+      const { timed } = segments.rareRules[segments.rare[segment]];
+      if (timed) {
+        const level = levelAt(timed[this.#classRow], this.#graph.localMs(this.#departAt + atMs));
+        // A vehicle that is already on a road when it closes may still leave it.
+        if (level === "no" && fromM === 0) return Infinity;
+        local = level === "local";
+      }
+    }
+    if (local && !this.zones.includes(this.profile.zone[segment])) return Infinity;
+    if (this.#polygons.length > 0 && this.#meetsPolygon(segment, fromM, toM)) return Infinity;
+
+    let wholeMs = this.profile.freeFlowMs[segment];
+    if (this.#travelTime) {
+      const givenMs = this.#travelTime(segment, this.#departAt + atMs);
+      if (givenMs > wholeMs) wholeMs = givenMs;
+    }
+    const share = (toM - fromM) / segments.lengthM[segment];
+    this.drivenMs = wholeMs * share;
+    const cost = fixed * share + this.metric.perMs * this.drivenMs;
+    return this.penalties ? cost * (this.penalties.get(segment) ?? 1) : cost;
+  }
+
+  /** Whether one of a turn's timed bans holds for this vehicle. */
+  isBanned(turn: number, atMs: number): boolean {
+    const { timed, timedBans } = this.#graph.tables.turns;
+    const localMs = this.#graph.localMs(this.#departAt + atMs);
+    return timedBans[timed[turn]].some(
+      ({ classes, during, unless }) =>
+        classes & this.classBit &&
+        (!during || scheduleHolds(during, localMs)) &&
+        !(unless && scheduleHolds(unless, localMs)),
+    );
+  }
+
+  #fits(segment: SegmentIndex): boolean {
+    const limits = this.#graph.limitsOf(segment);
+    if (!limits) return true;
+    const { heightM = 0, widthM = 0, weightT = 0 } = this.#vehicle;
+    return (
+      heightM <= (limits.heightM ?? heightM) &&
+      widthM <= (limits.widthM ?? widthM) &&
+      weightT <= (limits.weightT ?? weightT)
+    );
+  }
+
+  #meetsPolygon(segment: SegmentIndex, fromM: number, toM: number): boolean {
+    const whole = this.#graph.lineOf(segment);
+    const line = toM - fromM < this.#segments.lengthM[segment] ? sliceLine(whole, fromM, toM) : whole;
+    return this.#polygons.some((polygon) => polygon.meets(line));
+  }
+}

@@ -1,0 +1,216 @@
+import { REACHED_FROM_CORE, REACHES_CORE } from "../graph/connectivity.ts";
+import { wrapDegrees, type Position } from "../graph/geo.ts";
+import type { RoadGraph } from "../graph/road-graph.ts";
+import type { GraphTables } from "../graph/tables.ts";
+import { findAlternatives, MAX_ALTERNATIVES } from "./alternatives.ts";
+import { Costs, type Conditions } from "./costs.ts";
+import { buildHierarchy, type ArcWeights, type Hierarchy } from "./hierarchy.ts";
+import { driveLegs, driveOn, setOut, stayPut, type Journey } from "./legs.ts";
+import { boundsOf, Metric } from "./metric.ts";
+import { contractionOrder } from "./order.ts";
+import { buildProfile, type Profile } from "./profile.ts";
+import { RouteError } from "./routes.ts";
+import type { Avoid, Route, RouteFinder, RouteRequest, TravelTime, Vehicle, VehicleClass, Waypoint } from "./routes.ts";
+import { Search } from "./search.ts";
+import { MAX_SNAP_M, offMap, pointsWithin, snapAll, type RoadPoint } from "./snap.ts";
+import { coincide, reachNeeded, reachOf, stopOf, zonesOf, type Stop } from "./stops.ts";
+
+/** What the search needs beyond the graph. A car's part is prepared; the rest is made when first asked for. */
+export interface SearchTables {
+  hierarchy: Hierarchy;
+  car: Profile;
+  carBounds: ArcWeights;
+}
+
+export interface SearchRequest extends RouteRequest {
+  /** Forbids turning round at a via. */
+  continueStraight?: boolean;
+}
+
+export interface TableCell {
+  durationMs: number;
+  distanceM: number;
+}
+
+export interface NearestOptions {
+  /** With `headingRange`, keeps only segments that run within that many degrees of it. The default range is 90. */
+  heading?: number;
+  headingRange?: number;
+  /** Default: the distance at which a position is off the map. */
+  radiusM?: number;
+  vehicle?: Vehicle;
+  avoid?: Avoid;
+}
+
+/** Each set of bounds takes about as much memory as the hierarchy. */
+const MAX_BOUNDS = 8;
+
+export function prepareSearch(tables: GraphTables): SearchTables {
+  const hierarchy = buildHierarchy(tables, contractionOrder(tables));
+  const car = buildProfile(tables, "car");
+  return { hierarchy, car, carBounds: boundsOf(tables, hierarchy, car, new Metric(tables, car, "fastest")) };
+}
+
+/** Finds routes on one map. It keeps scratch space, so each thread needs its own. */
+export class Router implements RouteFinder {
+  readonly #graph: RoadGraph;
+  readonly #prepared: SearchTables;
+  readonly #search: Search;
+  readonly #profiles = new Map<VehicleClass, Profile>();
+  /** The most recently used is last. */
+  readonly #bounds = new Map<string, ArcWeights>();
+
+  constructor(graph: RoadGraph, prepared: SearchTables) {
+    this.#graph = graph;
+    this.#prepared = prepared;
+    this.#search = new Search(graph.tables, prepared.hierarchy);
+    this.#profiles.set("car", prepared.car);
+  }
+
+  /** How many segments the last search reached: a measure of its work that does not depend on the machine. */
+  get lastSearchSize(): number {
+    return this.#search.reached;
+  }
+
+  route(request: SearchRequest): Route {
+    return { legs: this.#plan(request, this.#costsOf(request)).journey.legs };
+  }
+
+  alternatives(request: SearchRequest, count: number): Route[] {
+    const costs = this.#costsOf(request);
+    const { journey, stops } = this.#plan(request, costs);
+    const others = findAlternatives(this.#graph.tables, costs, journey.legs, Math.min(count, MAX_ALTERNATIVES), () => {
+      const other = this.#drive(request, costs, stops);
+      return typeof other === "number" ? undefined : other.legs;
+    });
+    return [journey.legs, ...others].map((legs) => ({ legs }));
+  }
+
+  /**
+   * The time and length of the route from each source (a row) to each destination, or undefined where there is none.
+   * @throws RouteError for a position off the map; its `waypoint` counts the sources and then the destinations
+   */
+  table(sources: Waypoint[], destinations: Waypoint[], conditions: Conditions): (TableCell | undefined)[][] {
+    const [graph, search, costs] = [this.#graph, this.#search, this.#costsOf(conditions)];
+    const starts = sources.map((source, i) => stopOf(graph, costs, source, i, 0));
+    const ends = destinations.map((destination, i) => stopOf(graph, costs, destination, sources.length + i, 0));
+    const rows = sources.map((): (TableCell | undefined)[] => []);
+    ends.forEach((end, column) => {
+      let aimed = false;
+      starts.forEach((start, row) => {
+        let journey: Journey | undefined;
+        if (coincide(start, end)) journey = stayPut(graph.tables, setOut(start)[0]);
+        else if (reachOf(costs, start) & REACHES_CORE && reachOf(costs, end) & REACHED_FROM_CORE) {
+          if (!aimed) search.aim(costs, end.places);
+          aimed = true;
+          costs.zones = zonesOf(costs, [start, end]);
+          journey = driveOn(search, setOut(start), false);
+        }
+        if (!journey) {
+          aimed = false;
+          const found = this.#attempt(
+            { ...conditions, waypoints: [sources[row], destinations[column]] },
+            costs,
+          ).journey;
+          if (typeof found !== "number") journey = found;
+        }
+        rows[row][column] = journey && {
+          durationMs: journey.atMs,
+          distanceM: journey.legs[0].reduce((sum, { fromM, toM }) => sum + toM - fromM, 0),
+        };
+      });
+    });
+    return rows;
+  }
+
+  snap(position: Position, { heading, vehicle }: { heading?: number; vehicle?: Vehicle } = {}): RoadPoint {
+    const costs = this.#costsOf({ policy: "fastest", departAt: 0, vehicle });
+    const snap = (islands: boolean) =>
+      snapAll(
+        this.#graph,
+        position,
+        heading,
+        (segment) => (islands || costs.profile.reach[segment] !== 0) && costs.canUse(segment),
+      );
+    const point = snap(false).at(0) ?? snap(true).at(0);
+    if (!point) throw offMap(this.#graph, position, 0);
+    return point;
+  }
+
+  /** The nearest point of each of the nearest roads, islands too, nearest first. A two-way road comes once. */
+  nearest(position: Position, count: number, options: NearestOptions = {}): RoadPoint[] {
+    const { heading, headingRange = 90, radiusM = MAX_SNAP_M, vehicle, avoid } = options;
+    const costs = this.#costsOf({ policy: "fastest", departAt: 0, vehicle, avoid });
+    // No two places on Earth are farther apart.
+    const limitM = Math.min(radiusM, 40_000_000);
+    for (let reachM = Math.min(50, limitM); ; reachM = Math.min(3 * reachM, limitM)) {
+      const points = pointsWithin(this.#graph, position, reachM, (segment) => costs.canUse(segment))
+        .filter((point) => heading === undefined || Math.abs(wrapDegrees(point.heading - heading)) <= headingRange)
+        .filter(({ segment }, i, all) => i === 0 || all[i - 1].segment !== this.#graph.oppositeOf(segment));
+      if (points.length >= count || !(reachM < limitM)) return points.slice(0, count);
+    }
+  }
+
+  freeFlow(vehicle?: Vehicle): TravelTime {
+    const { freeFlowMs } = this.#profileOf(vehicle);
+    return (segment) => freeFlowMs[segment];
+  }
+
+  #plan(request: SearchRequest, costs: Costs): { journey: Journey; stops: Stop[] } {
+    if (request.waypoints.length < 2) throw new RangeError("A route needs a start and a destination");
+    const { journey, stops } = this.#attempt(request, costs);
+    if (typeof journey !== "number") return { journey, stops };
+    const from = journey === 1 ? "the start" : "the via before it";
+    throw new RouteError("no-route", journey, `cannot be reached from ${from} by any road that this trip may use`);
+  }
+
+  /** Tries the nearest roads, which may all be on one island, and then the nearest that connect. */
+  #attempt(request: SearchRequest, costs: Costs): { journey: Journey | number; stops: Stop[] } {
+    const { waypoints } = request;
+    const nearest = waypoints.map((waypoint, i) => stopOf(this.#graph, costs, waypoint, i, 0));
+    const reaches = nearest.map((stop) => reachOf(costs, stop));
+    // Finding out by search that a road cannot be reached could take a search of the whole map.
+    const hopeless = reaches.some(
+      (reach, i) => i > 0 && (reaches[i - 1] & ~reach & REACHED_FROM_CORE) | (reach & ~reaches[i - 1] & REACHES_CORE),
+    );
+    const journey = hopeless ? undefined : this.#drive(request, costs, nearest);
+    if (typeof journey === "object") return { journey, stops: nearest };
+
+    const stops = nearest.map((stop, i) => {
+      const needed = reachNeeded(i, waypoints.length);
+      return stop.exact || (reaches[i] & needed) === needed
+        ? stop
+        : stopOf(this.#graph, costs, waypoints[i], i, needed);
+    });
+    const unchanged = journey !== undefined && stops.every((stop, i) => stop === nearest[i]);
+    return { journey: unchanged ? journey : this.#drive(request, costs, stops), stops };
+  }
+
+  #drive(request: SearchRequest, costs: Costs, stops: Stop[]): Journey | number {
+    costs.zones = zonesOf(costs, stops);
+    return driveLegs(this.#graph.tables, this.#search, costs, stops, !request.continueStraight);
+  }
+
+  #profileOf(vehicle: Vehicle | undefined): Profile {
+    const vehicleClass = vehicle?.class ?? "car";
+    const profile = this.#profiles.get(vehicleClass) ?? buildProfile(this.#graph.tables, vehicleClass);
+    this.#profiles.set(vehicleClass, profile);
+    return profile;
+  }
+
+  #costsOf(conditions: Conditions): Costs {
+    const profile = this.#profileOf(conditions.vehicle);
+    const metric = new Metric(this.#graph.tables, profile, conditions.policy, conditions.avoid);
+    return new Costs(this.#graph, profile, metric, this.#boundsOf(profile, metric), conditions);
+  }
+
+  #boundsOf(profile: Profile, metric: Metric): ArcWeights {
+    if (metric.key === "car fastest") return this.#prepared.carBounds;
+    const bounds =
+      this.#bounds.get(metric.key) ?? boundsOf(this.#graph.tables, this.#prepared.hierarchy, profile, metric);
+    this.#bounds.delete(metric.key);
+    this.#bounds.set(metric.key, bounds);
+    if (this.#bounds.size > MAX_BOUNDS) this.#bounds.delete([...this.#bounds.keys()][0]);
+    return bounds;
+  }
+}
