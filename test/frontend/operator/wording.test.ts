@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { distance, duration, localTime, plain } from "../../../frontend/operator/wording.ts";
+
+function tickLabels(timeZone, from, to) {
+  const time = localTime(timeZone);
+  return time.ticks(Date.parse(from), Date.parse(to), 5).map(time.minute);
+}
+
+test("ticks fall on round local times, also where the offset is not a whole hour", () => {
+  expect(tickLabels("Asia/Kathmandu", "2026-03-02T08:00Z", "2026-03-02T11:00Z")).toEqual(["14:00", "15:00", "16:00"]);
+});
+
+test("the hour that summer time skips has no tick, and the hour that it repeats is told apart by its zone", () => {
+  expect(tickLabels("Europe/Stockholm", "2026-03-28T23:00Z", "2026-03-29T02:00Z")).toEqual([
+    "00:00",
+    "01:00",
+    "03:00",
+    "04:00",
+  ]);
+
+  const time = localTime("Europe/Stockholm");
+  const [first, second] = [Date.parse("2026-10-25T00:30Z"), Date.parse("2026-10-25T01:30Z")];
+  expect([time.minute(first), time.minute(second)]).toEqual(["02:30", "02:30"]);
+  expect(time.day(first)).not.toBe(time.day(second));
+});
+
+test("rounding carries into the next unit", () => {
+  expect([59_400, 59_600, 3_590_000, 5_400_000].map(duration)).toEqual(["59 s", "1 min", "1 h", "1 h 30 min"]);
+  expect([999.4, 999.6].map(distance)).toEqual(["999 m", "1.0 km"]);
+});
+
+test("a search ignores case and accents", () => {
+  expect(plain("Rua de CAMÕES")).toBe("rua de camoes");
+});
