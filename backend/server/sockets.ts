@@ -67,5 +67,7 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, traffic: Traffic,
 
 /** Serves subscriptions over socket.io. The HTTP server must have its request listener already. */
 export function attachSockets(http: HttpServer, traffic: Traffic, log: Logger): Server {
-  return new Server<ClientMessages, ServerMessages>(http).on("connection", (socket) => serve(socket, traffic, log));
+  const sockets = new Server<ClientMessages, ServerMessages>(http);
+  sockets.on("connection", (socket) => serve(socket, traffic, log));
+  return sockets;
 }

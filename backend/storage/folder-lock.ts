@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { StoreError } from "./store-error.ts";
 
+// Pinned in package.json: 1.6 crashes Node 20 as it loads.
 const { tryLock } = createRequire(import.meta.url)("fs-native-extensions") as { tryLock: (file: number) => boolean };
 
 /**
