@@ -1,6 +1,9 @@
 /** A trip as the public interface shows it. */
+import { chooseLanguage } from "../../routing/directions/language.ts";
+import { stepsOf } from "../../routing/directions/steps.ts";
 import type { Position } from "../../routing/graph/geo.ts";
 import { sliceLine } from "../../routing/graph/polyline.ts";
+import { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type * as Protocol from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Atlas } from "../traffic/atlas.ts";
@@ -52,6 +55,13 @@ function lineOf(drive: Stretch[], atlas: Atlas): Position[] {
   return line.length > 1 ? line : [line[0], line[0]];
 }
 
+function directionsOf({ plan, controls }: Trip, { atlas, acceptLanguage }: Viewing): Protocol.Trip["steps"] {
+  if (!(atlas.roads instanceof RoadGraph)) throw new TypeError("Directions need the junctions of a RoadGraph");
+  const language = chooseLanguage(controls.language, acceptLanguage);
+  const steps = stepsOf(atlas.roads, plan.drive(atlas), { language, destination: controls.destination, shapes: atlas });
+  return steps.map((step) => ({ ...step, position: roundPosition(step.position) }));
+}
+
 export function detailsOf(trip: Trip, viewing: Viewing): Protocol.Trip {
   const { atlas } = viewing;
   const visits = trip.plan.visits(atlas);
@@ -65,6 +75,6 @@ export function detailsOf(trip: Trip, viewing: Viewing): Protocol.Trip {
       exitAt: writeTime(visit.exitAt),
       distanceM: roundMetres(lengthOf([visit])),
     })),
-    steps: [],
+    steps: directionsOf(trip, viewing),
   };
 }
