@@ -54,7 +54,9 @@ export function accessOf(
   direction?: "forward" | "backward",
 ): Access {
   let access: Access = { level: untagged, exceptions: [] };
+  const tagged = Object.keys(tags);
   for (const mode of ["access", ...MODES[vehicleClass].toReversed()]) {
+    if (!tagged.some((key) => key.startsWith(mode))) continue;
     for (const key of direction ? [mode, `${mode}:${direction}`] : [mode]) {
       const level = levelOf(tags[key], vehicleClass);
       // On a footpath or a bollard, "access=yes" speaks of those who can use it anyway, and lets no car in.

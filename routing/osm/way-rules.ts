@@ -38,6 +38,7 @@ const SHARE_OF_LIMIT = 0.9;
 const ALTERNATING_KMH = 10;
 const UNPAVED_KMH = 25;
 const UNPAVED = /^(unpaved|gravel|fine_gravel|compacted|dirt|earth|ground|grass|mud|sand|pebblestone)$/;
+const PAVED = /^(paved|asphalt|concrete)$/;
 const LOCAL_SERVICES = /^(driveway|parking_aisle|drive-through|parking)$/;
 const ONE_WAYS = new Map<string | undefined, Direction | "both">([
   ...["yes", "true", "1"].map((value) => [value, "forward"] as const),
@@ -49,7 +50,7 @@ const ACCESS_KEYS = "access|vehicle|motor_vehicle|motorcar|hgv|psv|bus|taxi|emer
 const CONDITIONAL_KEY = new RegExp(`^(${ACCESS_KEYS}|oneway)(:forward|:backward)?:conditional$`);
 /** Every key that `rulesOfWay` reads. */
 export const RULE_KEY = new RegExp(
-  `^(highway|route|ferry|duration|area|service|junction|surface|impassable|smoothness|zone:maxspeed|source:maxspeed)$|` +
+  `^(highway|route|ferry|duration|area|service|junction|surface|tracktype|impassable|smoothness|zone:maxspeed|source:maxspeed)$|` +
     `^(${ACCESS_KEYS}|oneway|lanes|toll|busway|max(speed|height|width|weight|weightrating))(:|$)`,
 );
 
@@ -103,7 +104,8 @@ function untaggedLevel(tags: Tags, road: RoadClass, vehicleClass: ClassName): Le
   if (road.name === "ferry" && ROAD_CLASS_ROWS.has(tags.ferry ?? "") && tags.access !== "no") return "yes";
   if (road.closed) return "no";
   if (tags.service === "emergency_access") return vehicleClass === "emergency" ? "yes" : "no";
-  return road.name === "track" || LOCAL_SERVICES.test(tags.service ?? "") ? "local" : "yes";
+  const farmTrack = road.name === "track" && tags.tracktype !== "grade1" && !PAVED.test(tags.surface ?? "");
+  return farmTrack || LOCAL_SERVICES.test(tags.service ?? "") ? "local" : "yes";
 }
 
 function withOneWay(

@@ -281,7 +281,7 @@ describe("alternatives", () => {
 
 
          I-------------------J`,
-      { AB: {}, BC: {}, CD: {}, BEFC: {}, BG: {}, GH: { maxspeed: 29 }, HC: {}, GIJH: {} },
+      { AB: {}, BC: {}, CD: {}, BEFC: {}, BG: {}, GH: { maxspeed: 31 }, HC: {}, GIJH: {} },
     );
     const alternatives = (count) => map.router.alternatives(map.request("AD"), count).map(map.letters);
 
