@@ -1,10 +1,9 @@
 import type { Surface } from "./canvas-layer.ts";
 import type { Network } from "./network.ts";
-import type { Palette } from "./palette.ts";
+import { FONT, type Palette } from "./palette.ts";
 
 /** By rank. */
 const LEAST_ZOOM = [12, 13, 14, 16, 17];
-const FONT = "11px system-ui, sans-serif";
 /** From the centre line, clear of the traffic drawn there. */
 const LIFT_PX = 12;
 /** The room that a name keeps to itself, along and across. */

@@ -1,5 +1,9 @@
 export type Theme = "light" | "dark";
 
+/** For text on canvases. The style sheet's `--font` is the same. */
+export const FONT =
+  '11px -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';
+
 /** The least count of each colour of the legend. */
 export const COUNT_BANDS = [1, 2, 3, 5, 10];
 
@@ -26,7 +30,7 @@ export interface Palette {
 export const PALETTES: Record<Theme, Palette> = {
   light: {
     ground: "#f5f6f8",
-    roads: ["#b4bcc9", "#c0c7d2", "#cad0d9", "#d5d9e1", "#e0e3e9"],
+    roads: ["#b0b8c6", "#b9c1cd", "#c0c7d2", "#cbd1da", "#dbdfe6"],
     traffic: ["#f2a83b", "#e8702a", "#c93a54", "#861f78", "#2c0b5c"],
     label: "#4d5768",
     accent: "#1760d6",
@@ -35,7 +39,7 @@ export const PALETTES: Record<Theme, Palette> = {
   },
   dark: {
     ground: "#0e1219",
-    roads: ["#465165", "#3b4557", "#323b4a", "#29313e", "#202732"],
+    roads: ["#4a566b", "#404b5e", "#394354", "#303948", "#242c39"],
     traffic: ["#9153d1", "#d9579b", "#f9855a", "#fdc23a", "#fbfbb0"],
     label: "#a3aec0",
     accent: "#6cb0ff",

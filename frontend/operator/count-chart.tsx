@@ -2,11 +2,10 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 import { countAt, type Steps } from "../api/counts.ts";
-import type { Palette } from "../map/palette.ts";
+import { FONT, type Palette } from "../map/palette.ts";
 import type { Moment } from "./moment.ts";
 import { counted, type LocalTime } from "./wording.ts";
 
-const FONT = "11px system-ui, sans-serif";
 const WHOLE_NUMBERS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000];
 
 interface Props {
@@ -26,7 +25,7 @@ function markMoment(chart: uPlot, { finalUntil, now, at, from, to }: Moment, pal
   ctx.fillRect(x(finalUntil), bbox.top, x(now) - x(finalUntil), bbox.height);
   ctx.fillStyle = palette.label;
   rule(now);
-  ctx.font = `${10 * uPlot.pxRatio}px system-ui, sans-serif`;
+  ctx.font = FONT.replace(/^\d+/, (px) => String(Number(px) * uPlot.pxRatio));
   ctx.textAlign = "center";
   ctx.textBaseline = "bottom";
   ctx.fillText("now", x(now), bbox.top - uPlot.pxRatio);

@@ -4,7 +4,7 @@ import type { Palette } from "../map/palette.ts";
 import { RoadMap, type Itinerary, type Pick } from "../map/road-map.ts";
 
 /** The share of segments left out of the opening view on each side. */
-const STRAY_SHARE = 0.04;
+const STRAY_SHARE = 0.08;
 /** With fewer occupied segments than this, the traffic says little about where the town is. */
 const LEAST_TO_FRAME = 20;
 
@@ -12,7 +12,7 @@ function openingView(network: Network, counts: Uint32Array): WorldBox {
   const all = [...counts.keys()];
   const occupied = all.filter((segment) => counts[segment] > 0);
   if (occupied.length >= LEAST_TO_FRAME) return network.coreOf(occupied, STRAY_SHARE);
-  const [left, top, right, bottom] = network.coreOf(all, STRAY_SHARE);
+  const [left, top, right, bottom] = network.coreOf(all, STRAY_SHARE / 4);
   const traffic = network.boxOf(occupied);
   return [
     Math.min(left, traffic[0]),

@@ -87,7 +87,7 @@ export function TimeBar({ moment, span, time, connected, manual, version, onChoo
           {!live ? "Back to live" : !connected ? "Offline" : manual ? "Manual clock" : "Live"}
         </button>
       </div>
-      <div class="track" style={{ "--final": percent(finalUntil), "--now": percent(now), "--at": percent(at) }}>
+      <div class="track" style={{ "--final-until": percent(finalUntil), "--now": percent(now), "--at": percent(at) }}>
         {Object.keys(CERTAINTIES).map((part) => (
           <svg key={part} class={part} viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
             <path d={chart.outline} />

@@ -33,7 +33,7 @@ function compensation(earlier: Trip, trip: Trip): string {
   const released = [...before].filter((booking) => !after.has(booking)).length;
   const booked = [...after].filter((booking) => !before.has(booking)).length;
   if (released + booked === 0) return `Revision ${trip.revision} kept the same route and times.`;
-  return `Revision ${trip.revision} released ${counted(released, "segment")} and booked ${booked || "none"}.`;
+  return `Revision ${trip.revision} released ${counted(released, "segment")} and booked ${booked || "none"}. The earlier route is dotted.`;
 }
 
 function TripFigures({ trip, time }: { trip: Trip; time: LocalTime }) {
