@@ -5,6 +5,8 @@ import { version } from "../package-root.ts";
 import { Problem } from "../protocol/problem.ts";
 import { StoreError } from "../storage/store-error.ts";
 import { UsageError } from "./flags.ts";
+import { addInspectCommand } from "./inspect.ts";
+import { addRouteCommand } from "./route.ts";
 import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
 
 const deferred: (() => unknown)[] = [];
@@ -30,6 +32,8 @@ addServeOptions(program.command("serve").description("run the server and its pag
     await serve(serveOptionsOf(command), (step) => deferred.push(step));
   },
 );
+addRouteCommand(program);
+addInspectCommand(program);
 
 try {
   await program.parseAsync();

@@ -14,11 +14,13 @@ import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
 import { occupancyEndpoints } from "./occupancy-endpoints.ts";
 import { openApiDocument } from "./openapi.ts";
+import type { OsrmParts } from "./osrm/inquiry.ts";
+import { osrmServices } from "./osrm/services.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 
-export interface AppParts {
+export interface AppParts extends Pick<OsrmParts, "graph" | "router"> {
   traffic: Traffic;
   label: MapLabel;
   log: Logger;
@@ -60,7 +62,7 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 }
 
 /** The HTTP interface and the pages. */
-export function createApp({ traffic, label, log }: AppParts): Express {
+export function createApp({ traffic, graph, router, label, log }: AppParts): Express {
   const endpoints = [
     ...tripEndpoints(traffic),
     ...occupancyEndpoints(traffic),
@@ -88,6 +90,7 @@ export function createApp({ traffic, label, log }: AppParts): Express {
   }
   app.get("/openapi.json", (_, response) => response.json(openApiDocument(endpoints, version)));
   app.get("/metrics", async (_, response) => response.type(metrics.contentType).send(await metrics.metrics()));
+  app.use(osrmServices({ graph, router, atlas: traffic.atlas, now: () => traffic.dispatcher.now }));
   app.use(express.static(join(packageRoot, "dist/frontend")));
 
   app.use((request) => {

@@ -2,6 +2,7 @@ import type { Position } from "../graph/geo.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { Span } from "../graph/roads.ts";
 import type { Shapes } from "./course.ts";
+import { joinSpans } from "./join-spans.ts";
 import type { ManoeuvreType, Modifier } from "./manoeuvre.ts";
 import { manoeuvresOf } from "./manoeuvres.ts";
 import { wordingOf } from "./wording.ts";
@@ -28,14 +29,10 @@ export interface StepOptions {
 /** `via` is set on a span that ends at a via: which, counting from 1. */
 type Marked = Span & { via?: number };
 
-/** Also joins the parts of a segment that was driven in several, as after a stop or a report. */
 function legsOf(spans: readonly Marked[]): Marked[][] {
   const legs: Marked[][] = [[]];
   for (const span of spans) {
-    const leg = legs[legs.length - 1];
-    const last = leg.at(-1);
-    if (last?.segment === span.segment && last.toM === span.fromM) leg[leg.length - 1] = { ...span, fromM: last.fromM };
-    else leg.push(span);
+    legs[legs.length - 1].push(span);
     // The next leg begins by standing here, so that a trip whose last via is its destination still arrives.
     if (span.via) legs.push([{ segment: span.segment, fromM: span.toM, toM: span.toM }]);
   }
@@ -49,8 +46,11 @@ export function stepsOf(graph: RoadGraph, spans: readonly Marked[], options: Ste
   let passedM = 0;
   let before: Span | undefined;
   for (const leg of legsOf(spans)) {
-    const via = leg.at(-1)?.via;
-    for (const manoeuvre of manoeuvresOf(graph, leg, { destination: via ? undefined : destination, shapes })) {
+    const via = leg.at(-1)?.via || undefined;
+    for (const manoeuvre of manoeuvresOf(graph, joinSpans(leg), {
+      destination: via ? undefined : destination,
+      shapes,
+    })) {
       // "Head west" alone would not tell a driver who came from the west to turn round.
       if (manoeuvre.type === "depart" && before && turnsRound(graph, before, manoeuvre.spans[0])) {
         Object.assign(manoeuvre, { type: "continue", modifier: "uturn" });

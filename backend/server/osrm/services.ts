@@ -1,0 +1,59 @@
+/** OSRM's HTTP API, for clients that were written against it. */
+import { Router, type Request } from "express";
+import { RouteError } from "../../../routing/search/routes.ts";
+import { OsrmError } from "../../protocol/osrm.ts";
+import type { OsrmParts } from "./inquiry.ts";
+import { nearestService } from "./nearest.ts";
+import { routeService } from "./route.ts";
+import { tableService } from "./table.ts";
+import { readUrl, type OsrmUrl } from "./url.ts";
+
+type Service = (parts: OsrmParts, url: OsrmUrl) => object | Promise<object>;
+
+const SERVICES = new Map(
+  Object.entries<Service>({ route: routeService, nearest: nearestService, table: tableService }),
+);
+
+/** Our services' paths, and any other in OSRM's form, so that its client is told in its own terms what is missing. */
+const PATHS = /^\/(?:(?:route|nearest|table)(?:\/|$)|[a-z]+\/v\d+\/)/;
+
+/** These services only read the map, so any page may call them, as it may call OSRM. */
+const HEADERS = {
+  "access-control-allow-origin": "*",
+  "access-control-allow-methods": "GET",
+  "access-control-allow-headers": "X-Requested-With, Content-Type",
+  "cache-control": "no-store",
+};
+
+function answer(parts: OsrmParts, { path, url }: Request): object | Promise<object> {
+  const name = path.split("/")[1];
+  const service = SERVICES.get(name);
+  if (service) return service(parts, readUrl(url));
+  throw new OsrmError("InvalidService", `there is no ${name} service, only ${[...SERVICES.keys()].join(", ")}`);
+}
+
+function refusalOf(error: unknown): OsrmError {
+  if (error instanceof OsrmError) return error;
+  if (!(error instanceof RouteError)) throw error;
+  return new OsrmError(
+    error.code === "off-map" ? "NoSegment" : "NoRoute",
+    `coordinate ${error.waypoint} ${error.message}`,
+  );
+}
+
+export function osrmServices(parts: OsrmParts): Router {
+  return Router().all(PATHS, async (request, response) => {
+    response.set(HEADERS);
+    if (request.method === "OPTIONS") return void response.status(204).end();
+    if (request.method !== "GET" && request.method !== "HEAD") {
+      const message = `these services take GET, not ${request.method}`;
+      return void response.status(405).set("allow", "GET").json({ code: "InvalidUrl", message });
+    }
+    try {
+      response.json({ code: "Ok", ...(await answer(parts, request)) });
+    } catch (error) {
+      const { code, message } = refusalOf(error);
+      response.status(400).json({ code, message });
+    }
+  });
+}
