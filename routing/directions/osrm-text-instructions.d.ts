@@ -10,6 +10,6 @@ declare module "osrm-text-instructions" {
 }
 
 declare module "osrm-text-instructions/languages.js" {
-  const languages: { supportedCodes: string[] };
+  const languages: { supportedCodes: string[]; instructions: Record<string, object> };
   export default languages;
 }

@@ -1,5 +1,15 @@
 import instructions from "osrm-text-instructions";
+import languages from "osrm-text-instructions/languages.js";
 import type { Manoeuvre, Side } from "./manoeuvre.ts";
+
+/** Some phrases lack the space before a name, in languages that write one: "paraRua de Camões". */
+function mendSpaces(phrases: object): void {
+  for (const [key, value] of Object.entries(phrases) as [string, unknown][]) {
+    if (typeof value === "string") Object.assign(phrases, { [key]: value.replace(/(\p{L})\{/gu, "$1 {") });
+    else mendSpaces(value as object);
+  }
+}
+for (const language of ["ar", "de", "es", "pt-PT", "sv", "uk", "yo"]) mendSpaces(languages.instructions[language]);
 
 const phrases = instructions("v5");
 const ENGLISH_ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });

@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 
 const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
+  router: () => import("./router.ts"),
 };
 
 const { values: options, positionals } = parseArgs({
