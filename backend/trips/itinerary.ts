@@ -1,7 +1,7 @@
 import type { Position } from "../../routing/graph/geo.ts";
 import { RouteError, type Route, type RouteRequest, type Snap, type Waypoint } from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
-import type { Situation } from "./situation.ts";
+import type { Network, Situation } from "./situation.ts";
 import type { Waymarked } from "./stretches.ts";
 import type { Controls } from "./trip.ts";
 
@@ -22,12 +22,28 @@ function naming<Result>(fieldOf: (waypoint: number) => string, search: () => Res
   }
 }
 
+/** A route as one connected list of spans, with its vias marked. */
+function waymarked({ legs }: Route, viasPassed: number, network: Network): Waymarked[] {
+  const spans: Waymarked[] = [];
+  legs.forEach((leg, index) => {
+    const last = spans.pop();
+    if (last) spans.push({ ...last, via: viasPassed + index });
+    // Turning round at the very start of a segment passes through the very end of its opposite.
+    const through = last?.toM === 0 && last.segment !== leg[0].segment ? network.oppositeOf(last.segment) : undefined;
+    if (through !== undefined && through !== leg[0].segment) {
+      spans.push({ segment: through, fromM: network.lengthOf(through), toM: network.lengthOf(through) });
+    }
+    spans.push(...leg);
+  });
+  return spans;
+}
+
 /** The routes from an origin through the remaining vias to the destination: the best, then any alternatives. */
 export function itineraries(
   { waypoint, field, viasPassed }: Origin,
   departAt: number,
   { via, destination, policy, vehicle, avoid }: Controls,
-  { router }: Situation,
+  { network, router }: Situation,
   alternatives = 0,
 ): Waymarked[][] {
   const request: RouteRequest = {
@@ -40,13 +56,9 @@ export function itineraries(
   };
   const fieldOf = (index: number) =>
     index === 0 ? field : viasPassed + index > via.length ? "destination" : `via[${viasPassed + index - 1}]`;
-  const waymarked = ({ legs }: Route): Waymarked[] =>
-    legs.flatMap((spans, leg) =>
-      leg === legs.length - 1 ? spans : spans.with(-1, { ...spans.at(-1), via: viasPassed + leg + 1 } as Waymarked),
-    );
   return naming(fieldOf, () =>
     alternatives > 0 ? router.alternatives(request, alternatives) : [router.route(request)],
-  ).map(waymarked);
+  ).map((route) => waymarked(route, viasPassed, network));
 }
 
 export interface Fix {

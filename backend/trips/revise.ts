@@ -7,7 +7,7 @@ import { itineraries, snapFix, type Fix } from "./itinerary.ts";
 import { drivenBy, keepingFinal } from "./past.ts";
 import type { Situation } from "./situation.ts";
 import { STOP_TERM_MS } from "./stops.ts";
-import { endOf, isStanding, splitAtTime, standing, startOf, type Stretch } from "./stretches.ts";
+import { endOf, splitAtTime, standing, startOf, type Stretch } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
 import { HOUR_MS, MINUTE_MS, statusAt, type Controls, type Stop, type Trip } from "./trip.ts";
 import { locate, OFF_ROUTE_M, positionOf } from "./whereabouts.ts";
@@ -125,7 +125,7 @@ function progressOf(trip: Trip, drive: Stretch[], report: Exclude<Report, Ending
   }
   const found = locate(drive, { ...fix, at, offRoute: report.kind === "off-route" }, trip.controls, situation);
   if (found.followed.length === 0) {
-    const [behind, ahead] = splitAtTime(drive, at);
+    const [behind, ahead] = at > trip.plan.departAt ? splitAtTime(drive, at) : [[], drive];
     return { behind: [...behind, { ...found.detour[0], broken: behind.length > 0 }], ahead, onRoute: false };
   }
   const behind = drivenBy(found, at, trip.reportedAt ?? 0, situation.cti);
@@ -150,7 +150,7 @@ function goOn(trip: Trip, report: Exclude<Report, Ending>, at: number, situation
     const viasPassed = newVias ? 0 : countViasPassed(trip, behind, ahead);
     return itineraries({ waypoint, field: "position", viasPassed }, leaveAt, controls, situation)[0];
   };
-  const spans = routeStands ? ahead.filter((span) => span.via || !isStanding(span)) : routeAgain();
+  const spans = routeStands ? ahead : routeAgain();
 
   const known = [
     ...behind,

@@ -26,7 +26,7 @@ export interface Sighting extends Fix {
 
 /** How a vehicle got to where it was sighted, still timed as if it had kept to its speed. */
 export interface Whereabouts {
-  /** The part of the plan that it drove. */
+  /** The part of the plan that it drove. Empty if no drive leads from the plan to where it is. */
   followed: Stretch[];
   /** What it drove after leaving the plan. */
   detour: Stretch[];
@@ -92,6 +92,10 @@ function likeliestFork(drive: Stretch[], snap: Snap, at: number, situation: Situ
   return best;
 }
 
+function unexplained(place: Place, at: number): Whereabouts {
+  return { followed: [], ahead: [], detour: [standing(place, at, at)] };
+}
+
 function leaving(drive: Stretch[], snap: Snap, at: number, controls: Controls, situation: Situation): Whereabouts {
   const { network } = situation;
   const opposite = network.oppositeOf(snap.segment);
@@ -102,7 +106,7 @@ function leaving(drive: Stretch[], snap: Snap, at: number, controls: Controls, s
     return { followed, ahead, detour: [standing(snap, ahead[0].enterAt, ahead[0].enterAt)] };
   }
   const fork = likeliestFork(drive, snap, at, situation);
-  if (!fork) return { followed: [], ahead: [], detour: [{ ...standing(snap, at, at), broken: true }] };
+  if (!fork) return unexplained(snap, at);
   const detour = timed(fork.way, drive[fork.index].exitAt, controls, situation);
   return { followed: drive.slice(0, fork.index + 1), ahead: drive.slice(fork.index + 1), detour };
 }
@@ -113,8 +117,11 @@ export function locate(drive: Stretch[], sighting: Sighting, controls: Controls,
   const leewayM = sighting.offRoute ? 0.01 : GPS_ERROR_M;
   if (nearest && nearest.distanceM <= snap.distanceM + leewayM) {
     const [followed, ahead] = splitAtOffset(drive, nearest.index, nearest.offsetM);
-    return { followed, ahead, detour: [] };
+    // A vehicle at a junction has not yet entered the segment beyond it.
+    const atJunction = nearest.offsetM === 0 && nearest.index > unbrokenFrom(drive);
+    return { followed: atJunction ? followed.slice(0, -1) : followed, ahead, detour: [] };
   }
+  if (sighting.at <= drive[0].enterAt) return unexplained(snap, sighting.at); // It simply sets off from elsewhere.
   // A fix with no heading on a two-way road is taken the way that is quicker to explain.
   const opposite = sighting.heading === undefined ? situation.network.oppositeOf(snap.segment) : undefined;
   const facing = [snap];
