@@ -15,8 +15,8 @@ export default defineConfig(
     },
   },
   {
-    files: ["**/*.js"],
-    languageOptions: { globals: { console: "readonly", process: "readonly", URL: "readonly" } },
+    files: ["**/*.js", "**/*.cjs"],
+    languageOptions: { globals: { console: "readonly", process: "readonly", URL: "readonly", module: "readonly" } },
   },
   { rules: { eqeqeq: "error", "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
 );

@@ -1,0 +1,30 @@
+/** Each folder, and the folders that it may import besides itself. Imports go one way. */
+
+const MAY_IMPORT = {
+  "routing/osm": ["routing/graph/geo.ts"],
+  "routing/graph": ["routing/osm"],
+  "routing/search": ["routing/osm", "routing/graph"],
+  "routing/directions": ["routing/osm", "routing/graph", "routing/search"],
+  routing: [],
+  "backend/protocol": [],
+  "backend/stream": [],
+  "backend/trips": ["routing", "backend/protocol"],
+  "backend/traffic": ["routing", "backend/(protocol|stream|trips)"],
+  "backend/storage": ["routing", "backend/(protocol|trips|traffic|package-root.ts)"],
+  "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|package-root.ts)"],
+  "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/protocol"],
+  frontend: ["backend/protocol"],
+};
+
+module.exports = {
+  forbidden: [
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+      name: `imports-of-${folder.replace("/", "-")}`,
+      severity: "error",
+      from: { path: `^${folder}/` },
+      to: { path: "^(routing|backend|frontend|test)/", pathNot: `^(${[folder, ...allowed].join("|")})(/|$)` },
+    })),
+  ],
+  options: { exclude: "node_modules|/generated/", tsPreCompilationDeps: true },
+};
