@@ -11,7 +11,7 @@ const TROUGH_SHARE = 0.3;
 const PEAK_TRIPS_PER_HOUR_PER_KM = 8;
 const LEAST_PEAK_TRIPS_PER_HOUR = 120;
 /** Keeps the start short and the demo light on a large map. */
-const MOST_PEAK_TRIPS_PER_HOUR = 12_000;
+const MOST_PEAK_TRIPS_PER_HOUR = 10_000;
 
 /** A commute this much longer is e times less likely. */
 const COMMUTE_DECAY_M = 7000;

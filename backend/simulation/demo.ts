@@ -8,6 +8,8 @@ import { surveyTown } from "./town.ts";
 /** How much of the past is played before the demo opens: longer than most trips, so the roads have filled. */
 export const DEMO_HEAD_START_MS = 30 * MINUTE_MS;
 const HEAD_START_STEP_MS = 3 * MINUTE_MS;
+/** A report costs as much as several bookings, so only the end of the head start has them. */
+const HEAD_START_DEVIATIONS_MS = 6 * MINUTE_MS;
 const FIRST_PEAK_AFTER_MS = 15 * MINUTE_MS;
 const BOOKING_HORIZON_MS = 65 * MINUTE_MS;
 
@@ -41,7 +43,7 @@ async function playHeadStart(client: Client, fleet: Fleet, { until, onProgress }
     while (await fleet.bookMinute(now, next));
     await client.setClock(next);
     now = next;
-    await fleet.playDeviations(now);
+    if (until - now <= HEAD_START_DEVIATIONS_MS) await fleet.playDeviations(now);
     if (now < until) onProgress((now - from) / (until - from));
   }
   onProgress(1);

@@ -11,6 +11,8 @@ export interface Deviation {
   trip: string;
   kind: Kind;
   dueAt: number;
+  /** From then on it is too late, which a jump of the clock or a sleep of the machine can bring about. */
+  lapsesAt: number;
   random: Random;
 }
 
@@ -27,18 +29,18 @@ const HABITS: [number, Kind | undefined][] = [
 export function drawDeviation(trip: TripSummary, random: Random): Deviation | undefined {
   const kind = choose(random, HABITS);
   if (!kind) return undefined;
-  const departAt = Date.parse(trip.departAt);
-  const dueAt =
+  const [departAt, arriveAt] = [Date.parse(trip.departAt), Date.parse(trip.arriveAt)];
+  const [dueAt, lapsesAt] =
     kind === "cancel"
-      ? departAt - between(random, 2, 10) * MINUTE_MS
-      : between(random, 0.15, 0.7) * (Date.parse(trip.arriveAt) - departAt) + departAt;
-  return { trip: trip.id, kind, dueAt, random };
+      ? [departAt - between(random, 2, 10) * MINUTE_MS, departAt]
+      : [departAt + between(random, 0.15, 0.7) * (arriveAt - departAt), arriveAt];
+  return { trip: trip.id, kind, dueAt, lapsesAt, random };
 }
 
 /** A driver who has stopped drives on a few minutes later. */
 export function sequelOf(deviation: Deviation, now: number): Deviation | undefined {
   if (deviation.kind !== "stop") return undefined;
-  return { ...deviation, kind: "resume", dueAt: now + between(deviation.random, 1, 4) * MINUTE_MS };
+  return { ...deviation, kind: "resume", dueAt: now + between(deviation.random, 1, 4) * MINUTE_MS, lapsesAt: Infinity };
 }
 
 /** Where the plan has the vehicle at a time. */

@@ -15,8 +15,6 @@ const EVERYDAY_REFUSALS = new Set<ProblemCode>([
 
 /** Reports sent together are committed together. */
 const REPORTS_AT_ONCE = 32;
-/** After a jump of the clock or a sleep of the machine, a deviation this overdue is forgotten. */
-const STALE_MS = 10 * MINUTE_MS;
 
 /** The simulated drivers. It remembers only the deviations still to come, so its memory follows the booking horizon. */
 export class Fleet {
@@ -53,7 +51,7 @@ export class Fleet {
   }
 
   async playDeviations(now: number): Promise<void> {
-    const due = this.deviations.filter(({ dueAt }) => dueAt <= now && dueAt > now - STALE_MS);
+    const due = this.deviations.filter(({ dueAt, lapsesAt }) => dueAt <= now && now < lapsesAt);
     this.deviations = this.deviations.filter(({ dueAt }) => dueAt > now);
     while (due.length > 0) {
       await Promise.all(due.splice(0, REPORTS_AT_ONCE).map((deviation) => this.play(deviation, now)));

@@ -27,6 +27,13 @@ const MOST_CENTRES = 5;
 /** A centre with less than this share of the first one's density is only a neighbourhood. */
 const LEAST_CENTRE_SHARE = 0.35;
 
+/** Demand has a limit, so on the map of a region it gathers round the chief city and does not thin out over it all. */
+const CATCHMENT_M = 7000;
+
+function inCatchment(fromDowntownM: number): number {
+  return 1 / (1 + (fromDowntownM / CATCHMENT_M) ** 4);
+}
+
 function weightOf(weights: ClassWeights, street: Street): number {
   return (weights[street.class] ?? TRACE_WEIGHT) * street.lengthM;
 }
@@ -36,27 +43,34 @@ interface Centre {
   density: number;
 }
 
-/** Downtown is where blocks are small and main streets meet: many segments, of the classes that have workplaces. */
+/** A cell's key is `row * ROW + column`; no map is this many cells wide. */
+const ROW = 2 ** 17;
+
+/**
+ * A centre has many streets of the classes that have workplaces, both close by and for a few kilometres around.
+ * Without the second, a village that someone has mapped with great care would outrank the city.
+ */
 function densities(streets: Street[]): Centre[] {
   const [originLon, originLat] = streets[0].middle.position;
   const cellsPerDegree = METRES_PER_DEGREE / CELL_M;
   const narrowing = Math.cos((originLat * Math.PI) / 180);
-  const cells = new Map<string, Centre & { column: number; row: number }>();
+  const cells = new Map<number, Centre>();
   for (const street of streets) {
     const { position } = street.middle;
     const column = Math.floor(wrapDegrees(position[0] - originLon) * narrowing * cellsPerDegree);
-    const row = Math.floor((position[1] - originLat) * cellsPerDegree);
-    const cell = cells.get(`${column},${row}`) ?? { column, row, position, density: 0 };
-    cell.density += WORK[street.class] ?? TRACE_WEIGHT;
-    cells.set(`${column},${row}`, cell);
+    const key = Math.floor((position[1] - originLat) * cellsPerDegree) * ROW + column;
+    const cell = cells.get(key) ?? { position, density: 0 };
+    cell.density += weightOf(WORK, street);
+    cells.set(key, cell);
   }
-  return [...cells.values()].map(({ column, row, position }) => {
-    let density = 0;
-    for (const east of [-1, 0, 1]) {
-      for (const north of [-1, 0, 1]) density += cells.get(`${column + east},${row + north}`)?.density ?? 0;
+  const around = (key: number, reach: number) => {
+    let sum = 0;
+    for (let north = -reach; north <= reach; north++) {
+      for (let east = -reach; east <= reach; east++) sum += cells.get(key + north * ROW + east)?.density ?? 0;
     }
-    return { position, density };
-  });
+    return sum;
+  };
+  return [...cells].map(([key, { position }]) => ({ position, density: around(key, 1) * around(key, 6) }));
 }
 
 function findCentres(densestFirst: Centre[], apartM: number): Centre[] {
@@ -72,8 +86,10 @@ export function surveyTown(streets: Street[]): Town {
   const cells = densities(streets).sort((a, b) => b.density - a.density);
   const fromDowntownM = streets.map(({ middle }) => distanceM(middle.position, cells[0].position));
   // The median, because a few ferries or motorways often run far beyond the town.
-  const radiusM = Math.max(CELL_M, Float64Array.from(fromDowntownM).sort()[streets.length >> 1]);
-  const centres = findCentres(cells, radiusM / 2);
+  const medianM = Float64Array.from(fromDowntownM).sort()[streets.length >> 1];
+  const radiusM = Math.min(CATCHMENT_M, Math.max(CELL_M, medianM));
+  const nearby = cells.filter(({ position }) => distanceM(position, cells[0].position) < 2 * CATCHMENT_M);
+  const centres = findCentres(nearby, radiusM / 2);
   const centreRadiusM = Math.min(900, Math.max(250, radiusM / 6));
 
   const pullOfCentres = (position: Position) =>
@@ -82,14 +98,16 @@ export function surveyTown(streets: Street[]): Town {
       return sum + Math.exp((-away * away) / 2) / (rank + 1);
     }, TRACE_WEIGHT);
   const placesBy = (weigh: (street: Street, index: number) => number) => {
-    const draw = lottery(streets.map(weigh));
+    const draw = lottery(streets.map((street, index) => weigh(street, index) * inCatchment(fromDowntownM[index])));
     return (random: Random) => streets[draw(random)].middle.position;
   };
 
   const leaving = new Map<string, Street[]>();
   for (const street of streets) {
     const { from } = junctionsOf(street.id);
-    leaving.set(from, [...(leaving.get(from) ?? []), street]);
+    const others = leaving.get(from);
+    if (others) others.push(street);
+    else leaving.set(from, [street]);
   }
 
   const publicRoads = streets.filter((street) => street.class !== "service" && street.class !== "ferry");
