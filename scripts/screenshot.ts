@@ -24,6 +24,8 @@ try {
     await page.getByRole("list", { name: "Busiest roads" }).getByRole("button").first().click();
     await page.locator(".chart canvas").waitFor();
     await page.getByText(/^Peak .* on the road$/).waitFor();
+    await page.getByRole("button", { name: "Zoom out" }).click();
+    await page.getByText("1 km", { exact: true }).waitFor();
     await page.mouse.move(0, 0);
     await page.screenshot({ path });
   } finally {

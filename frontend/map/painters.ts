@@ -16,7 +16,7 @@ export function isDrawn(network: Network, segment: number, zoom: number): boolea
 function roadPx(rank: number, zoom: number): number {
   const px = ROAD_PX[rank] * Math.min(6, 1.55 ** (zoom - 14));
   // Up to one pixel, a canvas strokes several times as fast; zoomed out, that is most of the map.
-  return zoom < 14 && rank >= 2 ? Math.min(1, Math.max(0.7, px)) : Math.max(1, px);
+  return zoom < 14 && rank >= 2 ? Math.min(1, Math.max(0.4, 1.2 * px)) : Math.max(1, px);
 }
 
 function trafficPx(band: number, zoom: number): number {

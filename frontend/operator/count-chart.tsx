@@ -55,7 +55,7 @@ export function CountChart(props: Props) {
     };
     const options: uPlot.Options = {
       ...size(),
-      padding: [14, 14, 0, 0],
+      padding: [16, 16, 0, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false } },
       scales: { x: { time: false }, y: { range: (_chart, _least, most) => [0, Math.max(2, Math.ceil(most * 1.1))] } },
@@ -64,7 +64,7 @@ export function CountChart(props: Props) {
           ...axis,
           size: 20,
           splits: (_chart, _axis, from, to) => time.ticks(from, to, 5),
-          values: (_chart, ticks) => ticks.map(time.minute),
+          values: (_chart, ticks) => ticks.map(time.tick),
         },
         { ...axis, size: 28, space: 22, incrs: WHOLE_NUMBERS },
       ],

@@ -6,7 +6,8 @@ import { useAnswer } from "../api/use-answer.ts";
 import { certaintyOf, SPANS, type Certainty, type Moment, type Span } from "./moment.ts";
 import { duration, figure, type LocalTime } from "./wording.ts";
 
-const CHART_REFRESH_MS = 5000;
+/** A longer span has longer steps and costs the server more, so it is asked for less often. */
+const REFRESHES_PER_STEP = 12;
 const MOST_TICKS = 7;
 
 const CERTAINTIES: Record<Certainty, [name: string, meaning: string]> = {
@@ -44,7 +45,7 @@ interface Props {
 export function TimeBar({ moment, span, time, connected, manual, version, onChoose, onSpan }: Props) {
   const { at, live, now, finalUntil, from, to } = moment;
   const path = withQuery("/v1/occupancy/timeline", { scope: "map", from, to, stepS: span.chartStepS });
-  const { answer } = useAnswer<Timeline>(path, { everyMs: CHART_REFRESH_MS, version });
+  const { answer } = useAnswer<Timeline>(path, { everyMs: (span.chartStepS * 1000) / REFRESHES_PER_STEP, version });
   const chart = useMemo(() => {
     const steps = stepsOf(answer ? readIntervals(answer) : [], from, to);
     const most = Math.max(...steps.counts);
@@ -109,7 +110,7 @@ export function TimeBar({ moment, span, time, connected, manual, version, onChoo
         <div class="ticks" aria-hidden="true">
           {ticks.map((tick) => (
             <span key={tick} style={{ left: percent(tick) }}>
-              {time.minute(tick)}
+              {time.tick(tick)}
             </span>
           ))}
         </div>

@@ -8,6 +8,8 @@ export interface LocalTime {
   second: (time: number) => string;
   /** With the zone, which tells apart the two hours that share a name when the clocks go back. */
   day: (time: number) => string;
+  /** For an axis, where midnight bears the name of the day that it begins. */
+  tick: (time: number) => string;
   /** The times in `[from, to]` at which the local clock shows a round figure: at most `most` of them. */
   ticks: (from: number, to: number, most: number) => number[];
 }
@@ -22,8 +24,10 @@ export function localTime(timeZone: string): LocalTime {
     return (time: number) => format.format(time);
   };
   const minute = writer({ hour: "2-digit", minute: "2-digit" });
+  const weekday = writer({ weekday: "short" });
   return {
     minute,
+    tick: (time) => (minute(time) === "00:00" ? weekday(time) : minute(time)),
     second: writer({ hour: "2-digit", minute: "2-digit", second: "2-digit" }),
     day: writer({ weekday: "short", day: "numeric", month: "short", timeZoneName: "short" }),
     ticks(from, to, most) {

@@ -3,7 +3,7 @@ import { distance, duration, localTime, plain } from "../../../frontend/operator
 
 function tickLabels(timeZone, from, to) {
   const time = localTime(timeZone);
-  return time.ticks(Date.parse(from), Date.parse(to), 5).map(time.minute);
+  return time.ticks(Date.parse(from), Date.parse(to), 5).map(time.tick);
 }
 
 test("ticks fall on round local times, also where the offset is not a whole hour", () => {
@@ -12,7 +12,7 @@ test("ticks fall on round local times, also where the offset is not a whole hour
 
 test("the hour that summer time skips has no tick, and the hour that it repeats is told apart by its zone", () => {
   expect(tickLabels("Europe/Stockholm", "2026-03-28T23:00Z", "2026-03-29T02:00Z")).toEqual([
-    "00:00",
+    "Sun",
     "01:00",
     "03:00",
     "04:00",
