@@ -42,11 +42,19 @@ export function manoeuvresOf<Part extends Span>(
   const last = course.spans.length - 1;
 
   const manoeuvres = cues.map((cue, i): Manoeuvre<Part> => {
-    const { at, onto, ...action } = cue;
+    const { at, type, modifier, exit, rotaryName } = cue;
+    const { name, ref, destinations, exits, mode } = signsAt(course, cue);
     const end = cues.at(i + 1)?.at ?? last + 1;
     return {
-      ...action,
-      ...signsAt(course, cue),
+      type,
+      modifier,
+      exit,
+      rotaryName,
+      name,
+      ref,
+      destinations,
+      exits,
+      mode,
       position: course.startOf(at),
       bearingBefore: at === 0 ? 0 : bearingOf(course.headingOutOf(at - 1)),
       bearingAfter: bearingOf(course.headingInto(at)),

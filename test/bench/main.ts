@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
   router: () => import("./router.ts"),
+  scale: () => import("./scale.ts"),
 };
 
 const { values: options, positionals } = parseArgs({
