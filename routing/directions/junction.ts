@@ -56,8 +56,8 @@ function isPassedBy(graph: RoadGraph, { from, to }: Passage, angle: number, riva
     if (lead >= 0 && ours <= SLIGHT_DEGREES && ours + margin <= theirs) return true;
   }
   if (ours > SLIGHT_DEGREES) return false;
-  // The main road bends away, and we leave it by going straight on.
-  if (rivalKeepsRoad && !keepsRoad && lead < 0 && theirs <= BEND_DEGREES) return false;
+  // The main road turns away, and we leave it by going straight on.
+  if (rivalKeepsRoad && !keepsRoad && lead < 0) return false;
   if (isHighway(graph, from) && theirs <= SLIGHT_DEGREES && lead <= 1) return false;
   if (lead >= 2 && graph.rankOf(to) >= graph.rankOf(from)) return true;
   return theirs - ours >= DISTINCT_DEGREES && (!isLink(graph, from) || theirs > SLIGHT_DEGREES);
