@@ -12,6 +12,9 @@ const MINUTE_LISTS = 4096;
 const SWEEP_RATE = 4;
 /** What visiting a list costs, counted in numbers swept. */
 const VISIT_COST = 8;
+/** How much of a minute's list a count takes at a time: few enough plans to stay in the processor's cache. */
+const COUNT_BLOCK = 512;
+const NO_ENTRIES = new Int32Array(0);
 
 const minuteOf = (time: number) => Math.floor(time / MINUTE_MS);
 
@@ -27,6 +30,7 @@ export class Ledger {
   /** Copies of what a count needs from each plan, so that it need not fetch the plan itself from memory. */
   readonly #entries: Int32Array[] = [];
   readonly #departures: number[] = [];
+  readonly #touched = new Float64Array(COUNT_BLOCK);
   #inUse = new Uint8Array(1024);
   readonly #bySegment = new SlotLists(1);
   readonly #byMinute = new SlotLists(2);
@@ -68,13 +72,17 @@ export class Ledger {
   /** Adds each vehicle that is on the road at an instant to its segment's count. */
   countAt(time: number, counts: Int32Array): void {
     const items = this.#byMinute.get(minuteOf(time) % MINUTE_LISTS);
-    for (let item = 0; item < items.length; item += 2) {
-      const entries = this.#entries[items[item]];
-      const elapsedMs = time - this.#departures[items[item]];
-      if (elapsedMs < 0) continue;
-      let cell = 2 * items[item + 1];
-      while (cell < entries.length && entries[cell + 1] <= elapsedMs) cell += 2;
-      if (cell < entries.length && entries[cell] !== OFF_ROAD) counts[entries[cell]]++;
+    for (let first = 0; first < items.length; first += COUNT_BLOCK) {
+      const block = items.subarray(first, first + COUNT_BLOCK);
+      this.#fetch(block);
+      for (let item = 0; item < block.length; item += 2) {
+        const entries = this.#entries[block[item]];
+        const elapsedMs = time - this.#departures[block[item]];
+        if (elapsedMs < 0) continue;
+        let cell = 2 * block[item + 1];
+        while (cell < entries.length && entries[cell + 1] <= elapsedMs) cell += 2;
+        if (cell < entries.length && entries[cell] !== OFF_ROAD) counts[entries[cell]]++;
+      }
     }
   }
 
@@ -86,6 +94,23 @@ export class Ledger {
     );
   }
 
+  /**
+   * A count spends its time waiting for plans to come from memory. These loops only touch them, and have no branch
+   * that depends on what comes, so the processor fetches many at once, and the count then finds them in its cache.
+   */
+  #fetch(block: Int32Array): void {
+    const touched = this.#touched;
+    for (let item = 0; item < block.length; item += 2) {
+      touched[item] = this.#entries[block[item]].length;
+      touched[item + 1] = this.#departures[block[item]];
+    }
+    for (let item = 0; item < block.length; item += 2) {
+      const entries = this.#entries[block[item]];
+      const cell = 2 * block[item + 1];
+      if (entries.length > 0) touched[item] = entries[cell] + entries[Math.min(cell + 16, entries.length - 1)];
+    }
+  }
+
   #sweepNextList(): number {
     const list = this.#sweptTo++;
     if (list < MINUTE_LISTS) return list < this.#byMinute.keyCount ? this.#byMinute.sweep(list, this.#inUse) : 0;
@@ -95,5 +120,3 @@ export class Ledger {
     return 0;
   }
 }
-
-const NO_ENTRIES = new Int32Array(0);

@@ -1,6 +1,6 @@
 const NONE = new Int32Array(0);
 /** Slower growth than the usual doubling, because these lists are a third of the ledger's memory. */
-const GROWTH = 1.4;
+const GROWTH = 1.3;
 
 /**
  * A list for each small integer key. An item is `width` numbers, of which the first is a slot. Nothing is removed

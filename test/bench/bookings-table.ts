@@ -6,6 +6,7 @@ import { findProgram } from "../support/programs.ts";
 /** The ledger is in memory, so the table is spared the disk as well, and has room to keep all its pages. */
 const SETTINGS = {
   fsync: "off",
+  jit: "off",
   synchronous_commit: "off",
   shared_buffers: "4GB",
   maintenance_work_mem: "1GB",
@@ -16,11 +17,16 @@ const SETTINGS = {
 const INSERT = `INSERT INTO bookings SELECT segment, trip, int8range(enter, exit)
   FROM unnest($1::int[], $2::int[], $3::int8[], $4::int8[]) AS given (segment, trip, enter, exit)`;
 
+const LONG = "upper(during) - lower(during) > 30000";
+
 const COUNTS = {
-  gist: "SELECT segment, count(*)::int FROM bookings WHERE during @> $1::int8 AND $2::int8 > 0 GROUP BY segment",
-  // No booking is longer than $2, which bounds the search of the index on start times.
-  starts: `SELECT segment, count(*)::int FROM bookings
-    WHERE lower(during) BETWEEN $1::int8 - $2::int8 AND $1::int8 AND upper(during) > $1::int8 GROUP BY segment`,
+  gist: "SELECT segment, count(*)::int FROM bookings WHERE during @> $1::int8 GROUP BY segment",
+  // The index on start times is searched half a minute back. The few bookings that are longer have one of their own.
+  starts: `SELECT segment, count(*)::int FROM (
+      SELECT segment FROM bookings
+      WHERE lower(during) BETWEEN $1::int8 - 30000 AND $1::int8 AND upper(during) > $1::int8 AND NOT ${LONG}
+      UNION ALL SELECT segment FROM bookings WHERE ${LONG} AND during @> $1::int8
+    ) AS driving GROUP BY segment`,
 };
 
 export async function openBookingsTable() {
@@ -30,11 +36,9 @@ export async function openBookingsTable() {
   const client = new pg.Client(await postgres.createDatabase());
   await client.connect();
   await client.query("CREATE EXTENSION btree_gist; CREATE TABLE bookings (segment int, trip int, during int8range)");
-  let longestMs = 1;
 
   /** Rows are `{ trip, segment, enterAt, exitAt }`. */
   function columnsOf(rows) {
-    for (const { enterAt, exitAt } of rows) longestMs = Math.max(longestMs, exitAt - enterAt);
     return ["segment", "trip", "enterAt", "exitAt"].map((name) => `{${rows.map((row) => row[name])}}`);
   }
 
@@ -50,13 +54,14 @@ export async function openBookingsTable() {
     async index() {
       await client.query(`CREATE INDEX ON bookings USING gist (segment, during);
         CREATE INDEX ON bookings (trip);
-        CREATE INDEX ON bookings (lower(during))`);
+        CREATE INDEX ON bookings (lower(during));
+        CREATE INDEX ON bookings USING gist (during) WHERE ${LONG}`);
       await client.query("VACUUM ANALYZE bookings");
       await client.query("CHECKPOINT");
     },
     counts: Object.entries(COUNTS).map(([way, text]) => ({
       way,
-      at: async (time) => (await client.query({ text, values: [time, longestMs], rowMode: "array" })).rows,
+      at: async (time) => (await client.query({ text, values: [time], rowMode: "array" })).rows,
     })),
     bytes: async () => Number((await client.query("SELECT pg_total_relation_size('bookings') AS size")).rows[0].size),
     close: () => client.end().then(postgres.stop),

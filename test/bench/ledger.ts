@@ -5,6 +5,7 @@ import { runInNewContext } from "node:vm";
 import { openMap } from "../../backend/cli/map-options.ts";
 import { Problem } from "../../backend/protocol/problem.ts";
 import { Intent } from "../../backend/protocol/trips.ts";
+import { seededRandom } from "../../backend/simulation/random.ts";
 import { Atlas } from "../../backend/traffic/atlas.ts";
 import { LiveWindow } from "../../backend/traffic/live-window.ts";
 import { declare } from "../../backend/trips/declare.ts";
@@ -31,8 +32,7 @@ async function bytesInUse() {
 
 /** Trips between random points of the map's roads, and changes of destination half way. */
 function driversOn(network, router) {
-  let seed = 1;
-  const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
+  const random = seededRandom(1);
   function somewhere() {
     const segment = Math.floor(random() * network.segmentCount);
     return positionOf({ segment, offsetM: network.lengthOf(segment) / 2 }, network);
