@@ -26,6 +26,9 @@ export async function listen(host: string, port: number): Promise<{ http: Server
     );
   }
   const bound = http.address() as AddressInfo;
+  if (!/^(127\.|::1$)/.test(bound.address)) {
+    console.warn(`Forelane has no access control: whoever can reach ${host} can read and change every trip.`);
+  }
   const urlOf = (name: string) => `http://${isIPv6(name) ? `[${name}]` : name}:${bound.port}`;
   const loopbacks: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
   return { http, url: urlOf(host), ownUrl: urlOf(loopbacks[bound.address] ?? bound.address) };

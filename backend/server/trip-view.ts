@@ -3,7 +3,6 @@ import { chooseLanguage } from "../../routing/directions/language.ts";
 import { stepsOf } from "../../routing/directions/steps.ts";
 import type { Position } from "../../routing/graph/geo.ts";
 import { sliceLine } from "../../routing/graph/polyline.ts";
-import { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type * as Protocol from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Atlas } from "../traffic/atlas.ts";
@@ -56,7 +55,6 @@ function lineOf(drive: Stretch[], atlas: Atlas): Position[] {
 }
 
 function directionsOf({ plan, controls }: Trip, { atlas, acceptLanguage }: Viewing): Protocol.Trip["steps"] {
-  if (!(atlas.roads instanceof RoadGraph)) throw new TypeError("Directions need the junctions of a RoadGraph");
   const language = chooseLanguage(controls.language, acceptLanguage);
   const steps = stepsOf(atlas.roads, plan.drive(atlas), { language, destination: controls.destination, shapes: atlas });
   return steps.map((step) => ({ ...step, position: roundPosition(step.position) }));

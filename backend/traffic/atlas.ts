@@ -1,5 +1,6 @@
 import type { Position } from "../../routing/graph/geo.ts";
-import type { Roads, SegmentDetails, SegmentIndex } from "../../routing/graph/roads.ts";
+import type { RoadGraph } from "../../routing/graph/road-graph.ts";
+import type { SegmentDetails, SegmentIndex } from "../../routing/graph/roads.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Network } from "../trips/situation.ts";
 
@@ -25,12 +26,12 @@ export interface Topic {
  * has lost or changed. One id may so have several indexes, one for each shape or name that it has had.
  */
 export class Atlas implements Network {
-  readonly roads: Roads;
+  readonly roads: RoadGraph;
   readonly #retired: SegmentDetails[] = [];
   readonly #retiredById = new Map<string, SegmentIndex[]>();
   readonly #byRoad = new Map<string, SegmentIndex[]>();
 
-  constructor(roads: Roads) {
+  constructor(roads: RoadGraph) {
     this.roads = roads;
     const byName = new Map<string, SegmentIndex[]>();
     for (let segment = 0; segment < roads.segmentCount; segment++) addTo(byName, roads.nameOf(segment), segment);
