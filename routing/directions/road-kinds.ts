@@ -19,8 +19,8 @@ function listOf(text: string): string[] {
   return text.split(";").flatMap((item) => item.trim() || []);
 }
 
-/** Mappers differ on "A1" and "A 1", and on capitals. */
-const keyOf = (text: string) => text.replaceAll(" ", "").toLowerCase();
+/** Mappers differ on "A1" and "A 1", on capitals, and on the "de" of "Rua de Camões". */
+const keyOf = (text: string) => text.replace(/ \p{Ll}{1,3}(?= )| /gu, "").toLowerCase();
 
 export function shareRef(graph: RoadGraph, a: SegmentIndex, b: SegmentIndex): boolean {
   const [refs, others] = [graph.refOf(a), graph.refOf(b)];

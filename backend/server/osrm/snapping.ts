@@ -8,7 +8,7 @@ import { roundPosition } from "./geometry.ts";
 import type { Inquiry } from "./inquiry.ts";
 
 /** Closer than this, a coordinate is on neither side of the road, and two points on roads are the same. */
-const ON_ROAD_M = 0.5;
+export const ON_ROAD_M = 0.5;
 
 export interface Anchor {
   /** The nearest point that the options allow. */

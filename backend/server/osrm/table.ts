@@ -6,7 +6,7 @@ import type { Waypoint } from "../../../routing/search/routes.ts";
 import { OSRM_LIMITS, OsrmError, readOptions, TableOptions } from "../../protocol/osrm.ts";
 import { tenths } from "./geometry.ts";
 import { inquiryOf, type Inquiry, type OsrmParts } from "./inquiry.ts";
-import { anchorOf, waypointOf } from "./snapping.ts";
+import { anchorOf, ON_ROAD_M, waypointOf } from "./snapping.ts";
 import type { OsrmUrl } from "./url.ts";
 
 /** Other requests get their turn after about this many searches. */
@@ -23,10 +23,11 @@ function endOf(inquiry: Inquiry, index: number): { waypoint: Waypoint; place: Pl
   const { router, coordinates, conditions } = inquiry;
   const { nearest, waypoint, reachM } = anchorOf(inquiry, index);
   const connected = router.snap(waypoint.position, { heading: waypoint.heading, vehicle: conditions.vehicle });
-  // `snap` knows nothing of `exclude`, so it may have found a road that is nearer than any allowed.
   const awayM = distanceM(coordinates[index], connected.position);
-  const place = awayM > nearest.distanceM && awayM <= reachM ? connected : nearest;
-  return { waypoint: awayM > reachM ? nearest : { ...waypoint, position: place.position }, place };
+  // `snap` knows nothing of `exclude`, so it may also have found a road that is nearer than any allowed.
+  if (awayM <= nearest.distanceM + ON_ROAD_M) return { waypoint, place: nearest };
+  if (awayM > reachM) return { waypoint: nearest, place: nearest };
+  return { waypoint: { ...waypoint, position: connected.position }, place: connected };
 }
 
 async function cellsOf({ router, conditions }: Inquiry, sources: Waypoint[], destinations: Waypoint[]) {

@@ -37,7 +37,7 @@ test("prints directions, with times in the map's zone", async () => {
 
 test("prints a GeoJSON feature, through vias, in a language, arriving by a time", async () => {
   const flags = ["--format", "geojson", "--language", "de-CH", "--arrive-by", "2026-03-02T08:30:00Z"];
-  const { type, geometry, properties } = JSON.parse((await route(...flags, ...at("AED"))).stdout);
+  const { type, geometry, properties } = JSON.parse((await route(...flags, ...at("AEFD"))).stdout);
   expect([type, geometry.coordinates]).toEqual(["Feature", [..."ABEFCD"].map(town.position)]);
   expect(properties.arriveAt).toBe("2026-03-02T08:30:00.000Z");
   expect(properties.steps[1].text).toBe("Rechts abbiegen auf Rua de Trás");

@@ -72,6 +72,11 @@ describe("streets", () => {
     expect(told("AE")).toEqual(["Continue onto London Road"]);
   });
 
+  test("another spelling is no new name", async () => {
+    const ways = { AB: { name: "Rua de Camões" }, BC: { name: "Rua Camões" }, CD: { name: "RUA CAMÕES" } };
+    expect((await drawRoads("A---B---C---D", ways)).told("AD")).toEqual([]);
+  });
+
   test("a fork says which side to keep to", async () => {
     const { told } = await drawRoads(
       `
