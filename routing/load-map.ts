@@ -5,7 +5,7 @@ import { pack, unpack } from "./graph/pack.ts";
 import { RoadGraph } from "./graph/road-graph.ts";
 import { cachePathOf, readCache, writeCache } from "./map-cache.ts";
 import { MapError } from "./osm/map-error.ts";
-import { explain, sizeOfMapFile } from "./osm/read-file.ts";
+import { checkSize, explain, sizeOfMapFile } from "./osm/read-file.ts";
 import { prepareMap, type ImportOptions, type OnProgress, type PreparedMap } from "./prepare-map.ts";
 import { Router } from "./search/router.ts";
 
@@ -35,6 +35,7 @@ export async function loadMap(file: string, options: LoadOptions = {}): Promise<
   }
   try {
     const bytes = await sizeOfMapFile(file);
+    if (!bbox) await checkSize(file, bytes);
     const path = cacheDir && (await cachePathOf(cacheDir, file, { bbox, timeZone, drivingSide }));
     const kept = path && (await readCache(path));
     if (kept) return { ...openMap(kept), cached: true };

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { ImportOptions } from "./prepare-map.ts";
 
 /** Raise this with any change to what an import produces: the tables, the tag rules or the delays. */
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 4;
 const DIGEST_BYTES = 32;
 const MAPS_KEPT = 3;
 const FILE_NAME = /^map-[0-9a-f]{32}\.bin/;

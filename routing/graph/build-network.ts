@@ -5,10 +5,11 @@ import { tighterLimits } from "../osm/quantities.ts";
 import { ROAD_CLASSES } from "../osm/road-classes.ts";
 import type { Driving } from "../osm/way-rules.ts";
 import type { Stretch } from "./cut-ways.ts";
-import { distanceM, headingOf, type Position } from "./geo.ts";
+import { METRES_PER_DEGREE, wrapDegrees } from "./geo.ts";
 import {
   BACKWARD,
   Dictionary,
+  emptySegments,
   GIVE_WAY,
   groupRows,
   MINI_ROUNDABOUT,
@@ -27,9 +28,22 @@ const HEADING_REACH_M = 12;
 const JUNCTION_REACH_M = 25;
 const CONTROL_FLAGS = { signal: SIGNAL, stop: STOP, "give-way": GIVE_WAY };
 
-/** Lays stretches out as the arrays of segments and junctions. */
+/** Lays stretches, given in order of way id, out as the arrays of segments and junctions. */
 export function buildNetwork(extract: Extract, stretches: Stretch[]): Network {
-  return new NetworkBuilder(extract, stretches).build();
+  const { lons, lats } = extract.nodes;
+  const keys = new Float64Array(stretches.length);
+  stretches.forEach(({ nodes }, i) => (keys[i] = zOrder(lons[nodes[0]], lats[nodes[0]]) * stretches.length + i));
+  const byWay = new Int32Array(stretches.length);
+  const byPlace: Stretch[] = [];
+  for (const key of keys.sort()) byWay[key % keys.length] = byPlace.push(stretches[key % keys.length]) - 1;
+  return new NetworkBuilder(extract, byPlace, byWay).build();
+}
+
+/** A position's place on a Z-shaped curve through cells of 180 m or less, which repeats every 27 degrees. */
+function zOrder(lon: number, lat: number): number {
+  let key = 0;
+  for (let bit = 27; bit >= 14; bit--) key = (key << 2) | (((lat >> bit) & 1) << 1) | ((lon >> bit) & 1);
+  return key;
 }
 
 class NetworkBuilder {
@@ -45,28 +59,34 @@ class NetworkBuilder {
   /** By row of the extract's nodes: the lowest rank of the roads that end there. */
   readonly #lowestRank: Uint8Array;
   readonly #ferryLengthsM = new Map<Way, number>();
+  readonly #hasRules: Uint8Array;
+  readonly #offsetsM = [0];
   #segmentCount = 0;
 
-  constructor(extract: Extract, list: Stretch[]) {
+  constructor(extract: Extract, list: Stretch[], byWay: Int32Array) {
     this.#extract = extract;
     this.#list = list;
     this.#junctionOf = new Int32Array(extract.nodes.count).fill(-1);
     this.#lowestRank = new Uint8Array(extract.nodes.count).fill(255);
+    this.#hasRules = new Uint8Array(extract.nodes.count);
+    for (const node of extract.nodeRules.keys()) this.#hasRules[node] = 1;
     let [points, count] = [0, 0];
     for (const { way, nodes } of list) {
       points += nodes.length;
       count += (way.rules.forward ? 1 : 0) + (way.rules.backward ? 1 : 0);
-      for (const node of [nodes[0], nodes[nodes.length - 1]]) {
+      for (let i = 0; i < nodes.length; i += nodes.length - 1) {
+        const node = nodes[i];
         if (this.#junctionOf[node] < 0) this.#junctionOf[node] = this.#junctionNodes.push(node) - 1;
         this.#lowestRank[node] = Math.min(this.#lowestRank[node], ROAD_CLASSES[way.rules.roadClass].rank);
       }
       if (!way.rules.durationS) continue;
-      const lengthM = offsetsAlong(this.#lineOf(nodes))[nodes.length - 1];
+      const lengthM = this.#measure(nodes);
       this.#ferryLengthsM.set(way, (this.#ferryLengthsM.get(way) ?? 0) + lengthM);
     }
     if (count > LIMITS.segments) throw tooLarge(`${LIMITS.segments.toLocaleString("en")} segments`);
     this.#stretches = {
       wayId: new Float64Array(list.length),
+      byWay,
       firstSegment: new Int32Array(list.length + 1),
       firstPoint: new Int32Array(list.length + 1),
       lon: new Int32Array(points),
@@ -84,41 +104,65 @@ class NetworkBuilder {
     const entering = groupRows(this.#segments.head, rows.length);
     const junctions = {
       nodeId: new Float64Array(rows.map((node) => nodes.ids[node])),
-      classes: new Uint8Array(rows.map((node) => nodeRules.get(node)?.classes ?? ALL_CLASSES)),
-      exitRef: new Int32Array(rows.map((node) => this.#texts.rowOf(exitRefs.get(node) ?? ""))),
+      classes: new Uint8Array(rows.length).fill(ALL_CLASSES),
+      exitRef: new Int32Array(rows.length),
       firstLeaving: leaving.first,
       leaving: leaving.rows,
       firstEntering: entering.first,
       entering: entering.rows,
     };
+    const junctionOf = this.#junctionOf;
+    for (const [node, { classes }] of nodeRules)
+      if (junctionOf[node] >= 0) junctions.classes[junctionOf[node]] = classes;
+    for (const [node, ref] of exitRefs)
+      if (junctionOf[node] >= 0) junctions.exitRef[junctionOf[node]] = this.#texts.rowOf(ref);
     return { stretches: this.#stretches, segments: this.#segments, junctions };
   }
 
-  #lineOf(nodes: number[]): Position[] {
+  /** Fills `#offsetsM` with each node's distance along a stretch, and returns the last. */
+  #measure(nodes: number[]): number {
     const { lons, lats } = this.#extract.nodes;
-    return nodes.map((node) => [lons[node] / UNITS_PER_DEGREE, lats[node] / UNITS_PER_DEGREE]);
+    let offsetM = 0;
+    for (let i = 1; i < nodes.length; i++) {
+      const east = eastOf(lons, lats, nodes[i - 1], nodes[i]);
+      const north = (lats[nodes[i]] - lats[nodes[i - 1]]) / UNITS_PER_DEGREE;
+      this.#offsetsM[i] = offsetM += Math.sqrt(east * east + north * north) * METRES_PER_DEGREE;
+    }
+    return offsetM;
+  }
+
+  #headingOf(from: number, to: number): number {
+    const { lons, lats } = this.#extract.nodes;
+    const north = (lats[to] - lats[from]) / UNITS_PER_DEGREE;
+    return ((Math.atan2(eastOf(lons, lats, from, to), north) * 180) / Math.PI + 360) % 360;
   }
 
   #addStretch({ way, nodes }: Stretch, row: number): void {
-    const [table, source, segments] = [this.#stretches, this.#extract.nodes, this.#segments];
+    const table = this.#stretches;
+    const source = this.#extract.nodes;
+    const segments = this.#segments;
     let point = table.firstPoint[row];
-    for (const node of nodes) {
-      table.lon[point] = source.lons[node];
-      table.lat[point] = source.lats[node];
-      table.nodeId[point++] = source.ids[node];
+    let hasRules = false;
+    for (let i = 0; i < nodes.length; i++, point++) {
+      table.lon[point] = source.lons[nodes[i]];
+      table.lat[point] = source.lats[nodes[i]];
+      table.nodeId[point] = source.ids[nodes[i]];
+      hasRules ||= this.#hasRules[nodes[i]] === 1;
     }
     table.wayId[row] = way.id;
     table.firstPoint[row + 1] = point;
 
-    const line = this.#lineOf(nodes);
-    const offsetsM = offsetsAlong(line);
-    const last = line.length - 1;
-    const lengthM = offsetsM[last];
-    const ahead = offsetsM.findIndex((offsetM, i) => offsetM >= HEADING_REACH_M || i === last);
-    const behind = offsetsM.findLastIndex((offsetM, i) => lengthM - offsetM >= HEADING_REACH_M || i === 0);
-    const [start, end] = [headingOf(line[0], line[ahead]), headingOf(line[behind], line[last])];
+    const lengthM = this.#measure(nodes);
+    const last = nodes.length - 1;
+    let ahead = 1;
+    while (ahead < last && this.#offsetsM[ahead] < HEADING_REACH_M) ahead++;
+    let behind = last - 1;
+    while (behind > 0 && lengthM - this.#offsetsM[behind] < HEADING_REACH_M) behind--;
+    const start = this.#headingOf(nodes[0], nodes[ahead]);
+    const end = this.#headingOf(nodes[behind], nodes[last]);
     const first = this.#segmentCount;
-    for (const backward of [false, true]) {
+    for (let side = 0; side < 2; side++) {
+      const backward = side === 1;
       const driving = backward ? way.rules.backward : way.rules.forward;
       if (!driving) continue;
       const segment = this.#segmentCount++;
@@ -130,7 +174,7 @@ class NetworkBuilder {
       segments.startHeading[segment] = backward ? (end + 180) % 360 : start;
       segments.endHeading[segment] = backward ? (start + 180) % 360 : end;
       this.#applyWay(segment, way, driving, backward);
-      this.#applyNodes(segment, driving, nodes, offsetsM);
+      if (hasRules || driving.limits || driving.timed) this.#applyNodes(segment, driving, nodes);
     }
     table.firstSegment[row + 1] = this.#segmentCount;
   }
@@ -147,8 +191,8 @@ class NetworkBuilder {
     segments.flags[segment] = (backward ? BACKWARD : 0) | (roundabout ? ROUNDABOUT : 0) | (toll ? TOLL : 0);
     segments.classes[segment] = driving.classes;
     segments.localClasses[segment] = driving.localClasses;
-    segments.name[segment] = this.#texts.rowOf(way.name);
-    segments.ref[segment] = this.#texts.rowOf(way.ref);
+    if (way.name) segments.name[segment] = this.#texts.rowOf(way.name);
+    if (way.ref) segments.ref[segment] = this.#texts.rowOf(way.ref);
     const signs = backward
       ? (way.backwardSigns ?? (way.rules.forward ? undefined : way.forwardSigns))
       : way.forwardSigns;
@@ -158,7 +202,7 @@ class NetworkBuilder {
   }
 
   /** Gives a segment the signals, signs, gates and height bars that stand on it. */
-  #applyNodes(segment: number, driving: Driving, nodes: number[], offsetsM: number[]): void {
+  #applyNodes(segment: number, driving: Driving, nodes: number[]): void {
     const segments = this.#segments;
     const { nodeRules } = this.#extract;
     const backward = (segments.flags[segment] & BACKWARD) !== 0;
@@ -182,7 +226,7 @@ class NetworkBuilder {
       if (rules.miniRoundabout && i === head) segments.flags[segment] |= MINI_ROUNDABOUT;
       if (!rules.control) continue;
 
-      const drivenM = backward ? lengthM - offsetsM[i] : offsetsM[i];
+      const drivenM = backward ? lengthM - this.#offsetsM[i] : this.#offsetsM[i];
       let faced: boolean;
       if (rules.faces) faced = (rules.faces === "backward") === backward;
       // The second signal node of one crossing of dual carriageways is not a second wait.
@@ -197,34 +241,8 @@ class NetworkBuilder {
   }
 }
 
-function offsetsAlong(line: Position[]): number[] {
-  const offsetsM = [0];
-  for (let i = 1; i < line.length; i++) offsetsM.push(offsetsM[i - 1] + distanceM(line[i - 1], line[i]));
-  return offsetsM;
-}
-
-function emptySegments(count: number, texts: string[], rareRules: RareRules[]): SegmentTables {
-  return {
-    stretch: new Int32Array(count),
-    tail: new Int32Array(count),
-    head: new Int32Array(count),
-    opposite: new Int32Array(count),
-    lengthM: new Float64Array(count),
-    freeFlowMs: new Uint32Array(count),
-    kmh: new Float32Array(count),
-    lanes: new Uint8Array(count),
-    roadClass: new Uint8Array(count),
-    flags: new Uint8Array(count),
-    startHeading: new Float32Array(count),
-    endHeading: new Float32Array(count),
-    classes: new Uint8Array(count),
-    localClasses: new Uint8Array(count),
-    rare: new Int32Array(count),
-    name: new Int32Array(count),
-    ref: new Int32Array(count),
-    destination: new Int32Array(count),
-    destinationRef: new Int32Array(count),
-    texts,
-    rareRules,
-  };
+/** The eastward step between two nodes, in degrees of latitude: the plane of `distanceM`, without its arrays. */
+function eastOf(lons: Int32Array, lats: Int32Array, from: number, to: number): number {
+  const meanLat = (lats[from] + lats[to]) / (2 * UNITS_PER_DEGREE);
+  return wrapDegrees((lons[to] - lons[from]) / UNITS_PER_DEGREE) * Math.cos((meanLat * Math.PI) / 180);
 }

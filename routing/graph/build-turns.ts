@@ -36,7 +36,8 @@ export function buildTurns(network: Network, bans: Ban[], side: "left" | "right"
     const approachMs = approachDelayMs(network, from);
     const restricted = state >= segmentCount || root.next.has(from);
     const begun = restricted ? prefixesEnding(root, histories[state - segmentCount] ?? [from]) : undefined;
-    let [uTurn, onward] = [-1, 0];
+    let uTurn = -1;
+    let onward = 0;
     for (let i = junctions.firstLeaving[junction]; i < junctions.firstLeaving[junction + 1]; i++) {
       const next = junctions.leaving[i];
       const turnsRound = next === segments.opposite[from];
@@ -60,7 +61,7 @@ export function buildTurns(network: Network, bans: Ban[], side: "left" | "right"
       classes[turn] = lastResortClasses[turn] = allowed;
       delayMs[turn++] = approachMs + steeringDelayMs(network, side, from, next);
     }
-    // A route turns round only where the public road ends.
+    // Turning round is an ordinary move only where the public road ends.
     if (uTurn >= 0) classes[uTurn] &= ~onward;
     first[state + 1] = turn;
   }

@@ -46,7 +46,7 @@ export function connectivityOf(tables: GraphTables, classBit: number): Connectiv
       reach[turns.segment[state]] |= bit;
       for (let i = first[state]; i < first[state + 1]; i++) {
         const turn = turnAt ? turnAt[i] : i;
-        if (!(turns.classes[turn] & classBit) || seen[farEnd[turn]]) continue;
+        if (!(turns.lastResortClasses[turn] & classBit) || seen[farEnd[turn]]) continue;
         seen[farEnd[turn]] = 1;
         stack.push(farEnd[turn]);
       }
@@ -96,7 +96,7 @@ function strongComponents({ segments, turns }: GraphTables, classBit: number): I
       if (nextTurn[state] < turns.first[state + 1]) {
         const turn = nextTurn[state];
         const next = turns.to[turn];
-        if (turns.classes[turn] & ~segments.localClasses[turns.segment[next]] & classBit) {
+        if (turns.lastResortClasses[turn] & ~segments.localClasses[turns.segment[next]] & classBit) {
           if (visit[next] === 0) {
             calls.push(next);
             continue;

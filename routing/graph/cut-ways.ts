@@ -23,14 +23,17 @@ export function cutWays(extract: Extract): Cuts {
   let waysWithGaps = 0;
   for (const way of [...extract.ways.values()].sort((a, b) => a.id - b.id)) {
     const runsBefore = runs.length;
-    let [nodes, hasGap]: [number[], boolean] = [[], false];
+    let nodes: number[] = [];
+    let hasGap = false;
     for (const id of way.nodes) {
       const row = extract.nodes.rowOf(id);
       if (row < 0) {
         if (nodes.length > 1) runs.push({ way, nodes });
         nodes = [];
-        if (!Number.isNaN(id)) hasGap = Boolean(missing.add(id));
-      } else if (row !== nodes.at(-1)) nodes.push(row);
+        if (Number.isNaN(id)) continue;
+        missing.add(id);
+        hasGap = true;
+      } else if (nodes.length === 0 || row !== nodes[nodes.length - 1]) nodes.push(row);
     }
     if (nodes.length > 1) runs.push({ way, nodes });
     if (runs.length === runsBefore) count(extract.skipped.ways, "fewer than two nodes in the map");
@@ -52,33 +55,39 @@ export function cutWays(extract: Extract): Cuts {
   }
 
   const stretches: Stretch[] = [];
-  let taken = new Set<number>();
-  const add = (way: Way, nodes: number[]): void => {
-    const [from, to] = [nodes[0], nodes[nodes.length - 1]];
-    const twoWay = way.rules.forward && way.rules.backward;
-    const key = twoWay && from > to ? to * role.length + from : from * role.length + to;
-    if (from !== to && !taken.has(key)) {
-      taken.add(key);
-      stretches.push({ way, nodes });
-    } else if (nodes.length > 2) {
-      const middle = nodes.length >> 1;
-      add(way, nodes.slice(0, middle + 1));
-      add(way, nodes.slice(middle));
-    }
-  };
+  /** By node: the last way, counted from 1, that passed it. */
+  const passedBy = new Int32Array(role.length);
   for (let first = 0, last = 0; first < runs.length; first = last) {
     const { way } = runs[first];
-    const parts: number[][] = [];
-    for (; runs[last]?.way === way; last++) {
+    const parts: Stretch[] = [];
+    let repeats = false;
+    for (; last < runs.length && runs[last].way === way; last++) {
       const { nodes } = runs[last];
-      for (let from = 0, to = 1; to < nodes.length; to++) {
-        if (role[nodes[to]] === 2) parts.push(nodes.slice(from, (from = to) + 1));
+      for (let from = 0, to = 0; to < nodes.length; to++) {
+        if (role[nodes[to]] !== 2) continue;
+        repeats ||= passedBy[nodes[to]] === first + 1;
+        passedBy[nodes[to]] = first + 1;
+        if (to > 0) parts.push({ way, nodes: nodes.slice(from, (from = to) + 1) });
       }
     }
-    taken = new Set();
-    // A part with no inner node cannot be cut again, so it has the first claim to its id.
-    for (const part of parts) if (part.length === 2) add(way, part);
-    for (const part of parts) if (part.length > 2) add(way, part);
+    for (const part of repeats ? withOwnIds(way, parts) : parts) stretches.push(part);
   }
   return { stretches, waysWithGaps, missingNodes: missing.size };
+}
+
+/** Cuts the loops and parallel parts of a way that passes a junction twice, and drops what it merely retraces. */
+function withOwnIds(way: Way, parts: Stretch[]): Stretch[] {
+  const taken = new Set<string>();
+  const claim = (nodes: number[]): Stretch[] => {
+    const [from, to] = [nodes[0], nodes[nodes.length - 1]];
+    const key = way.rules.forward && way.rules.backward && from > to ? `${to}:${from}` : `${from}:${to}`;
+    if (from !== to && !taken.has(key)) {
+      taken.add(key);
+      return [{ way, nodes }];
+    }
+    const middle = nodes.length >> 1;
+    return nodes.length > 2 ? [...claim(nodes.slice(0, middle + 1)), ...claim(nodes.slice(middle))] : [];
+  };
+  // A part with no inner node cannot be cut again, so it has the first claim to its id.
+  return parts.toSorted((a, b) => a.nodes.length - b.nodes.length).flatMap(({ nodes }) => claim(nodes));
 }

@@ -11,16 +11,17 @@ export function segmentsEntering({ junctions }: Network, junction: JunctionIndex
 }
 
 export function segmentsOfWay({ stretches }: Network, wayId: number): SegmentIndex[] {
-  let [low, high] = [0, stretches.wayId.length];
+  const { byWay, firstSegment } = stretches;
+  let [low, high] = [0, byWay.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (stretches.wayId[middle] < wayId) low = middle + 1;
+    if (stretches.wayId[byWay[middle]] < wayId) low = middle + 1;
     else high = middle;
   }
-  while (stretches.wayId[high] === wayId) high++;
   const segments: SegmentIndex[] = [];
-  for (let segment = stretches.firstSegment[low]; segment < stretches.firstSegment[high]; segment++)
-    segments.push(segment);
+  for (let i = low; i < byWay.length && stretches.wayId[byWay[i]] === wayId; i++) {
+    for (let segment = firstSegment[byWay[i]]; segment < firstSegment[byWay[i] + 1]; segment++) segments.push(segment);
+  }
   return segments;
 }
 

@@ -211,7 +211,9 @@ export class RoadGraph implements Roads {
     return this.headOf(from) === this.tailOf(to);
   }
 
-  /** Whether a route may take the turn. A ban that depends on the time, or on the road before `from`, is left aside. */
+  /** Whether the turn is an ordinary move, which a U-turn is only where the public road ends. A ban that depends on
+   * the time, or on the road before `from`, is left aside.
+   */
   isTurnLegal(from: SegmentIndex, to: SegmentIndex, vehicleClass: VehicleClass = "car"): boolean {
     const { turns } = this.tables;
     for (let turn = turns.first[from]; turn < turns.first[from + 1]; turn++) {

@@ -31,10 +31,13 @@ export interface RareRules {
 
 /**
  * A stretch is the part of a way between two junctions, and has a segment for each direction that can be driven.
- * Stretches are sorted by way id. Rows `first[i]` up to `first[i + 1]` of a list belong to `i`.
+ * Stretches near each other on the map are mostly near in the arrays too, which spares a search most cache misses.
+ * Rows `first[i]` up to `first[i + 1]` of a list belong to `i`.
  */
 export interface StretchTables {
   wayId: Float64Array;
+  /** The stretches in order of way id. */
+  byWay: Int32Array;
   firstSegment: Int32Array;
   firstPoint: Int32Array;
   /** By point, in `UNITS_PER_DEGREE`. */
@@ -93,7 +96,7 @@ export interface TurnTables {
   delayMs: Uint32Array;
   /** The vehicle classes that may take it. */
   classes: Uint8Array;
-  /** Those, and the classes that may turn round here when they have no route otherwise. */
+  /** Those, and the classes that may turn round here only to save a long way. */
   lastResortClasses: Uint8Array;
   /** A row of `timedBans`, whose first is empty. */
   timed: Int32Array;
@@ -142,4 +145,30 @@ export class Dictionary<Value> {
     if (row === undefined) this.#rows.set(key, (row = this.values.push(value) - 1));
     return row;
   }
+}
+
+export function emptySegments(count: number, texts: string[], rareRules: RareRules[]): SegmentTables {
+  return {
+    stretch: new Int32Array(count),
+    tail: new Int32Array(count),
+    head: new Int32Array(count),
+    opposite: new Int32Array(count),
+    lengthM: new Float64Array(count),
+    freeFlowMs: new Uint32Array(count),
+    kmh: new Float32Array(count),
+    lanes: new Uint8Array(count),
+    roadClass: new Uint8Array(count),
+    flags: new Uint8Array(count),
+    startHeading: new Float32Array(count),
+    endHeading: new Float32Array(count),
+    classes: new Uint8Array(count),
+    localClasses: new Uint8Array(count),
+    rare: new Int32Array(count),
+    name: new Int32Array(count),
+    ref: new Int32Array(count),
+    destination: new Int32Array(count),
+    destinationRef: new Int32Array(count),
+    texts,
+    rareRules,
+  };
 }

@@ -33,6 +33,9 @@ export function count(tally: Tally, reason: string, times = 1): void {
 /** The largest map that is prepared. */
 export const LIMITS = { nodes: 2 ** 25, roads: 1_000_000, segments: 3_000_000 };
 
+/** Files larger than these hold more nodes than that, so they are refused unread unless a box is given. */
+export const MEGABYTE_LIMITS = { pbf: 400, gzip: 800, text: 8000 };
+
 export function tooLarge(what: string): ContentError {
   return new ContentError(
     `is too large: it has more than ${what}. Choose a part of it with --bbox WEST,SOUTH,EAST,NORTH`,
@@ -67,7 +70,7 @@ export class Extract implements ElementSink {
   rewind(): void {
     this.ways.clear();
     this.restrictions = [];
-    this.read = { nodes: 0, ways: 0, restrictions: 0 };
+    this.read = { nodes: this.nodes.count, ways: 0, restrictions: 0 };
     this.skipped = { ways: {}, restrictions: {} };
   }
 

@@ -1,8 +1,10 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import type { ElementSink } from "./elements.ts";
+import { MEGABYTE_LIMITS, tooLarge } from "./extract.ts";
 import { ContentError, MapError } from "./map-error.ts";
 import { readJson } from "./read-json.ts";
 import { readPbf } from "./read-pbf.ts";
@@ -28,6 +30,18 @@ export async function sizeOfMapFile(file: string): Promise<number> {
   return stats.size;
 }
 
+/** Refuses at once a whole country or planet, which would take minutes to find too large by reading it. */
+export async function checkSize(file: string, bytes: number): Promise<void> {
+  if (bytes <= MEGABYTE_LIMITS.pbf * 1e6) return;
+  const head = await buffer(createReadStream(file, { end: HEAD_BYTES - 1 }));
+  const limit = MEGABYTE_LIMITS[isGzip(head) ? "gzip" : formatOf(head) === "pbf" ? "pbf" : "text"];
+  if (bytes > limit * 1e6) throw tooLarge(`${limit} MB`);
+}
+
+function isGzip(head: Buffer): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
 /** Streams a map file into a sink. The format is told from the content, never from the name. */
 export async function readMapFile(
   file: string,
@@ -37,7 +51,7 @@ export async function readMapFile(
   const source = createReadStream(file, { highWaterMark: 256 * 1024 });
   try {
     let { head, chunks } = await peek(source, () => onBytes?.(source.bytesRead));
-    if (head[0] === 0x1f && head[1] === 0x8b) {
+    if (isGzip(head)) {
       // A failure on either side surfaces where the unzipped chunks are read.
       ({ head, chunks } = await peek(pipeline(Readable.from(chunks), createGunzip({ chunkSize: 65_536 }), () => {})));
     }

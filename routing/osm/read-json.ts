@@ -94,7 +94,9 @@ function readFeature({ id, properties, geometry }: Feature, ordinal: number, sin
   const { type, coordinates } = geometry;
   if (type === "Point") addNode(coordinates as number[], tags);
 
-  const osmId = [tags["@id"], id, tags.osm_id, tags.id].map(String).find((text) => /^(\w+\/|w)?-?\d+$/.test(text));
+  const osmId = [tags["@id"], id, tags.osm_id, properties?.id]
+    .map(String)
+    .find((text) => /^(\w+\/|w)?-?\d+$/.test(text));
   if (osmId?.startsWith("relation/")) return;
   const wayId = osmId === undefined ? -ordinal : Number(osmId.replace(/^\D*?(?=-?\d)/, ""));
   let lines: number[][][] = [];

@@ -158,7 +158,11 @@ class DataBlock {
 
   #readWay(pbf: PbfReader, end: number): void {
     let id = 0;
-    const [keys, values, nodes, lats, lons]: number[][] = [[], [], [], [], []];
+    const keys: number[] = [];
+    const values: number[] = [];
+    const nodes: number[] = [];
+    const lats: number[] = [];
+    const lons: number[] = [];
     for (let field; (field = pbf.nextField(end));) {
       if (field === 1) id = pbf.readVarint(true);
       else if (field === 2) pbf.readPackedVarint(keys);

@@ -1,5 +1,5 @@
+import type { RoadGraph } from "../graph/road-graph.ts";
 import type { SegmentIndex, Span } from "../graph/roads.ts";
-import type { GraphTables } from "../graph/tables.ts";
 import type { Costs } from "./costs.ts";
 import { HIGHWAY_MS_PER_M } from "./metric.ts";
 
@@ -19,14 +19,14 @@ const ROUNDS_EACH = 3;
  * at its true cost, not much worse. `find` searches with the present penalties. The cheapest comes first.
  */
 export function findAlternatives(
-  tables: GraphTables,
+  graph: RoadGraph,
   costs: Costs,
   best: Span[][],
   count: number,
   find: () => Span[][] | undefined,
 ): Span[][][] {
   const bestSpans = best.flat();
-  const bestCosts = costsAlong(tables, costs, bestSpans);
+  const bestCosts = costsAlong(graph, costs, bestSpans);
   const bestCost = bestCosts[bestSpans.length];
   // With `avoid-highways`, only the time may stretch, and not the length of highway that the best route needs.
   const spare = (MAX_STRETCH - 1) * (costs.metric.perMs ? bestCost % HIGHWAY_MS_PER_M || bestCost : bestCost);
@@ -42,9 +42,9 @@ export function findAlternatives(
     costs.penalties = undefined;
     if (!legs) break;
     spans = legs.flat();
-    const along = costsAlong(tables, costs, spans);
+    const along = costsAlong(graph, costs, spans);
     const cost = along[spans.length];
-    if (cost > bestCost + spare || legs.some((leg) => loops(tables, leg) && !best.some((one) => loops(tables, one))))
+    if (cost > bestCost + spare || legs.some((leg) => loops(graph, leg) && !best.some((one) => loops(graph, one))))
       continue;
     if (lengthOf(spans.filter(({ segment }) => taken.has(segment))) > MAX_SHARED * lengthOf(spans)) continue;
     const apart = spans.reduce((sum, { segment }, i) => (onBest.has(segment) ? sum : sum + along[i + 1] - along[i]), 0);
@@ -59,20 +59,18 @@ function lengthOf(spans: Span[]): number {
   return spans.reduce((sum, { fromM, toM }) => sum + toM - fromM, 0);
 }
 
-function loops({ segments }: GraphTables, leg: Span[]): boolean {
-  return new Set(leg.map(({ segment }) => segments.tail[segment])).size < leg.length;
+function loops(graph: RoadGraph, leg: Span[]): boolean {
+  const turnsRound = leg.some(({ segment }, i) => i > 0 && graph.oppositeOf(segment) === leg[i - 1].segment);
+  return turnsRound || new Set(leg.slice(1).map(({ segment }) => graph.tailOf(segment))).size < leg.length - 1;
 }
 
 /** The cost before each span, and after the last. */
-function costsAlong({ turns }: GraphTables, costs: Costs, spans: Span[]): number[] {
+function costsAlong(graph: RoadGraph, costs: Costs, spans: Span[]): number[] {
   const along = [0];
   let atMs = 0;
   spans.forEach(({ segment, fromM, toM }, i) => {
-    let delayMs = 0;
-    const before = spans[i - 1]?.segment;
-    for (let turn = turns.first[before]; turn < turns.first[before + 1]; turn++) {
-      if (turns.segment[turns.to[turn]] === segment) delayMs = turns.delayMs[turn];
-    }
+    const before = i > 0 ? spans[i - 1].segment : segment;
+    const delayMs = before === segment ? 0 : graph.turnDelayMs(before, segment);
     along.push(along[i] + costs.metric.perMs * delayMs + costs.drive(segment, fromM, toM, atMs + delayMs));
     atMs += delayMs + costs.drivenMs;
   });

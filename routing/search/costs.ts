@@ -2,8 +2,8 @@ import { Polygon } from "../graph/polygon.ts";
 import { sliceLine } from "../graph/polyline.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { SegmentIndex } from "../graph/roads.ts";
-import type { SegmentTables } from "../graph/tables.ts";
-import { levelAt, VEHICLE_CLASSES } from "../osm/access.ts";
+import type { SegmentTables, TurnTables } from "../graph/tables.ts";
+import { classesEver, levelAt, VEHICLE_CLASSES } from "../osm/access.ts";
 import { scheduleHolds } from "../osm/schedule.ts";
 import type { ArcWeights } from "./hierarchy.ts";
 import type { Metric } from "./metric.ts";
@@ -11,6 +11,14 @@ import type { Profile } from "./profile.ts";
 import type { RouteRequest, TravelTime, Vehicle } from "./routes.ts";
 
 export type Conditions = Omit<RouteRequest, "waypoints">;
+
+/** Undefined where the policy goes by empty roads. */
+export function travelTimeOf({ policy, travelTime }: Conditions): TravelTime | undefined {
+  return policy === "fastest" || policy === "avoid-highways" ? travelTime : undefined;
+}
+
+/** A route turns round at a junction with a way on only to save more than this, in time or in distance. */
+export const LAST_RESORT = { ms: 600_000, metres: 5000 };
 
 /** What driving costs for one request. Times are in milliseconds since its departure. */
 export class Costs {
@@ -27,6 +35,7 @@ export class Costs {
 
   readonly #graph: RoadGraph;
   readonly #segments: SegmentTables;
+  readonly #turns: TurnTables;
   readonly #classRow: number;
   readonly #departAt: number;
   readonly #vehicle: Vehicle;
@@ -39,18 +48,24 @@ export class Costs {
     this.bounds = bounds;
     this.#graph = graph;
     this.#segments = graph.tables.segments;
+    this.#turns = graph.tables.turns;
     this.#classRow = VEHICLE_CLASSES.indexOf(profile.vehicleClass);
     this.classBit = 1 << this.#classRow;
     this.#departAt = request.departAt;
     this.#vehicle = request.vehicle ?? {};
-    this.#travelTime =
-      request.policy === "fastest" || request.policy === "avoid-highways" ? request.travelTime : undefined;
+    this.#travelTime = travelTimeOf(request);
     this.#polygons = request.avoid?.polygons?.map((rings) => new Polygon(rings)) ?? [];
   }
 
   /** Whether the vehicle fits the segment and may be on it at some time. */
   canUse(segment: SegmentIndex): boolean {
     return this.metric.fixedCost(segment) < Infinity && this.#fits(segment);
+  }
+
+  /** Whether the segment is closed to the vehicle at some times. */
+  closesSometimes(segment: SegmentIndex): boolean {
+    const access = this.#segments.rareRules[this.#segments.rare[segment]].timed?.[this.#classRow];
+    return access !== undefined && classesEver([access], "no") !== 0;
   }
 
   /** The cost of driving part of a segment, from a time on. Infinite if that is not allowed. */
@@ -85,9 +100,18 @@ export class Costs {
     return this.penalties ? cost * (this.penalties.get(segment) ?? 1) : cost;
   }
 
-  /** Whether one of a turn's timed bans holds for this vehicle. */
-  isBanned(turn: number, atMs: number): boolean {
-    const { timed, timedBans } = this.#graph.tables.turns;
+  /** The cost of taking a turn at a time. Infinite if that is not allowed. */
+  turn(turn: number, atMs: number): number {
+    const turns = this.#turns;
+    if (!(turns.lastResortClasses[turn] & this.classBit)) return Infinity;
+    if (turns.timed[turn] !== 0 && this.#isBanned(turn, atMs)) return Infinity;
+    const { perMs } = this.metric;
+    if (turns.classes[turn] & this.classBit) return perMs * turns.delayMs[turn];
+    return perMs ? turns.delayMs[turn] + LAST_RESORT.ms : LAST_RESORT.metres;
+  }
+
+  #isBanned(turn: number, atMs: number): boolean {
+    const { timed, timedBans } = this.#turns;
     const localMs = this.#graph.localMs(this.#departAt + atMs);
     return timedBans[timed[turn]].some(
       ({ classes, during, unless }) =>

@@ -1,4 +1,4 @@
-import { groupRows, type GraphTables } from "../graph/tables.ts";
+import { groupRows, type GraphTables, type SegmentTables } from "../graph/tables.ts";
 
 /**
  * A customizable contraction hierarchy over the junctions (Dibbelt, Strasser and Wagner): the shortcuts alone, which
@@ -20,10 +20,19 @@ export interface ArcWeights {
   down: Float64Array;
 }
 
+/** By segment: the ranks of its two junctions. */
+export function endsByRank({ tail, head }: SegmentTables, rank: Int32Array): { lower: Int32Array; higher: Int32Array } {
+  const [lower, higher] = [new Int32Array(tail.length), new Int32Array(tail.length)];
+  for (let segment = 0; segment < tail.length; segment++) {
+    lower[segment] = Math.min(rank[tail[segment]], rank[head[segment]]);
+    higher[segment] = Math.max(rank[tail[segment]], rank[head[segment]]);
+  }
+  return { lower, higher };
+}
+
 export function buildHierarchy({ segments }: GraphTables, rank: Int32Array): Hierarchy {
   const count = rank.length;
-  const lower = segments.tail.map((tail, segment) => Math.min(rank[tail], rank[segments.head[segment]]));
-  const higher = segments.tail.map((tail, segment) => Math.max(rank[tail], rank[segments.head[segment]]));
+  const { lower, higher } = endsByRank(segments, rank);
   const own = groupRows(lower, count);
   const firstArc = new Int32Array(count + 1);
   const arc = new Int32Array(lower.length);
@@ -68,18 +77,25 @@ export function customize({ segments }: GraphTables, hierarchy: Hierarchy, weigh
     const side = rank[segments.tail[segment]] < rank[segments.head[segment]] ? up : down;
     side[arc[segment]] = Math.min(side[arc[segment]], weights[segment]);
   }
-  for (let node = 0; node < rank.length; node++) {
-    const end = firstArc[node + 1];
-    for (let low = firstArc[node]; low < end - 1; low++) {
-      const upLow = up[low];
-      const downLow = down[low];
-      let top = firstArc[arcHead[low]];
-      for (let high = low + 1; high < end; high++) {
-        while (arcHead[top] !== arcHead[high]) top++;
-        if (downLow + up[high] < up[top]) up[top] = downLow + up[high];
-        if (down[high] + upLow < down[top]) down[top] = down[high] + upLow;
-      }
+  const weighted = { up, down };
+  for (let node = 0; node < rank.length; node++)
+    relaxTriangles(firstArc[node], firstArc[node + 1], hierarchy, weighted);
+  return weighted;
+}
+
+/** Any two arcs of a junction make a way round the arc between their heads. */
+function relaxTriangles(start: number, end: number, { firstArc, arcHead }: Hierarchy, { up, down }: ArcWeights): void {
+  for (let low = start; low < end - 1; low++) {
+    const upLow = up[low];
+    const downLow = down[low];
+    let top = firstArc[arcHead[low]];
+    for (let high = low + 1; high < end; high++, top++) {
+      const head = arcHead[high];
+      while (arcHead[top] !== head) top++;
+      const upward = downLow + up[high];
+      const downward = down[high] + upLow;
+      if (upward < up[top]) up[top] = upward;
+      if (downward < down[top]) down[top] = downward;
     }
   }
-  return { up, down };
 }

@@ -35,13 +35,10 @@ export function driveLegs(
     const arriving = stop.places.filter(({ offsetM }) => offsetM > 0);
     const groups =
       i === stops.length - 1 ? [stop.places] : (arriving.length > 0 ? arriving : stop.places).map((place) => [place]);
-    const reach = (lastResort: boolean) =>
-      groups.flatMap((targets) => {
-        search.aim(costs, targets);
-        return driveOn(search, journeys, lastResort) ?? [];
-      });
-    const reached = reach(false);
-    journeys = reached.length > 0 ? reached : reach(true);
+    journeys = groups.flatMap((targets) => {
+      search.aim(costs, targets);
+      return driveOn(search, journeys) ?? [];
+    });
     if (journeys.length === 0) return i;
   }
   return journeys.reduce((best, journey) => (journey.cost < best.cost ? journey : best));
@@ -52,8 +49,8 @@ export function setOut({ places }: Stop): Journey[] {
 }
 
 /** Adds a leg to where the search is aimed. */
-export function driveOn(search: Search, journeys: Journey[], lastResort: boolean): Journey | undefined {
-  const arrival = search.run(journeys, lastResort);
+export function driveOn(search: Search, journeys: Journey[]): Journey | undefined {
+  const arrival = search.run(journeys);
   if (!arrival) return undefined;
   const { source, spans, state, offsetM, cost, atMs } = arrival;
   const driven = spans.filter(({ fromM, toM }) => toM > fromM);
@@ -76,8 +73,8 @@ function turnRound({ segments, turns }: GraphTables, costs: Costs, journey: Jour
   ];
   if (offsetM > 0) return turned(opposite, DELAYS_MS.uTurn);
   for (let turn = turns.first[journey.state]; turn < turns.first[journey.state + 1]; turn++) {
-    if (turns.segment[turns.to[turn]] !== opposite || !(turns.lastResortClasses[turn] & costs.classBit)) continue;
-    if (!costs.isBanned(turn, journey.atMs)) return turned(turns.to[turn], turns.delayMs[turn]);
+    if (turns.segment[turns.to[turn]] !== opposite || costs.turn(turn, journey.atMs) === Infinity) continue;
+    return turned(turns.to[turn], turns.delayMs[turn]);
   }
   return [];
 }

@@ -59,7 +59,8 @@ export function boundsOf(
 ): ArcWeights {
   const weights = new Float64Array(leastMs.length);
   for (let segment = 0; segment < weights.length; segment++) {
-    const ms = profile.entryMs[segment] + leastMs[segment] + profile.exitMs[segment];
+    const drivingMs = leastMs[segment] > profile.freeFlowMs[segment] ? leastMs[segment] : profile.freeFlowMs[segment];
+    const ms = profile.entryMs[segment] + drivingMs + profile.exitMs[segment];
     weights[segment] = metric.fixedCost(segment) + metric.perMs * ms;
   }
   return customize(tables, hierarchy, weights);

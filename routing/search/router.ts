@@ -3,7 +3,7 @@ import { wrapDegrees, type Position } from "../graph/geo.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { GraphTables } from "../graph/tables.ts";
 import { findAlternatives, MAX_ALTERNATIVES } from "./alternatives.ts";
-import { Costs, type Conditions } from "./costs.ts";
+import { Costs, travelTimeOf, type Conditions } from "./costs.ts";
 import { buildHierarchy, type ArcWeights, type Hierarchy } from "./hierarchy.ts";
 import { driveLegs, driveOn, setOut, stayPut, type Journey } from "./legs.ts";
 import { boundsOf, Metric } from "./metric.ts";
@@ -13,7 +13,7 @@ import { RouteError } from "./routes.ts";
 import type { Avoid, Route, RouteFinder, RouteRequest, TravelTime, Vehicle, VehicleClass, Waypoint } from "./routes.ts";
 import { Search } from "./search.ts";
 import { MAX_SNAP_M, offMap, pointsWithin, snapAll, type RoadPoint } from "./snap.ts";
-import { coincide, reachNeeded, reachOf, stopOf, zonesOf, type Stop } from "./stops.ts";
+import { coincide, isDependable, reachNeeded, reachOf, stopOf, zonesOf, type Stop } from "./stops.ts";
 
 /** What the search needs beyond the graph. A car's part is prepared; the rest is made when first asked for. */
 export interface SearchTables {
@@ -44,6 +44,7 @@ export interface NearestOptions {
 
 /** Each set of bounds takes about as much memory as the hierarchy. */
 const MAX_BOUNDS = 8;
+const IN_TRAFFIC = " in traffic";
 
 export function prepareSearch(tables: GraphTables): SearchTables {
   const hierarchy = buildHierarchy(tables, contractionOrder(tables));
@@ -59,6 +60,7 @@ export class Router implements RouteFinder {
   readonly #profiles = new Map<VehicleClass, Profile>();
   /** The most recently used is last. */
   readonly #bounds = new Map<string, ArcWeights>();
+  #traffic: { travelTime: TravelTime; leastMs: ArrayLike<number> } | undefined;
 
   constructor(graph: RoadGraph, prepared: SearchTables) {
     this.#graph = graph;
@@ -79,7 +81,7 @@ export class Router implements RouteFinder {
   alternatives(request: SearchRequest, count: number): Route[] {
     const costs = this.#costsOf(request);
     const { journey, stops } = this.#plan(request, costs);
-    const others = findAlternatives(this.#graph.tables, costs, journey.legs, Math.min(count, MAX_ALTERNATIVES), () => {
+    const others = findAlternatives(this.#graph, costs, journey.legs, Math.min(count, MAX_ALTERNATIVES), () => {
       const other = this.#drive(request, costs, stops);
       return typeof other === "number" ? undefined : other.legs;
     });
@@ -104,7 +106,7 @@ export class Router implements RouteFinder {
           if (!aimed) search.aim(costs, end.places);
           aimed = true;
           costs.zones = zonesOf(costs, [start, end]);
-          journey = driveOn(search, setOut(start), false);
+          journey = driveOn(search, setOut(start));
         }
         if (!journey) {
           aimed = false;
@@ -151,6 +153,17 @@ export class Router implements RouteFinder {
     }
   }
 
+  /**
+   * Keeps searches short in heavy traffic. `leastMs` has, for each segment, a time that `travelTime` never beats from
+   * now on. Requests that carry this very function are then guided by bounds made from those times. Routes stay optimal
+   * as long as the promise holds: call again when the forecast changes.
+   */
+  tighten(travelTime: TravelTime, leastMs: ArrayLike<number>): void {
+    if (leastMs.length !== this.#graph.segmentCount) throw new RangeError("leastMs needs a time for every segment");
+    this.#traffic = { travelTime, leastMs };
+    for (const key of this.#bounds.keys()) if (key.endsWith(IN_TRAFFIC)) this.#bounds.delete(key);
+  }
+
   freeFlow(vehicle?: Vehicle): TravelTime {
     const { freeFlowMs } = this.#profileOf(vehicle);
     return (segment) => freeFlowMs[segment];
@@ -164,7 +177,7 @@ export class Router implements RouteFinder {
     throw new RouteError("no-route", journey, `cannot be reached from ${from} by any road that this trip may use`);
   }
 
-  /** Tries the nearest roads, which may all be on one island, and then the nearest that connect. */
+  /** Tries the nearest roads, which may all be on one island, and then the nearest that connect and are open. */
   #attempt(request: SearchRequest, costs: Costs): { journey: Journey | number; stops: Stop[] } {
     const { waypoints } = request;
     const nearest = waypoints.map((waypoint, i) => stopOf(this.#graph, costs, waypoint, i, 0));
@@ -178,9 +191,8 @@ export class Router implements RouteFinder {
 
     const stops = nearest.map((stop, i) => {
       const needed = reachNeeded(i, waypoints.length);
-      return stop.exact || (reaches[i] & needed) === needed
-        ? stop
-        : stopOf(this.#graph, costs, waypoints[i], i, needed);
+      const stays = stop.exact || stop.places.every(({ segment }) => isDependable(costs, segment, needed));
+      return stays ? stop : stopOf(this.#graph, costs, waypoints[i], i, needed);
     });
     const unchanged = journey !== undefined && stops.every((stop, i) => stop === nearest[i]);
     return { journey: unchanged ? journey : this.#drive(request, costs, stops), stops };
@@ -201,15 +213,17 @@ export class Router implements RouteFinder {
   #costsOf(conditions: Conditions): Costs {
     const profile = this.#profileOf(conditions.vehicle);
     const metric = new Metric(this.#graph.tables, profile, conditions.policy, conditions.avoid);
-    return new Costs(this.#graph, profile, metric, this.#boundsOf(profile, metric), conditions);
+    return new Costs(this.#graph, profile, metric, this.#boundsOf(profile, metric, conditions), conditions);
   }
 
-  #boundsOf(profile: Profile, metric: Metric): ArcWeights {
-    if (metric.key === "car fastest") return this.#prepared.carBounds;
+  #boundsOf(profile: Profile, metric: Metric, conditions: Conditions): ArcWeights {
+    const leastMs = travelTimeOf(conditions) === this.#traffic?.travelTime ? this.#traffic?.leastMs : undefined;
+    const key = leastMs ? metric.key + IN_TRAFFIC : metric.key;
+    if (key === "car fastest") return this.#prepared.carBounds;
     const bounds =
-      this.#bounds.get(metric.key) ?? boundsOf(this.#graph.tables, this.#prepared.hierarchy, profile, metric);
-    this.#bounds.delete(metric.key);
-    this.#bounds.set(metric.key, bounds);
+      this.#bounds.get(key) ?? boundsOf(this.#graph.tables, this.#prepared.hierarchy, profile, metric, leastMs);
+    this.#bounds.delete(key);
+    this.#bounds.set(key, bounds);
     if (this.#bounds.size > MAX_BOUNDS) this.#bounds.delete([...this.#bounds.keys()][0]);
     return bounds;
   }

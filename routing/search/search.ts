@@ -43,9 +43,6 @@ class Label {
 const START = 0;
 const GOAL = 1;
 
-/** What a U-turn of last resort adds, in time or in distance, so that a route has as few as it can. */
-const LAST_RESORT = { ms: 600_000, metres: 5000 };
-
 type Visit = (label: Label) => void;
 
 /**
@@ -64,14 +61,14 @@ export class Search {
   #costs!: Costs;
   #targets: Place[] = [];
   #sources: Progress[] = [];
-  #turnClasses: Uint8Array;
+
   #reachedOffsetM = 0;
 
   constructor(tables: GraphTables, hierarchy: Hierarchy) {
     this.#tables = tables;
     this.#potentials = new Potentials(hierarchy);
     this.#labelOf = new Int32Array(tables.turns.segment.length);
-    this.#turnClasses = tables.turns.classes;
+
     const graph = {
       getNode: (id: number) => this.#labels[id],
       forEachLinkedNode: (id: number, visit: Visit) => (id === START ? this.#setOut(visit) : this.#expand(id, visit)),
@@ -99,15 +96,15 @@ export class Search {
     this.#potentials.aim(costs.bounds, seeds);
   }
 
-  /** The cheapest way from any source to any target. With `lastResort`, it may turn round at any junction. */
-  run<Source extends Progress>(sources: Source[], lastResort: boolean): Arrival<Source> | undefined {
+  /** The cheapest way from any source to any target.  */
+  run<Source extends Progress>(sources: Source[]): Arrival<Source> | undefined {
     const { turns, segments } = this.#tables;
     const goal = this.#labels[GOAL];
     goal.cost = Infinity;
     goal.bound = 0;
     this.#labelCount = 2;
     this.#sources = sources;
-    this.#turnClasses = lastResort ? turns.lastResortClasses : turns.classes;
+
     const path = this.#finder.find(START, GOAL);
     if (path.length === 0) return undefined;
 
@@ -134,13 +131,11 @@ export class Search {
     const { turns } = this.#tables;
     const costs = this.#costs;
     const from = this.#labels[id];
-    const { perMs } = costs.metric;
+
     from.settled = true;
     for (let turn = turns.first[from.state], end = turns.first[from.state + 1]; turn < end; turn++) {
-      if (!(this.#turnClasses[turn] & costs.classBit)) continue;
-      if (turns.timed[turn] !== 0 && costs.isBanned(turn, from.atMs)) continue;
-      let turnCost = perMs * turns.delayMs[turn];
-      if (!(turns.classes[turn] & costs.classBit)) turnCost += perMs ? LAST_RESORT.ms : LAST_RESORT.metres;
+      const turnCost = costs.turn(turn, from.atMs);
+      if (turnCost === Infinity) continue;
       this.#enter(from, turns.to[turn], 0, turnCost, from.atMs + turns.delayMs[turn], visit);
     }
   }

@@ -2,7 +2,7 @@ import { REACHED_FROM_CORE, REACHES_CORE } from "../graph/connectivity.ts";
 import { distanceM, type Position } from "../graph/geo.ts";
 import { sliceLine } from "../graph/polyline.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
-import type { Place } from "../graph/roads.ts";
+import type { Place, SegmentIndex } from "../graph/roads.ts";
 import type { Costs } from "./costs.ts";
 import type { Waypoint } from "./routes.ts";
 import { offMap, SAME_PLACE_M, snapAll } from "./snap.ts";
@@ -22,7 +22,12 @@ export function reachNeeded(index: number, count: number): number {
   return (index > 0 ? REACHED_FROM_CORE : 0) | (index < count - 1 ? REACHES_CORE : 0);
 }
 
-/** Puts a waypoint on the nearest road that has all the bits of `reach`, or else on the nearest of all. */
+/** Whether a segment has all the bits of `reach`, and is always open. */
+export function isDependable(costs: Costs, segment: SegmentIndex, reach: number): boolean {
+  return (costs.profile.reach[segment] & reach) === reach && !costs.closesSometimes(segment);
+}
+
+/** Puts a waypoint on the nearest road; or, given a `reach`, on the nearest dependable one if there is any near by. */
 export function stopOf(graph: RoadGraph, costs: Costs, waypoint: Waypoint, index: number, reach: number): Stop {
   if ("segment" in waypoint) {
     const { segment } = waypoint;
@@ -39,7 +44,7 @@ export function stopOf(graph: RoadGraph, costs: Costs, waypoint: Waypoint, index
       graph,
       position,
       heading,
-      (segment) => (costs.profile.reach[segment] & bits) === bits && costs.canUse(segment),
+      (segment) => costs.canUse(segment) && (bits === 0 || isDependable(costs, segment, bits)),
     );
   let points = snap(reach);
   if (points.length === 0 && reach !== 0) points = snap(0);

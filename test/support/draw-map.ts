@@ -106,7 +106,9 @@ export async function drawMap(picture: string, ways: Record<string, Tags>, optio
 
 export type DrawnMap = Awaited<ReturnType<typeof drawMap>>;
 
-/** A picture may begin right after its backtick. Its first line then lines up with the least indented of the rest. */
+/** A picture may begin right after its backtick. Its first line then lines up with the least indented of the rest,
+ * so begin one of those in the first column, with dots if need be.
+ */
 function positionsIn(picture: string, metresPerCell: number, [west, north]: Position): Map<string, Position> {
   const [first, ...rest] = picture.split("\n");
   const indent = Math.min(...rest.filter((line) => line.trim()).map((line) => line.search(/\S/)));
