@@ -118,8 +118,11 @@ export class SqlStore implements Store {
     const { asOf, bookedAfter, from = 0, to = Infinity, segments, vehicle, ended } = selection;
     const values: unknown[] = [asOf, bookedAfter, limit];
     const given = (value: unknown) => `$${values.push(value)}`;
+    const inTime = from > 0 || to < Infinity;
+    // Given a column to sort by, the planner would walk its index through all of history, hoping to fill the limit.
+    const order = inTime ? "booked_position + 0" : "booked_position";
     const conditions = [
-      (from > 0 || to < Infinity) &&
+      inTime &&
         `int8range(depart_at, arrive_at, '[]') && int8range(${given(from)}, ${given(to < Infinity ? to : null)}, '[]')`,
       segments && `segments && ${given(this.#keys.knownKeys(segments))}::int4[]`,
       vehicle !== undefined && `vehicle_id = ${given(vehicle)}`,
@@ -132,7 +135,7 @@ export class SqlStore implements Store {
          AND position = (
            SELECT max(position) FROM log AS same WHERE same.booked_position = log.booked_position AND same.position <= $1
          )
-       ORDER BY booked_position LIMIT $3`,
+       ORDER BY ${order} LIMIT $3`,
       values,
     );
     return rows.map(({ position }) => position);
