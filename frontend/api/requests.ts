@@ -38,6 +38,8 @@ export interface Failure {
 }
 
 export function explain(error: unknown): Failure {
-  if (error instanceof Refusal) return error.problem;
-  return { title: "The server cannot be reached", detail: "Check that Forelane is running." };
+  if (!(error instanceof Refusal))
+    return { title: "The server cannot be reached", detail: "Check that Forelane is running." };
+  const { title, detail } = error.problem;
+  return { title, detail: `${detail.charAt(0).toUpperCase()}${detail.slice(1)}.` };
 }
