@@ -29,7 +29,9 @@ export async function readJson(texts: AsyncIterable<string>, sink: ElementSink):
       else readElement(JSON.parse(text) as OverpassElement, sink);
     } catch (error) {
       if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
-      throw new ContentError(`has a malformed item, number ${count} of its ${list}: ${error.message}`);
+      throw new ContentError(
+        `has a malformed item, number ${count} of its ${list}: ${error.message.replace(/\s+/g, " ")}`,
+      );
     }
   });
   refuseUnfinished(/"remark"\s*:\s*"(.*)"/.exec(rest)?.[1] ?? "");
