@@ -77,7 +77,7 @@ function zonesOf({ segments, junctions }: GraphTables, classBit: number, inCore:
   return segments.head.map((head, segment) => (zoned(segment) ? rootOf(head) + 1 : 0));
 }
 
-/** Tarjan's algorithm over the turns onto public roads, with its own stack. A component is named by one of its states. */
+/** Tarjan's algorithm over the turns onto public roads. A component is named by one of its states. */
 function strongComponents({ segments, turns }: GraphTables, classBit: number): Int32Array {
   const stateCount = turns.segment.length;
   const component = new Int32Array(stateCount).fill(-1);

@@ -1,4 +1,4 @@
-/** The positions of a file's nodes by id, in about 24 bytes a node. A Map takes several times that, and stops at 2²⁴. */
+/** The positions of a file's nodes by id, in 24 to 48 bytes a node. A Map takes more, and stops at 2²⁴. */
 export class NodeTable {
   count = 0;
   ids = new Float64Array(1024);

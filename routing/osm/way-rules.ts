@@ -50,7 +50,8 @@ const ACCESS_KEYS = "access|vehicle|motor_vehicle|motorcar|hgv|psv|bus|taxi|emer
 const CONDITIONAL_KEY = new RegExp(`^(${ACCESS_KEYS}|oneway)(:forward|:backward)?:conditional$`);
 /** Every key that `rulesOfWay` reads. */
 export const RULE_KEY = new RegExp(
-  `^(highway|route|ferry|duration|area|service|junction|surface|tracktype|impassable|smoothness|zone:maxspeed|source:maxspeed)$|` +
+  "^(highway|route|ferry|duration|area|service|junction|surface|tracktype|impassable|smoothness)$|" +
+    "^(zone|source):maxspeed$|" +
     `^(${ACCESS_KEYS}|oneway|lanes|toll|busway|max(speed|height|width|weight|weightrating))(:|$)`,
 );
 

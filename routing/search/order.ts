@@ -6,7 +6,7 @@ import { endsByRank } from "./hierarchy.ts";
 import { ShrinkingGraph } from "./shrinking-graph.ts";
 import { bisect, FAR, NEAR, SEPARATOR, type Cell } from "./separator.ts";
 
-/** Junctions with no more neighbours than this go first. That adds no edges, and leaves a fraction of the map to cut. */
+/** Junctions with so few neighbours go first. That adds no edges, and leaves a fraction of the map to cut. */
 const SIMPLE_DEGREE = 3;
 /** A cell this small is not cut again: fewest neighbours first is as good there, and quicker. */
 const SMALL_CELL = 400;
@@ -36,7 +36,7 @@ export function contractionOrder(tables: GraphTables): Int32Array {
   return inPostorder(tables, graph.rank);
 }
 
-/** Ranks that give the same hierarchy, with each junction right after all those below it, and so near them in memory. */
+/** Ranks for the same hierarchy, with each junction right after those below it, and so near them in memory. */
 function inPostorder({ segments }: GraphTables, rank: Int32Array): Int32Array {
   const count = rank.length;
   const { lower, higher } = endsByRank(segments, rank);

@@ -151,7 +151,8 @@ function xmlOf(
     ),
     ...names.map((name, i) => {
       const refs = [...name].map((letter) => `<nd ref="${letter.charCodeAt(0)}"/>`).join("");
-      return `<way id="${i + 1}">${refs}${tags(ways[name].route ? ways[name] : { highway: "residential", ...ways[name] })}</way>`;
+      const road = ways[name].route ? ways[name] : { highway: "residential", ...ways[name] };
+      return `<way id="${i + 1}">${refs}${tags(road)}</way>`;
     }),
     ...restrictions.map(({ from, via, to, ...rest }, i) => {
       const vias =
