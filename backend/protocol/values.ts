@@ -54,6 +54,8 @@ export const Timestamp = z.iso.datetime();
 const Degrees = z.number().min(-180).max(180);
 export const Position = z
   .tuple([Degrees, Degrees], { error: ({ input }) => (input === undefined ? undefined : "must be [lon, lat]") })
+  // A trip keeps its positions, and this copy takes a third of the memory of the array that the parser grew.
+  .overwrite(([lon, lat]) => [lon, lat] as [number, number])
   .describe("[lon, lat]");
 export type Position = z.infer<typeof Position>;
 

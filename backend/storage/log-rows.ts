@@ -1,7 +1,7 @@
 /** How a record is laid out as a row of the `log` table, and read back. */
 import type { LogRecord } from "../traffic/log.ts";
 import { Plan } from "../trips/plan.ts";
-import type { Trip } from "../trips/trip.ts";
+import { compact, type Trip } from "../trips/trip.ts";
 import type { SegmentKeys } from "./segment-keys.ts";
 
 type Body = Omit<Trip, "id" | "knownAt" | "plan"> & Pick<Plan, "distanceM" | "cuts">;
@@ -71,6 +71,11 @@ export function readRow(row: ReadRow, keys: SegmentKeys): LogRecord {
     entries[2 * entry + 1] = exits[entry];
   });
   const { distanceM, cuts, ...rest } = row.body;
-  const trip = { id: row.trip_id, knownAt, ...rest, plan: new Plan(Number(row.depart_at), distanceM, entries, cuts) };
+  const trip = compact({
+    id: row.trip_id,
+    knownAt,
+    ...rest,
+    plan: new Plan(Number(row.depart_at), distanceM, entries, cuts),
+  });
   return { position, knownAt, cti, trip, bookedPosition: Number(row.booked_position) };
 }

@@ -19,7 +19,7 @@ export function digestOf(value: unknown): string {
     part && typeof part === "object" && !Array.isArray(part)
       ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
       : part;
-  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex").slice(0, 20);
+  return createHash("sha256").update(JSON.stringify(value, sorted)).digest().toString("hex", 0, 10);
 }
 
 export function checkDeparture(departAt: number, field: string, { now, cti }: Situation): void {

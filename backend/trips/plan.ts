@@ -1,5 +1,5 @@
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
-import { isStanding, lengthOf, type Stretch } from "./stretches.ts";
+import { isStanding, type Stretch } from "./stretches.ts";
 
 /** Stands in for a segment during a gap or a jump. */
 export const OFF_ROAD = -1;
@@ -39,22 +39,22 @@ export class Plan {
   /** A drive has at least one stretch, so that even a trip that books nothing is somewhere. */
   static of(drive: readonly Stretch[], lengths: Lengths): Plan {
     const departAt = drive[0].enterAt;
-    let size = drive.length;
-    for (const { broken } of drive) if (broken) size++;
-    const entries = new Int32Array(2 * size);
+    const entries = new Int32Array(2 * drive.reduce((size, { broken }) => size + (broken ? 2 : 1), 0));
     const cuts: number[] = [];
-    let index = 0;
-    const add = (segment: SegmentIndex, endAt: number) => {
-      entries[2 * index] = segment;
-      entries[2 * index++ + 1] = endAt - departAt;
-    };
+    let distanceM = 0;
+    let cell = 0;
     for (const { segment, fromM, toM, enterAt, exitAt, via, broken } of drive) {
-      if (broken) add(OFF_ROAD, enterAt);
-      if (via || fromM !== 0 || toM !== lengths.lengthOf(segment)) cuts.push(index, fromM, toM, via ?? 0);
-      add(segment, exitAt);
+      if (broken) {
+        entries[cell++] = OFF_ROAD;
+        entries[cell++] = enterAt - departAt;
+      }
+      if (via || fromM !== 0 || toM !== lengths.lengthOf(segment)) cuts.push(cell / 2, fromM, toM, via ?? 0);
+      entries[cell++] = segment;
+      entries[cell++] = exitAt - departAt;
+      distanceM += toM - fromM;
     }
     // A copy has no room to spare, which the array that was pushed to has.
-    return new Plan(departAt, lengthOf(drive), entries, cuts.slice());
+    return new Plan(departAt, distanceM, entries, cuts.slice());
   }
 
   get size(): number {

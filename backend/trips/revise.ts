@@ -9,7 +9,7 @@ import type { Situation } from "./situation.ts";
 import { STOP_TERM_MS } from "./stops.ts";
 import { endOf, splitAtTime, standing, startOf, type Stretch } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
-import { HOUR_MS, MINUTE_MS, statusAt, type Controls, type Stop, type Trip } from "./trip.ts";
+import { compact, HOUR_MS, MINUTE_MS, statusAt, type Controls, type Stop, type Trip } from "./trip.ts";
 import { locate, OFF_ROUTE_M, positionOf } from "./whereabouts.ts";
 
 /** How long after its presumed arrival a late vehicle's report still revives its trip. */
@@ -50,7 +50,7 @@ export function revise(trip: Trip, report: Report, situation: Situation): Trip {
   const at = Math.max(reportedAt, cti);
   const seq = report.seq ?? trip.seq;
   const next = { revision: trip.revision + 1, reason: report.kind, knownAt: now, effectiveAt: at, seq, reportedAt };
-  return { ...trip, stop: undefined, ended: undefined, ...next, ...outcomeOf(trip, report, at, situation) };
+  return compact({ ...trip, stop: undefined, ended: undefined, ...next, ...outcomeOf(trip, report, at, situation) });
 }
 
 const endings = { arrived: "arrived", cancelled: "was cancelled" };

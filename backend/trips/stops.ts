@@ -2,7 +2,7 @@
 import type { Situation } from "./situation.ts";
 import { endOf, shifted, splitAtTime, standing } from "./stretches.ts";
 import { LONGEST_TRIP_MS, planOf } from "./timing.ts";
-import { HOUR_MS, MINUTE_MS, type Trip } from "./trip.ts";
+import { compact, HOUR_MS, MINUTE_MS, type Trip } from "./trip.ts";
 
 export const STOP_TERM_MS = 5 * MINUTE_MS;
 const LONGEST_STOP_MS = 2 * HOUR_MS;
@@ -20,9 +20,9 @@ export function prolongStop(trip: Trip, situation: Situation): Trip {
   const next = { ...trip, revision: trip.revision + 1, knownAt: situation.now, effectiveAt: stop.until };
   const termMs = Math.min(STOP_TERM_MS, stop.since + LONGEST_STOP_MS - stop.until);
   if (termMs <= 0 || plan.arriveAt + termMs - plan.departAt > LONGEST_TRIP_MS) {
-    return { ...next, reason: "lost", ended: "lost", stop: undefined, plan: planOf(behind, situation) };
+    return compact({ ...next, reason: "lost", ended: "lost", stop: undefined, plan: planOf(behind, situation) });
   }
   const until = stop.until + termMs;
   const drive = [...behind, standing(endOf(behind), stop.until, until), ...shifted(ahead, termMs)];
-  return { ...next, reason: "still-stopped", stop: { ...stop, until }, plan: planOf(drive, situation) };
+  return compact({ ...next, reason: "still-stopped", stop: { ...stop, until }, plan: planOf(drive, situation) });
 }

@@ -37,6 +37,27 @@ export interface Trip {
   reportedAt?: number;
 }
 
+/** The same trip in the one compact layout. An object that was built by spreading takes four times the memory. */
+export function compact(trip: Trip): Trip {
+  const { id, revision, reason, knownAt, effectiveAt, declaration, controls, plan, stop, ended, seq, reportedAt } =
+    trip;
+  const every = {
+    id,
+    revision,
+    reason,
+    knownAt,
+    effectiveAt,
+    declaration,
+    controls,
+    plan,
+    stop,
+    ended,
+    seq,
+    reportedAt,
+  };
+  return every satisfies Record<keyof Trip, unknown>;
+}
+
 export function statusAt({ ended, stop, plan }: Trip, time: number): Status {
   if (ended) return ended;
   if (stop && (stop.open || time < stop.until)) return "stopped";
