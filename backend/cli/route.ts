@@ -52,7 +52,7 @@ function polygonsIn(value: unknown): unknown[] {
 function readArea(file: string): unknown[] {
   let polygons;
   try {
-    polygons = polygonsIn(JSON.parse(readFileSync(file, "utf8")));
+    polygons = polygonsIn(JSON.parse(new TextDecoder().decode(readFileSync(file))));
   } catch (error) {
     throw new UsageError(`--avoid-area: ${file} cannot be read as GeoJSON: ${(error as Error).message}`);
   }

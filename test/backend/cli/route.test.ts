@@ -53,7 +53,8 @@ test("keeps out of an area, on roads that the vehicle fits", async () => {
   ];
   const area = join(dirname(map), "area.json");
   const geometry = { type: "Polygon", coordinates: [[...corners, corners[0]]] };
-  writeFileSync(area, JSON.stringify({ type: "FeatureCollection", features: [{ type: "Feature", geometry }] }));
+  const collection = { type: "FeatureCollection", features: [{ type: "Feature", geometry }] };
+  writeFileSync(area, `\uFEFF${JSON.stringify(collection)}`); // With the byte-order mark that Windows editors add.
 
   expect((await route(...at("AD"), "--avoid-area", area)).stdout).toContain("Rua de Trás");
   const tall = await route(...at("AD"), "--avoid-area", area, "--vehicle", "lorry", "--height-m", "4");
