@@ -94,7 +94,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     );
   }
 
-  http.removeAllListeners("request").on("request", createApp({ traffic, graph, router, label, log }));
+  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log }));
   const sockets = attachSockets(http, traffic, log);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());

@@ -20,7 +20,7 @@ import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 
-export interface AppParts extends Pick<OsrmParts, "graph" | "router"> {
+export interface AppParts extends Pick<OsrmParts, "router"> {
   traffic: Traffic;
   label: MapLabel;
   log: Logger;
@@ -62,7 +62,7 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 }
 
 /** The HTTP interface and the pages. */
-export function createApp({ traffic, graph, router, label, log }: AppParts): Express {
+export function createApp({ traffic, router, label, log }: AppParts): Express {
   const endpoints = [
     ...tripEndpoints(traffic),
     ...occupancyEndpoints(traffic),
@@ -90,7 +90,9 @@ export function createApp({ traffic, graph, router, label, log }: AppParts): Exp
   }
   app.get("/openapi.json", (_, response) => response.json(openApiDocument(endpoints, version)));
   app.get("/metrics", async (_, response) => response.type(metrics.contentType).send(await metrics.metrics()));
-  app.use(osrmServices({ graph, router, atlas: traffic.atlas, now: () => traffic.dispatcher.now }));
+  app.use(
+    osrmServices({ graph: traffic.atlas.roads, router, atlas: traffic.atlas, now: () => traffic.dispatcher.now }),
+  );
   app.use(express.static(join(packageRoot, "dist/frontend")));
 
   app.use((request) => {
