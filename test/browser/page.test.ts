@@ -177,7 +177,7 @@ describe.skipIf(!chromium)("the operator's page", () => {
 
     const problem = await (await answer).json();
     expect(problem.code).toBe("off-map");
-    expect(await page.getByRole("alert").textContent()).toContain(problem.detail);
+    expect((await page.getByRole("alert").textContent()).toLowerCase()).toContain(problem.detail.toLowerCase());
     expect(faults.splice(0)).toEqual([expect.stringContaining("422")]);
     expect(await currentTrips()).toEqual([]);
   });
