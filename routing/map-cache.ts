@@ -2,11 +2,12 @@ import { createHash, randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, open, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import type { ImportOptions } from "./prepare-map.ts";
 
 /** Raise this with any change to what an import produces: the tables, the tag rules or the delays. */
-const FORMAT_VERSION = 4;
-const DIGEST_BYTES = 32;
+const FORMAT_VERSION = 5;
+const DIGEST_BYTES = 4;
 const MAPS_KEPT = 3;
 const FILE_NAME = /^map-[0-9a-f]{32}\.bin/;
 
@@ -22,7 +23,9 @@ export async function cachePathOf(
 }
 
 function digestOf(buffer: SharedArrayBuffer): Buffer {
-  return createHash("sha256").update(new Uint8Array(buffer)).digest();
+  const digest = Buffer.alloc(DIGEST_BYTES);
+  digest.writeUInt32LE(crc32(new Uint8Array(buffer)));
+  return digest;
 }
 
 /** Undefined if the file is missing, unreadable or damaged: each means that the map is prepared again. */

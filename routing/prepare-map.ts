@@ -81,8 +81,8 @@ async function importGraph(file: string, bytes: number, options: ImportOptions, 
   if (stretches.length === 0) throw new ContentError(whyNoRoads(extract, options.bbox));
   const network = buildNetwork(extract, stretches);
   onProgress("building the road graph", 0.5);
-  const timeZone = options.timeZone ?? (await inferTimeZone(network.stretches));
-  const drivingSide = options.drivingSide ?? (await inferDrivingSide(network.stretches));
+  const timeZone = options.timeZone ?? inferTimeZone(network.stretches);
+  const drivingSide = options.drivingSide ?? inferDrivingSide(network.stretches);
   const turns = buildTurns(network, bansOf(network, extract.restrictions, extract.skipped.restrictions), drivingSide);
   const bounds = boundsOf(network.stretches);
   const spatialIndex = buildSpatialIndex(network.stretches, bounds);

@@ -37,7 +37,9 @@ export function connectivityOf(tables: GraphTables, classBit: number): Connectiv
 
   const reach = new Uint8Array(segments.head.length);
   const from = new Int32Array(turns.to.length);
-  for (let state = 0; state < stateCount; state++) from.fill(state, turns.first[state], turns.first[state + 1]);
+  for (let state = 0; state < stateCount; state++) {
+    for (let turn = turns.first[state]; turn < turns.first[state + 1]; turn++) from[turn] = state;
+  }
   const flood = (bit: number, first: Int32Array, turnAt: Int32Array | undefined, farEnd: Int32Array) => {
     const seen = new Uint8Array(stateCount);
     const stack = core.slice();

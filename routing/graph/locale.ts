@@ -1,3 +1,6 @@
+import { createRequire } from "node:module";
+import type TimeZoneLookup from "@photostructure/tz-lookup";
+import type * as CountryCoder from "@rapideditor/country-coder";
 import { UNITS_PER_DEGREE } from "../osm/elements.ts";
 import { MapError } from "../osm/map-error.ts";
 import type { Position } from "./geo.ts";
@@ -16,14 +19,15 @@ export function checkTimeZone(timeZone: string): string {
 }
 
 // Both libraries are loaded only when they are needed: they hold the world's borders, and a cached map needs neither.
+const require = createRequire(import.meta.url);
 
-export async function inferTimeZone(stretches: StretchTables): Promise<string> {
-  const { default: timeZoneAt } = await import("@photostructure/tz-lookup");
+export function inferTimeZone(stretches: StretchTables): string {
+  const timeZoneAt = require("@photostructure/tz-lookup") as typeof TimeZoneLookup;
   return vote(stretches, ([lon, lat]) => timeZoneAt(lat, lon));
 }
 
-export async function inferDrivingSide(stretches: StretchTables): Promise<"left" | "right"> {
-  const { driveSide } = await import("@rapideditor/country-coder");
+export function inferDrivingSide(stretches: StretchTables): "left" | "right" {
+  const { driveSide } = require("@rapideditor/country-coder") as typeof CountryCoder;
   return vote(stretches, (position) => (driveSide(position) === "left" ? "left" : "right"));
 }
 

@@ -12,21 +12,22 @@ const aligned = (bytes: number) => Math.ceil(bytes / 8) * 8;
 
 /** Copies JSON with typed arrays in it into one buffer: the length of a JSON header, the header, then the arrays. */
 export function pack(value: unknown): SharedArrayBuffer {
-  const arrays: [offset: number, array: ArrayBufferView][] = [];
+  const offsets = new Map<ArrayBufferView, number>();
   let size = 0;
   const json = JSON.stringify(value, (_, part: unknown) => {
     if (!ArrayBuffer.isView(part)) return part;
-    const entry = { packedArray: part.constructor.name, offset: size, length: (part as Uint8Array).length };
-    arrays.push([size, part]);
-    size += aligned(part.byteLength);
-    return entry;
+    if (!offsets.has(part)) {
+      offsets.set(part, size);
+      size += aligned(part.byteLength);
+    }
+    return { packedArray: part.constructor.name, offset: offsets.get(part), length: (part as Uint8Array).length };
   });
   const header = new TextEncoder().encode(json);
   const start = aligned(4 + header.length);
   const bytes = new Uint8Array(new SharedArrayBuffer(start + size));
   new DataView(bytes.buffer).setUint32(0, header.length, true);
   bytes.set(header, 4);
-  for (const [offset, array] of arrays) {
+  for (const [array, offset] of offsets) {
     bytes.set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), start + offset);
   }
   return bytes.buffer;

@@ -80,6 +80,9 @@ export function levelAt({ level, exceptions }: Access, localMs: number): Level {
 
 /** The classes that have one of the levels at some time. `access` is in the order of `VEHICLE_CLASSES`. */
 export function classesEver(access: Access[], ...levels: Level[]): number {
-  const has = ({ level }: { level: Level }) => levels.includes(level);
-  return access.reduce((mask, one, i) => (has(one) || one.exceptions.some(has) ? mask | (1 << i) : mask), 0);
+  let classes = 0;
+  access.forEach(({ level, exceptions }, i) => {
+    if (levels.includes(level) || exceptions.some((exception) => levels.includes(exception.level))) classes |= 1 << i;
+  });
+  return classes;
 }

@@ -111,7 +111,8 @@ export class Extract implements ElementSink {
     if (this.ways.size === LIMITS.roads) throw tooLarge(`${LIMITS.roads.toLocaleString("en")} roads`);
     this.ways.set(id, {
       id,
-      nodes,
+      // An array that was built by pushing has spare room, which a copy does not keep.
+      nodes: nodes.slice(),
       rules,
       name: tags.name ?? "",
       ref: tags.ref ?? "",

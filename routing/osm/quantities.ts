@@ -40,7 +40,8 @@ const USUAL_KMH = new Map(
 
 /** A `maxspeed` value in km/h; of several, the lowest. Undefined if it gives no usable number, as `signals` or `0`. */
 export function parseSpeedKmh(value: string | undefined): number | undefined {
-  const speeds = (value ?? "").split(/[;|]/).flatMap((part) => {
+  if (value === undefined) return undefined;
+  const speeds = value.split(/[;|]/).flatMap((part) => {
     const text = part.trim().toLowerCase();
     const [, number, unit] = /^(?:[a-z]{2}:(?:zone:?)?)?(\d+(?:\.\d+)?) ?(mph|knots|km\/h|kmh|kph)?$/.exec(text) ?? [];
     const implied = NATIONAL_KMH.get(text) ?? USUAL_KMH.get(text.replace(/^[a-z-]+:/, ""));
@@ -86,6 +87,7 @@ export interface SizeLimits {
 }
 
 export function sizeLimitsOf(tags: Tags, direction?: "forward" | "backward"): SizeLimits | undefined {
+  if (!Object.keys(tags).some((key) => /^max[hw]/.test(key))) return undefined;
   const lowest = (parse: (value: string | undefined) => number | undefined, ...keys: string[]) => {
     const values = keys.flatMap((key) => parse(tags[`${key}:${direction}`] ?? tags[key]) ?? []);
     return values.length > 0 ? Math.min(...values) : undefined;

@@ -140,19 +140,15 @@ class DataBlock {
   }
 
   #readDenseNodes(pbf: PbfReader, end: number): void {
-    const [ids, lats, lons, pairs]: number[][] = [[], [], [], []];
-    for (let field; (field = pbf.nextField(end));) {
-      if (field === 1) pbf.readPackedSVarint(ids);
-      else if (field === 8) pbf.readPackedSVarint(lats);
-      else if (field === 9) pbf.readPackedSVarint(lons);
-      else if (field === 10) pbf.readPackedVarint(pairs);
-    }
-    for (let i = 0, pair = 0, id = 0, lon = 0, lat = 0; i < ids.length; i++, pair++) {
+    const columns: (Uint8Array | undefined)[] = [];
+    for (let field; (field = pbf.nextField(end));) if (field <= 10) columns[field] = pbf.readBytes();
+    const [ids, lats, lons, pairs] = [1, 8, 9, 10].map((field) => new PbfReader(columns[field] ?? new Uint8Array()));
+    for (let id = 0, lon = 0, lat = 0; ids.pos < ids.length;) {
       let tags: Record<string, string> | undefined;
-      for (; pair < pairs.length && pairs[pair] !== 0; pair += 2) {
-        (tags ??= {})[this.#strings[pairs[pair]]] = this.#strings[pairs[pair + 1]];
+      for (let key; pairs.pos < pairs.length && (key = pairs.readVarint()) !== 0;) {
+        (tags ??= {})[this.#strings[key]] = this.#strings[pairs.readVarint()];
       }
-      this.#emitNode((id += ids[i]), (lon += lons[i]), (lat += lats[i]), tags);
+      this.#emitNode((id += ids.readSVarint()), (lon += lons.readSVarint()), (lat += lats.readSVarint()), tags);
     }
   }
 

@@ -48,6 +48,8 @@ const ONE_WAYS = new Map<string | undefined, Direction | "both">([
 
 const ACCESS_KEYS = "access|vehicle|motor_vehicle|motorcar|hgv|psv|bus|taxi|emergency";
 const CONDITIONAL_KEY = new RegExp(`^(${ACCESS_KEYS}|oneway)(:forward|:backward)?:conditional$`);
+/** Most ways have none of these keys, and then need no look at each class's own. */
+const EXCEPTION_KEY = new RegExp(`^(${ACCESS_KEYS}|oneway:)`);
 /** Every key that `rulesOfWay` reads. */
 export const RULE_KEY = new RegExp(
   "^(highway|route|ferry|duration|area|service|junction|surface|tracktype|impassable|smoothness)$|" +
@@ -83,9 +85,13 @@ export function rulesOfWay(tags: Tags): WayRules | string {
 
 function drivingOf(tags: Tags, road: RoadClass, direction: Direction, impliedOneWay: boolean): Driving | undefined {
   const flow = ONE_WAYS.get(tags.oneway) ?? (impliedOneWay ? "forward" : "both");
-  const access = VEHICLE_CLASSES.map((vehicleClass) => {
-    const open = accessOf(tags, vehicleClass, untaggedLevel(tags, road, vehicleClass), direction);
-    return withOneWay(open, tags, vehicleClass, direction, flow);
+  const hasExceptions = Object.keys(tags).some((key) => EXCEPTION_KEY.test(key));
+  if (!hasExceptions && !runs(flow, direction)) return undefined;
+  const access = VEHICLE_CLASSES.map((vehicleClass): Access => {
+    const level = untaggedLevel(tags, road, vehicleClass);
+    if (!hasExceptions)
+      return { level: level === "local" && vehicleClass === "emergency" ? "yes" : level, exceptions: [] };
+    return withOneWay(accessOf(tags, vehicleClass, level, direction), tags, vehicleClass, direction, flow);
   });
   const classes = classesEver(access, "yes", "local");
   if (classes === 0) return undefined;
@@ -97,6 +103,10 @@ function drivingOf(tags: Tags, road: RoadClass, direction: Direction, impliedOne
     kmh: speedOf(tags, road, direction),
     lanes: lanesOf(tags, road, direction, flow),
   };
+}
+
+function runs(flow: Direction | "both" | undefined, direction: Direction): boolean {
+  return flow === "both" || flow === direction;
 }
 
 function untaggedLevel(tags: Tags, road: RoadClass, vehicleClass: ClassName): Level {
@@ -116,19 +126,18 @@ function withOneWay(
   direction: Direction,
   general: Direction | "both",
 ): Access {
-  const runsThisWay = (flow: Direction | "both" | undefined) => flow === "both" || flow === direction;
   const modes = MODES[vehicleClass];
   const own = modes.map((mode) => ONE_WAYS.get(tags[`oneway:${mode}`])).find((flow) => flow !== undefined);
   const busLanes = [tags.busway, tags["busway:left"], tags["busway:right"]];
   const contraflow =
     (vehicleClass === "bus" && busLanes.includes("opposite_lane")) ||
     modes.some((mode) => /^(yes|designated)$/.test(tags[`${mode}:${direction}`] ?? ""));
-  const usually = contraflow || (tags.oneway !== "reversible" && runsThisWay(own ?? general));
+  const usually = contraflow || (tags.oneway !== "reversible" && runs(own ?? general, direction));
   const access: Access = usually ? open : { level: "no", exceptions: [] };
   if (own !== undefined || contraflow) return access;
   for (const { value, schedule } of parseConditional(tags["oneway:conditional"])) {
     if (!schedule || !ONE_WAYS.has(value)) continue;
-    access.exceptions.push({ level: runsThisWay(ONE_WAYS.get(value)) ? open.level : "no", schedule });
+    access.exceptions.push({ level: runs(ONE_WAYS.get(value), direction) ? open.level : "no", schedule });
   }
   return access;
 }

@@ -24,29 +24,33 @@ export interface Profile extends Connectivity {
 }
 
 export function buildProfile(tables: GraphTables, vehicleClass: VehicleClass): Profile {
-  const { segments, turns } = tables;
+  const { freeFlowMs, lengthM } = tables.segments;
   const bit = bitOf(vehicleClass);
-  const exitMs = new Float32Array(segments.head.length).fill(Infinity);
-  const entryMs = exitMs.slice();
-  const forEachTurn = (visit: (from: number, to: number, delayMs: number) => void) => {
-    for (let state = 0; state < turns.segment.length; state++) {
-      for (let turn = turns.first[state]; turn < turns.first[state + 1]; turn++) {
-        if (turns.lastResortClasses[turn] & bit)
-          visit(turns.segment[state], turns.segment[turns.to[turn]], turns.delayMs[turn]);
-      }
-    }
-  };
-  forEachTurn((from, _, delayMs) => (exitMs[from] = Math.min(exitMs[from], delayMs)));
-  forEachTurn((from, to, delayMs) => (entryMs[to] = Math.min(entryMs[to], delayMs - exitMs[from])));
-  const finite = (delayMs: number) => (delayMs === Infinity ? 0 : delayMs);
   const topKmh = TOP_KMH[vehicleClass];
+  const exitMs = leastDelays(tables, bit);
   return {
     vehicleClass,
-    freeFlowMs: segments.freeFlowMs.map((ms, segment) =>
-      Math.max(ms, Math.round((3600 * segments.lengthM[segment]) / topKmh)),
-    ),
-    exitMs: exitMs.map(finite),
-    entryMs: entryMs.map(finite),
+    freeFlowMs:
+      topKmh === Infinity
+        ? freeFlowMs
+        : freeFlowMs.map((ms, segment) => Math.max(ms, Math.round((3600 * lengthM[segment]) / topKmh))),
+    exitMs,
+    entryMs: leastDelays(tables, bit, exitMs),
     ...connectivityOf(tables, bit),
   };
+}
+
+/** The least delay of any turn out of each segment; or, given those, the least that is left of any turn into it. */
+function leastDelays({ segments, turns }: GraphTables, classBit: number, exitMs?: Float32Array): Float32Array {
+  const leastMs = new Float32Array(segments.head.length).fill(Infinity);
+  for (let state = 0; state < turns.segment.length; state++) {
+    const from = turns.segment[state];
+    for (let turn = turns.first[state]; turn < turns.first[state + 1]; turn++) {
+      if (!(turns.lastResortClasses[turn] & classBit)) continue;
+      const segment = exitMs ? turns.segment[turns.to[turn]] : from;
+      leastMs[segment] = Math.min(leastMs[segment], turns.delayMs[turn] - (exitMs ? exitMs[from] : 0));
+    }
+  }
+  for (let segment = 0; segment < leastMs.length; segment++) if (leastMs[segment] === Infinity) leastMs[segment] = 0;
+  return leastMs;
 }

@@ -15,6 +15,8 @@ const DIRECTIONS = [
   [1, 1],
   [1, -1],
 ];
+/** Few searches cross the cut of a smaller cell, so it is not worth trying the diagonals. */
+const LARGE_CELL = 3000;
 /** The share of the nodes at each end of a direction that must end up on different sides. */
 const END_SHARE = 0.3;
 const SAMPLES = 100;
@@ -26,9 +28,9 @@ export function bisect(cell: Cell): Uint8Array | undefined {
   const count = cell.x.length;
   let best: Uint8Array | undefined;
   let bestScore = Infinity;
-  for (const [east, north] of DIRECTIONS) {
+  for (const [east, north] of count > LARGE_CELL ? DIRECTIONS : DIRECTIONS.slice(0, 2)) {
     // With more nodes than this, not even a perfectly even cut would be better.
-    const sides = minimumCut(cell, endsOf(cell, east, north), bestScore * (count / 2) ** 2 - 1);
+    const sides = new Flow(cell, endsOf(cell, east, north)).cut(bestScore * (count / 2) ** 2 - 1);
     if (!sides) continue;
     const sizes = new Int32Array(3);
     for (let node = 0; node < count; node++) sizes[sides[node]]++;
@@ -56,86 +58,121 @@ function endsOf({ x, y }: Cell, east: number, north: number): Uint8Array {
 }
 
 /**
- * By Menger's theorem, from the most paths between the ends that share no node. A path enters a node and then leaves
- * it. To enter a node that a path already uses is to push that path back, to leave the node before it another way.
+ * A least cut between the ends, from the most paths between them that share no node (Menger's theorem). A path enters a
+ * node and then leaves it. To enter a node that a path already uses is to push that path back, and to leave the node
+ * before it another way.
  */
-function minimumCut({ first, neighbours }: Cell, ends: Uint8Array, limit: number): Uint8Array | undefined {
-  const count = ends.length;
+class Flow {
+  readonly #first: Int32Array;
+  readonly #neighbours: Int32Array;
+  readonly #ends: Uint8Array;
+  /** No path needs a source that has only sources round it, so those count as entered once and for all. */
+  readonly #inner: Uint8Array;
+  readonly #rim: number[] = [];
   /** The node before this one on its path. */
-  const before = new Int32Array(count).fill(UNUSED);
-  /** The steps from a source to leaving a node, or 0; and the node that was entered to get there. */
-  const steps = new Int32Array(count);
-  const entry = new Int32Array(count);
-  const entered = new Uint8Array(count);
-  const queue = new Int32Array(count);
-  const nextTry = new Int32Array(count);
-  const trail: number[] = [];
-  let size = 0;
-  const enter = (node: number, step: number) => {
-    entered[node] = 1;
-    const left = before[node] === UNUSED ? node : before[node];
-    if (left === FROM_SOURCE) return;
-    steps[left] = step;
-    entry[left] = node;
-    nextTry[left] = first[node];
-    queue[size++] = left;
-  };
+  readonly #before: Int32Array;
+  /** The steps from a source to leaving a node, or 0, negated once it is tried; and the node entered to get there. */
+  readonly #steps: Int32Array;
+  readonly #entry: Int32Array;
+  readonly #entered: Uint8Array;
+  readonly #queue: Int32Array;
+  #queued = 0;
 
-  // No path needs a source that has only sources round it, so those count as entered once and for all.
-  const inner = new Uint8Array(count);
-  const rim: number[] = [];
-  for (let node = 0; node < count; node++) {
-    if (ends[node] !== SOURCE) continue;
-    let edge = first[node];
-    while (edge < first[node + 1] && ends[neighbours[edge]] === SOURCE) edge++;
-    if (edge < first[node + 1]) rim.push(node);
-    else inner[node] = 1;
+  constructor({ first, neighbours }: Cell, ends: Uint8Array) {
+    this.#first = first;
+    this.#neighbours = neighbours;
+    this.#ends = ends;
+    this.#inner = new Uint8Array(ends.length);
+    this.#before = new Int32Array(ends.length).fill(UNUSED);
+    this.#steps = new Int32Array(ends.length);
+    this.#entry = new Int32Array(ends.length);
+    this.#entered = new Uint8Array(ends.length);
+    this.#queue = new Int32Array(ends.length);
+    for (let node = 0; node < ends.length; node++) {
+      if (ends[node] !== SOURCE) continue;
+      let edge = first[node];
+      while (edge < first[node + 1] && ends[neighbours[edge]] === SOURCE) edge++;
+      if (edge < first[node + 1]) this.#rim.push(node);
+      else this.#inner[node] = 1;
+    }
   }
 
-  for (let found = true, paths = 0; found;) {
-    steps.fill(0);
-    entered.set(inner);
-    size = 0;
-    for (let i = 0; i < rim.length; i++) enter(rim[i], 1);
+  /** Undefined if the separator would have `limit` nodes or more. */
+  cut(limit: number): Uint8Array | undefined {
+    for (let paths = 0; paths < limit;) {
+      const sinks = this.#spread();
+      if (sinks.length === 0) return this.#sides();
+      for (const sink of sinks) if (this.#addPath(sink)) paths++;
+    }
+    return undefined;
+  }
+
+  /** Counts the steps to every node that a new path could reach, and returns the sinks among them. */
+  #spread(): number[] {
+    const first = this.#first;
+    const neighbours = this.#neighbours;
+    const entered = this.#entered;
     const sinks: number[] = [];
-    for (let i = 0; i < size; i++) {
-      const node = queue[i];
-      if (ends[node] === SINK) {
+    this.#steps.fill(0);
+    entered.set(this.#inner);
+    this.#queued = 0;
+    for (let i = 0; i < this.#rim.length; i++) this.#enter(this.#rim[i], 1);
+    for (let i = 0; i < this.#queued; i++) {
+      const node = this.#queue[i];
+      if (this.#ends[node] === SINK) {
         sinks.push(node);
         continue;
       }
-      if (!entered[node]) enter(node, steps[node] + 1);
-      for (let edge = first[node]; edge < first[node + 1]; edge++) {
-        if (!entered[neighbours[edge]]) enter(neighbours[edge], steps[node] + 1);
+      const step = this.#steps[node] + 1;
+      if (entered[node] === 0) this.#enter(node, step);
+      for (let edge = first[node], end = first[node + 1]; edge < end; edge++) {
+        if (entered[neighbours[edge]] === 0) this.#enter(neighbours[edge], step);
       }
     }
-    found = sinks.length > 0;
-
-    // Walks back from each sink, always to fewer steps and never to a node tried before, whose steps are made negative.
-    for (const sink of sinks) {
-      if (steps[sink] < 0) continue;
-      steps[sink] *= -1;
-      trail.push(sink);
-      while (trail.length > 0) {
-        const left = trail[trail.length - 1];
-        const node = entry[left];
-        if (ends[node] === SOURCE) {
-          if (++paths >= limit) return undefined;
-          for (let from = FROM_SOURCE, step; (step = trail.pop()) !== undefined; from = step) {
-            before[entry[step]] = from === entry[step] ? UNUSED : from;
-          }
-        } else if (nextTry[left] > first[node + 1]) trail.pop();
-        else {
-          const edge = nextTry[left]++;
-          const from = edge < first[node + 1] ? neighbours[edge] : node;
-          if (steps[from] <= 0 || steps[from] >= -steps[left] || ends[from] === SINK) continue;
-          steps[from] *= -1;
-          trail.push(from);
-        }
-      }
-    }
+    return sinks;
   }
-  for (let node = 0; node < count; node++)
-    entered[node] = inner[node] || steps[node] > 0 ? NEAR : entered[node] ? SEPARATOR : FAR;
-  return entered;
+
+  #enter(node: number, step: number): void {
+    this.#entered[node] = 1;
+    const left = this.#before[node] === UNUSED ? node : this.#before[node];
+    if (left === FROM_SOURCE) return;
+    this.#steps[left] = step;
+    this.#entry[left] = node;
+    this.#queue[this.#queued++] = left;
+  }
+
+  /** Walks back from a sink, always to fewer steps and never to a node tried before. */
+  #addPath(sink: number): boolean {
+    const trail = this.#queue;
+    let length = 0;
+    for (let left = sink; ; left = this.#stepBack(trail[length - 1])) {
+      if (left >= 0) this.#steps[(trail[length++] = left)] *= -1;
+      else if (--length === 0) return false;
+      if (this.#ends[this.#entry[trail[length - 1]]] === SOURCE) break;
+    }
+    for (let from = FROM_SOURCE; length > 0; from = trail[--length]) {
+      const node = this.#entry[trail[length - 1]];
+      this.#before[node] = from === node ? UNUSED : from;
+    }
+    return true;
+  }
+
+  /** An untried node that is one step nearer a source, or -1. */
+  #stepBack(left: number): number {
+    const node = this.#entry[left];
+    const wanted = -this.#steps[left] - 1;
+    for (let edge = this.#first[node], end = this.#first[node + 1]; edge <= end; edge++) {
+      const from = edge < end ? this.#neighbours[edge] : node;
+      if (this.#steps[from] === wanted && this.#ends[from] !== SINK) return from;
+    }
+    return -1;
+  }
+
+  #sides(): Uint8Array {
+    const sides = this.#entered;
+    for (let node = 0; node < sides.length; node++) {
+      sides[node] = this.#inner[node] || this.#steps[node] > 0 ? NEAR : sides[node] ? SEPARATOR : FAR;
+    }
+    return sides;
+  }
 }
