@@ -11,7 +11,7 @@ function readTime(given: string | number): number | string {
   if (typeof given === "number" || /^-?\d+(\.\d+)?$/.test(given)) {
     const ms = Math.round(Number(given));
     if (ms < 0) return `${given} is before 1970`;
-    if (ms < LEAST_MS)
+    if (ms > 0 && ms < LEAST_MS)
       return `${given} looks like Unix seconds; send milliseconds (${Math.round(Number(given) * 1000)})`;
     return ms < MOST_MS ? ms : `${given} is too large for Unix milliseconds; is it in microseconds?`;
   }

@@ -17,7 +17,6 @@ import {
 import { writeTime } from "../protocol/values.ts";
 import { unknownTrip } from "../traffic/dispatcher.ts";
 import type { Traffic } from "../traffic/traffic.ts";
-import type { Page } from "../traffic/trip-finder.ts";
 import { Created, endpoint, type Call, type Endpoint } from "./endpoint.ts";
 import { detailsOf, summaryOf, type Viewing } from "./trip-view.ts";
 
@@ -37,10 +36,6 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
     atlas,
     now: dispatcher.now,
     acceptLanguage,
-  });
-  const viewPage = (page: Page, call: Call<{ detail: keyof typeof VIEWS }, unknown>, view = viewing(call)) => ({
-    cursor: page.cursor,
-    trips: page.trips.map((trip) => VIEWS[call.query.detail](trip, view)),
   });
 
   return [
@@ -78,7 +73,8 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
       { method: "get", path: "/v1/trips", summary: "List trips", query: TripsQuery, answer: TripPage },
       async (call) => {
         const view = viewing(call);
-        return viewPage(await trips.list(call.query, view.now), call, view);
+        const page = await trips.list(call.query, view.now);
+        return { ...page, trips: page.trips.map((trip) => VIEWS[call.query.detail](trip, view)) };
       },
     ),
     endpoint(
@@ -122,7 +118,12 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
         query: RevisionsQuery,
         answer: TripPage,
       },
-      async (call) => viewPage(await trips.revisions(call.query.after, call.query.limit), call),
+      async (call) => {
+        const page = await trips.revisions(call.query.after, call.query.limit);
+        // Each has the status that it had when it was made, so that a page reads the same whenever it is read.
+        const view = VIEWS[call.query.detail];
+        return { ...page, trips: page.trips.map((trip) => view(trip, { ...viewing(call), now: trip.knownAt })) };
+      },
     ),
   ];
 }

@@ -1,6 +1,6 @@
 /** Rewriting the recent past, when a report shows that it did not go to plan. */
 import type { Situation } from "./situation.ts";
-import { isStanding, shifted, splitAtTime, unbrokenFrom, type Stretch } from "./stretches.ts";
+import { endOf, isStanding, shifted, splitAtTime, standing, unbrokenFrom, type Stretch } from "./stretches.ts";
 import type { Whereabouts } from "./whereabouts.ts";
 
 /** Fits all of a drive after `from` into the time until `to`: stops are cut short first, and then it goes faster. */
@@ -23,19 +23,40 @@ function hurried(drive: Stretch[], from: number, to: number): Stretch[] {
 
 /**
  * One connected drive that ends at the vehicle's whereabouts at `at`, changing as little as it can. A late vehicle
- * lost its time on the last stretch of its route that it reached. An early one gained it evenly since `confirmedAt`.
+ * lost its time at the last point of its route that it reached. An early one gained it evenly since `sightedAt`.
  */
-export function drivenBy({ followed, detour }: Whereabouts, at: number, confirmedAt: number, cti: number): Stretch[] {
+export function drivenBy({ followed, detour }: Whereabouts, at: number, sightedAt: number, cti: number): Stretch[] {
   const drive = [...followed, ...detour];
   const lateMs = at - drive[drive.length - 1].exitAt;
   if (lateMs === 0) return drive;
   if (lateMs > 0) {
-    const last = followed[followed.length - 1];
-    return [...followed.slice(0, -1), { ...last, exitAt: last.exitAt + lateMs }, ...shifted(detour, lateMs)];
+    const { exitAt } = followed[followed.length - 1];
+    return [...followed, standing(endOf(followed), exitAt, exitAt + lateMs), ...shifted(detour, lateMs)];
   }
   if (at <= drive[0].enterAt) return shifted(drive, lateMs); // It left before it said that it would.
   const earliest = Math.max(cti, drive[unbrokenFrom(drive)].enterAt);
-  return hurried(drive, confirmedAt < at ? Math.max(earliest, confirmedAt) : earliest, at);
+  return hurried(drive, sightedAt < at ? Math.max(earliest, sightedAt) : earliest, at);
+}
+
+/** A difference in time this small comes from rounding or from the last digits of a position, and is not news. */
+const NEGLIGIBLE_MS = 100;
+
+/** Keeps the believed times of leaving each segment, for as far as the route is the same, where they have hardly moved. */
+export function steadied(known: Stretch[], believed: Stretch[]): Stretch[] {
+  const leaves = ({ segment }: Stretch, index: number, drive: Stretch[]) => drive.at(index + 1)?.segment !== segment;
+  const exits = believed.filter(leaves).reverse();
+  const drive = [...known];
+  for (let index = 0; index < drive.length; index++) {
+    if (!leaves(drive[index], index, drive)) continue;
+    const [stretch, next, was] = [drive[index], drive.at(index + 1), exits.pop()];
+    if (was?.segment !== stretch.segment) break;
+    const movedMs = Math.abs(was.exitAt - stretch.exitAt);
+    const fits = stretch.enterAt <= was.exitAt && (!next || (!next.broken && was.exitAt <= next.exitAt));
+    if (movedMs === 0 || movedMs > NEGLIGIBLE_MS || !fits) continue;
+    drive[index] = { ...stretch, exitAt: was.exitAt };
+    if (next) drive[index + 1] = { ...next, enterAt: was.exitAt };
+  }
+  return drive;
 }
 
 /**

@@ -15,6 +15,9 @@ export interface Lengths {
   lengthOf(segment: SegmentIndex): number;
 }
 
+/** Such a visit is shown only where it links two others. */
+const isVoid = (visit: Stretch) => isStanding(visit) && visit.enterAt === visit.exitAt;
+
 /**
  * Where a vehicle is at every instant of its trip, in eight bytes a segment. It is a list of entries, each lasting
  * from the end of the one before, so a vehicle cannot be on two segments at once. A plan never changes.
@@ -119,10 +122,14 @@ export class Plan {
     const visits: Stretch[] = [];
     for (const stretch of this.drive(lengths)) {
       const last = visits.at(-1);
-      if (last?.segment !== stretch.segment || stretch.broken) visits.push(stretch);
-      else [last.toM, last.exitAt] = [Math.max(last.fromM, stretch.toM), stretch.exitAt];
+      if (last?.segment === stretch.segment && !stretch.broken) {
+        [last.toM, last.exitAt] = [Math.max(last.fromM, stretch.toM), stretch.exitAt];
+      } else if (last?.broken && isVoid(last)) {
+        visits[visits.length - 1] = { ...stretch, broken: true };
+      } else {
+        visits.push(stretch);
+      }
     }
-    const isVoid = (visit: Stretch) => isStanding(visit) && visit.enterAt === visit.exitAt;
     while (visits.length > 0 && isVoid(visits[visits.length - 1])) visits.pop();
     return visits.slice(visits.length > 0 && isVoid(visits[0]) ? 1 : 0);
   }

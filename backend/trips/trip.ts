@@ -35,32 +35,32 @@ export interface Trip {
   /** The highest `seq` and the latest `at` among the reports that took effect. */
   seq?: number;
   reportedAt?: number;
+  /** The last time at which the plan holds a position that the vehicle reported. */
+  sightedAt?: number;
 }
 
 /** The same trip in the one compact layout. An object that was built by spreading takes four times the memory. */
 export function compact(trip: Trip): Trip {
-  const { id, revision, reason, knownAt, effectiveAt, declaration, controls, plan, stop, ended, seq, reportedAt } =
-    trip;
-  const every = {
-    id,
-    revision,
-    reason,
-    knownAt,
-    effectiveAt,
-    declaration,
-    controls,
-    plan,
-    stop,
-    ended,
-    seq,
-    reportedAt,
-  };
-  return every satisfies Record<keyof Trip, unknown>;
+  return {
+    id: trip.id,
+    revision: trip.revision,
+    reason: trip.reason,
+    knownAt: trip.knownAt,
+    effectiveAt: trip.effectiveAt,
+    declaration: trip.declaration,
+    controls: trip.controls,
+    plan: trip.plan,
+    stop: trip.stop,
+    ended: trip.ended,
+    seq: trip.seq,
+    reportedAt: trip.reportedAt,
+    sightedAt: trip.sightedAt,
+  } satisfies Record<keyof Trip, unknown>;
 }
 
 export function statusAt({ ended, stop, plan }: Trip, time: number): Status {
   if (ended) return ended;
-  if (stop && (stop.open || time < stop.until)) return "stopped";
   if (time < plan.departAt) return "planned";
+  if (stop && (stop.open || time < stop.until)) return "stopped";
   return time < plan.arriveAt ? "driving" : "arrived";
 }

@@ -1,21 +1,28 @@
-import { distanceM, wrapDegrees, type Position } from "../../routing/graph/geo.ts";
-import { projectOnLine, sliceLine } from "../../routing/graph/polyline.ts";
-import type { Place, Span } from "../../routing/graph/roads.ts";
-import { RouteError, type Snap } from "../../routing/search/routes.ts";
+/** What a reported position says about the drive so far. */
+import { distanceM, wrapDegrees } from "../../routing/graph/geo.ts";
+import { projectOnLine } from "../../routing/graph/polyline.ts";
+import type { Place } from "../../routing/graph/roads.ts";
+import { likeliestFork } from "./forks.ts";
 import { snapFix, type Fix } from "./itinerary.ts";
+import { GPS_ERROR_M, OFF_ROUTE_M, oppositePlace, positionOf } from "./places.ts";
 import type { Network, Situation } from "./situation.ts";
-import { endOf, lengthOf, splitAtOffset, standing, unbrokenFrom, type Stretch } from "./stretches.ts";
+import {
+  isStanding,
+  lengthOf,
+  splitAtOffset,
+  splitAtTime,
+  standing,
+  startOf,
+  unbrokenFrom,
+  type Stretch,
+} from "./stretches.ts";
 import { timed } from "./timing.ts";
-import type { Controls } from "./trip.ts";
+import type { Trip } from "./trip.ts";
 
-/** A fix further than this from its route is off it. */
-export const OFF_ROUTE_M = 50;
-/** A fix is given to its route, and not to a road that is nearer by less than this: the error of an ordinary GPS. */
-const GPS_ERROR_M = 15;
 /** Wide enough for a vehicle that is part way round a corner. */
 const HEADING_TOLERANCE = 100;
-/** How many of the route's junctions are tried as the one at which a vehicle left it. */
-const FORKS_TRIED = 4;
+/** A vehicle that would have had to drive over this many times as fast as planned may have taken a short cut. */
+const MOST_SPEED_UP = 2;
 
 /** What a report says of a vehicle: that it was at a fix at a time. */
 export interface Sighting extends Fix {
@@ -34,106 +41,82 @@ export interface Whereabouts {
   ahead: Stretch[];
 }
 
-export function positionOf({ segment, offsetM }: Place, network: Network): Position {
-  return sliceLine(network.lineOf(segment), offsetM, offsetM)[0];
-}
-
 /** The point of the drive that a sighting is most likely at. Where the route passes twice, its times decide. */
-function nearestOnDrive(drive: Stretch[], sighting: Sighting, network: Network, segment?: number) {
-  let best: { index: number; offsetM: number; distanceM: number; doubt: number } | undefined;
+function nearestOnDrive(drive: Stretch[], { position, heading, at }: Sighting, network: Network) {
+  let best: { index: number; offsetM: number; awayM: number; doubt: number } | undefined;
   for (let index = unbrokenFrom(drive); index < drive.length; index++) {
     const stretch = drive[index];
-    if (segment !== undefined && stretch.segment !== segment) continue;
-    const projection = projectOnLine(network.lineOf(stretch.segment), sighting.position);
-    if (projection.distanceM > OFF_ROUTE_M) continue;
-    if (Math.abs(wrapDegrees((sighting.heading ?? projection.heading) - projection.heading)) > HEADING_TOLERANCE)
-      continue;
+    const projection = projectOnLine(network.lineOf(stretch.segment), position);
+    if (heading !== undefined && Math.abs(wrapDegrees(heading - projection.heading)) > HEADING_TOLERANCE) continue;
     const offsetM = Math.min(stretch.toM, Math.max(stretch.fromM, projection.offsetM));
     const awayM = Math.hypot(projection.distanceM, offsetM - projection.offsetM);
-    const offScheduleMs = Math.max(0, stretch.enterAt - sighting.at, sighting.at - stretch.exitAt);
+    const offScheduleMs = Math.max(0, stretch.enterAt - at, at - stretch.exitAt);
     // Being off schedule weighs at most as much as a poor fix, and half of that at two minutes.
     const doubt = awayM + (GPS_ERROR_M * offScheduleMs) / (offScheduleMs + 120_000);
-    if (awayM <= OFF_ROUTE_M && (!best || doubt < best.doubt)) best = { index, offsetM, distanceM: awayM, doubt };
+    if (awayM <= OFF_ROUTE_M && (!best || doubt < best.doubt)) best = { index, offsetM, awayM, doubt };
   }
   return best;
 }
 
-/** The shortest way from the end of a stretch to a place. A driver may well have taken a turn that is not allowed. */
-function wayFrom(stretch: Stretch, { segment, offsetM }: Place, { network, router }: Situation): Span[] | undefined {
-  if (network.isRetired(stretch.segment)) return undefined;
-  if (stretch.toM === network.lengthOf(stretch.segment) && network.adjoins(stretch.segment, segment)) {
-    return [{ segment, fromM: 0, toM: offsetM }];
-  }
-  try {
-    const waypoints = [endOf([stretch]), { segment, offsetM }];
-    return router.route({ waypoints, policy: "shortest", departAt: stretch.exitAt }).legs[0];
-  } catch (error) {
-    if (error instanceof RouteError) return undefined;
-    throw error;
-  }
+/** The vehicle kept to its route, if the sighting is within `withinM` of it. */
+function following(drive: Stretch[], sighting: Sighting, withinM: number, network: Network): Whereabouts | undefined {
+  const nearest = nearestOnDrive(drive, sighting, network);
+  if (!nearest || nearest.awayM > withinM) return undefined;
+  const [followed, ahead] = splitAtOffset(drive, nearest.index, nearest.offsetM);
+  // A vehicle at a junction has not yet entered the segment beyond it.
+  const atJunction = nearest.offsetM === 0 && nearest.index > unbrokenFrom(drive);
+  return { followed: atJunction ? followed.slice(0, -1) : followed, ahead, detour: [] };
 }
 
-/** Where the vehicle most likely left its route: near to where it is, and at a junction that it had time to reach. */
-function likeliestFork(drive: Stretch[], snap: Snap, at: number, situation: Situation) {
-  const forks = drive
-    .map((stretch, index) => {
-      // In metres: each second too early counts as ten, and a fork in the final past as a block or two.
-      const doubt = Math.max(0, stretch.exitAt - at) / 100 + (stretch.exitAt < situation.cti ? 200 : 0);
-      return { index, doubt, leastM: distanceM(positionOf(endOf([stretch]), situation.network), snap.position) };
-    })
-    .slice(unbrokenFrom(drive))
-    .sort((a, b) => a.leastM + a.doubt - (b.leastM + b.doubt));
-  let best: { index: number; way: Span[]; doubt: number } | undefined;
-  for (const { index, doubt, leastM } of forks.slice(0, FORKS_TRIED)) {
-    if (best && best.doubt <= leastM + doubt) break;
-    const way = wayFrom(drive[index], snap, situation);
-    if (way && (!best || lengthOf(way) + doubt < best.doubt)) best = { index, way, doubt: lengthOf(way) + doubt };
-  }
-  return best;
+/** Ends a stretch wherever the drive passes a place, so that the vehicle can be found to have turned round there. */
+function splitAtPlace(drive: Stretch[], { segment, offsetM }: Place): Stretch[] {
+  return drive.flatMap((stretch) => {
+    const passes = stretch.segment === segment && stretch.fromM < offsetM && offsetM < stretch.toM;
+    return passes ? splitAtOffset([stretch], 0, offsetM).flat() : stretch;
+  });
 }
 
-function unexplained(place: Place, at: number): Whereabouts {
-  return { followed: [], ahead: [], detour: [standing(place, at, at)] };
+/** The vehicle left its route. A fix with no heading on a two-way road faces the way that is easier to explain. */
+function leaving(trip: Trip, drive: Stretch[], place: Place, sighting: Sighting, situation: Situation) {
+  const { controls, sightedAt = 0 } = trip;
+  const turned = oppositePlace(place, situation.network);
+  const sighted = splitAtTime(drive, sightedAt).flat();
+  const parts = turned ? splitAtPlace(sighted, turned) : sighted;
+  const [fork] = (turned && sighting.heading === undefined ? [place, turned] : [place])
+    .flatMap((facing) => likeliestFork(parts, facing, sighting.at, sightedAt, situation) ?? [])
+    .sort((a, b) => a.doubt - b.doubt);
+  if (!fork) return undefined;
+  const detour = timed(fork.way, parts[fork.index].exitAt, controls, situation);
+  return { followed: parts.slice(0, fork.index + 1), detour, ahead: parts.slice(fork.index + 1) };
 }
 
-function leaving(drive: Stretch[], snap: Snap, at: number, controls: Controls, situation: Situation): Whereabouts {
-  const { network } = situation;
-  const opposite = network.oppositeOf(snap.segment);
-  const turnedAt = { position: snap.position, at, offRoute: true };
-  const turn = opposite === undefined ? undefined : nearestOnDrive(drive, turnedAt, network, opposite);
-  if (turn && turn.distanceM < 1) {
-    const [followed, ahead] = splitAtOffset(drive, turn.index, turn.offsetM);
-    return { followed, ahead, detour: [standing(snap, ahead[0].enterAt, ahead[0].enterAt)] };
-  }
-  const fork = likeliestFork(drive, snap, at, situation);
-  if (!fork) return unexplained(snap, at);
-  const detour = timed(fork.way, drive[fork.index].exitAt, controls, situation);
-  return { followed: drive.slice(0, fork.index + 1), ahead: drive.slice(fork.index + 1), detour };
+/** How long the part of a drive after a time takes at its planned speed, and how long it is. */
+function drivingSince(time: number, { followed, detour }: Whereabouts) {
+  const moving = splitAtTime([...followed, ...detour], time)[1].filter((stretch) => !isStanding(stretch));
+  return { ms: moving.reduce((sum, { enterAt, exitAt }) => sum + exitAt - enterAt, 0), metres: lengthOf(moving) };
 }
 
-export function locate(drive: Stretch[], sighting: Sighting, controls: Controls, situation: Situation): Whereabouts {
-  const snap = snapFix(sighting, controls, situation);
-  const nearest = nearestOnDrive(drive, sighting, situation.network);
-  const leewayM = sighting.offRoute ? 0.01 : GPS_ERROR_M;
-  if (nearest && nearest.distanceM <= snap.distanceM + leewayM) {
-    const [followed, ahead] = splitAtOffset(drive, nearest.index, nearest.offsetM);
-    // A vehicle at a junction has not yet entered the segment beyond it.
-    const atJunction = nearest.offsetM === 0 && nearest.index > unbrokenFrom(drive);
-    return { followed: atJunction ? followed.slice(0, -1) : followed, ahead, detour: [] };
+export function locate(trip: Trip, drive: Stretch[], sighting: Sighting, situation: Situation): Whereabouts {
+  const snap = snapFix(sighting, trip.controls, situation);
+  const onRoute = following(
+    drive,
+    sighting,
+    snap.distanceM + (sighting.offRoute ? 0.01 : GPS_ERROR_M),
+    situation.network,
+  );
+  const elsewhere = { followed: [], ahead: [], detour: [standing(snap, sighting.at, sighting.at)] };
+  if (sighting.at <= trip.plan.departAt) {
+    // It left early, unless this is only the end of a route that comes back to near its start.
+    const awayM = distanceM(positionOf(startOf(drive), situation.network), snap.position);
+    return onRoute && lengthOf(onRoute.followed) <= 2 * awayM + OFF_ROUTE_M ? onRoute : elsewhere;
   }
-  if (sighting.at <= drive[0].enterAt) return unexplained(snap, sighting.at); // It simply sets off from elsewhere.
-  // A fix with no heading on a two-way road is taken the way that is quicker to explain.
-  const opposite = sighting.heading === undefined ? situation.network.oppositeOf(snap.segment) : undefined;
-  const facing = [snap];
-  if (opposite !== undefined) {
-    facing.push({
-      ...snap,
-      segment: opposite,
-      offsetM: Math.max(0, situation.network.lengthOf(opposite) - snap.offsetM),
-    });
-  }
-  const detourM = ({ followed, detour }: Whereabouts) => (followed.length > 0 ? lengthOf(detour) : Infinity);
-  return facing
-    .map((place) => leaving(drive, place, sighting.at, controls, situation))
-    .reduce((best, other) => (detourM(other) < detourM(best) ? other : best));
+  if (!onRoute) return leaving(trip, drive, snap, sighting, situation) ?? elsewhere;
+
+  // A road that the route takes much later may have been reached by a far shorter way.
+  const since = Math.min(sighting.at, Math.max(trip.plan.departAt, trip.sightedAt ?? 0, situation.cti));
+  const along = drivingSince(since, onRoute);
+  if (along.ms <= MOST_SPEED_UP * (sighting.at - since)) return onRoute;
+  const shortCut = leaving(trip, drive, snap, sighting, situation);
+  const savedM = shortCut ? along.metres - drivingSince(since, shortCut).metres : 0;
+  return shortCut && savedM > Math.max(OFF_ROUTE_M, along.metres / 2) ? shortCut : onRoute;
 }

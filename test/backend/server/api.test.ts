@@ -107,6 +107,7 @@ describe("trips", () => {
   });
 
   test("the feed has every revision, and a trip can be read as it was believed", async () => {
+    const start = cursor;
     await book({ id: "r" });
     await wait(40);
     await report("r", { kind: "stopped", position: position("b"), seq: 1 });
@@ -119,6 +120,13 @@ describe("trips", () => {
       "r 3 still-stopped",
       "r 4 still-stopped",
       "r 5 cancelled",
+    ]);
+    expect((await get("/v1/revisions", { after: start })).trips.map(({ status }) => status)).toEqual([
+      "driving",
+      "stopped",
+      "stopped",
+      "stopped",
+      "cancelled",
     ]);
     const known = await Promise.all(
       [39, 40, 340, 700].map((seconds) => get("/v1/trips/r", { knownAt: after(seconds) })),

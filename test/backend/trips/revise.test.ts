@@ -8,7 +8,7 @@ import { revise } from "../../../backend/trips/revise.ts";
 import { dueAt, prolongStop } from "../../../backend/trips/stops.ts";
 import { splitAtTime, unbrokenFrom } from "../../../backend/trips/stretches.ts";
 import { statusAt } from "../../../backend/trips/trip.ts";
-import { positionOf } from "../../../backend/trips/whereabouts.ts";
+import { positionOf } from "../../../backend/trips/places.ts";
 import { distanceM } from "../../../routing/graph/geo.ts";
 import { intentOf, intents, reportOf, reports, waits } from "../../support/commands.ts";
 import { at, timeOfDay } from "../../support/times.ts";
@@ -103,6 +103,11 @@ describe("a change of mind", () => {
     expect(picture(report(trip, "08:00:10", { kind: "replan", via: [], destination: position("g") }))).toContain("BC");
   });
 
+  test("after a presumed arrival goes on from the old destination", () => {
+    const trip = report(book(), "08:03", { kind: "replan", destination: position("i") });
+    expect(picture(trip)).toBe("AB 00:20, BC 01:00, CD 01:40, DE 03:20, EJ 03:40");
+  });
+
   test("while parked does not end the stop", () => {
     const parked = report(book(), "08:00:40", { kind: "stopped", position: position("b"), until: at("08:10") });
     expect(picture(report(parked, "08:05", { kind: "replan", destination: position("g") }))).toBe(
@@ -155,6 +160,35 @@ describe("a report with a position", () => {
     );
   });
 
+  test("on a road that the route takes much later is a short cut, and the via is still to come", () => {
+    const round = book({ via: [position("i")], destination: position("j") });
+    const trip = report(round, "08:01:20", { kind: "progress", position: position("j"), heading: 270 });
+    expect(picture(trip)).toMatch(/^AB 00:20, BG 01:00, GF 01:40, .*(EJ|JE)/);
+  });
+
+  test("does not take back a position that was reported before", () => {
+    const confirmed = report(book(), "08:00:40", { kind: "progress", position: position("b") });
+    const trip = report(confirmed, "08:01:30", { kind: "off-route", position: position("a"), heading: 270 });
+    expect(picture(trip)).toMatch(/^AB 00:20, BC 00:50, CB 01:10, BA 01:50/);
+  });
+
+  test("from the start, before departure, leaves the departure alone", () => {
+    const trip = report(book(), "07:55", { kind: "progress", position: position("a") });
+    expect([trip.plan.departAt, picture(trip)]).toEqual([at("08:00"), picture(book())]);
+  });
+
+  test("from the start of a round trip, facing the way it will come back, has not driven the round", () => {
+    const round = book({ via: [position("b")], destination: position("e") });
+    expect(picture(report(round, "08:00", { kind: "progress", position: position("a"), heading: 270 }))).toMatch(
+      /^BA 00:20, .*BC/,
+    );
+  });
+
+  test("from elsewhere, before departure, is the trip's new start", () => {
+    const moved = report(book(), "07:55", { kind: "off-route", position: position("h") });
+    expect(picture(report(moved, "07:55", { kind: "replan", policy: "fastest" }))).toMatch(/^DI 55:20/);
+  });
+
   test("that would have to change the final past jumps at the CTI instead", () => {
     const slow = book({ speed: { model: "constant", kmh: 3.6 } });
     expect(picture(report(slow, "08:16", { kind: "progress", position: position("b") }))).toBe(
@@ -200,6 +234,21 @@ describe("a stop", () => {
     );
   });
 
+  test("that outlasts the grace period stays where it was when the vehicle drives off the other way", () => {
+    const trip = report(stopped({ until: at("08:30") }), "08:15", {
+      kind: "resumed",
+      position: position("a"),
+      heading: 270,
+    });
+    expect(picture(trip)).toMatch(/^AB 00:20, BC 14:20, CB 14:40, BA 15:20/);
+  });
+
+  test("that its own end has overtaken is ignored", () => {
+    const resumed = report(book(), "08:01", { kind: "resumed", seq: 2 });
+    expect(report(resumed, "08:01", { kind: "stopped", position: position("b"), seq: 1 })).toBe(resumed);
+    expect(report(resumed, "08:01", { kind: "stopped", position: position("b"), at: at("08:00:40") })).toBe(resumed);
+  });
+
   test("is cut short, and the drive is not hurried, when the vehicle turns up further on", () => {
     const trip = report(stopped({ until: at("08:20") }), "08:10", { kind: "progress", position: position("c") });
     expect(picture(trip)).toBe("AB 00:20, BC 09:40, CD 10:20, DE 10:40");
@@ -222,6 +271,7 @@ describe("an ending", () => {
   test.each(["arrived", "cancelled"])("%s frees all that is still booked, for good", (kind) => {
     const trip = report(book(), "08:00:30", { kind });
     expect([picture(trip), statusAt(trip, at("08:00:30"))]).toEqual(["AB 00:20, BC 00:30", kind]);
+    expect(report(trip, "08:00:35", { kind })).toBe(trip);
     expect(() => report(trip, "08:00:40", { kind: "progress", position: position("b") })).toThrow(
       refusal("trip-ended", kind),
     );
@@ -235,6 +285,20 @@ describe("an ending", () => {
     for (const time of ["08:10", "11:00"])
       expect(picture(report(book(), time, { kind: "arrived" }))).toBe(picture(book()));
   });
+});
+
+test("a revision that keeps the route and the pace moves no booking, not even by a millisecond", () => {
+  const trip = book({ speed: { model: "constant", kmh: 47.3 }, destination: position("m") });
+  for (let ms = 137; ms < 100_000; ms += 1733) {
+    const [now, [ahead]] = [at("08:00") + ms, splitAtTime(trip.plan.drive(network), at("08:00") + ms)[1]];
+    const here = positionOf({ segment: ahead.segment, offsetM: ahead.fromM }, network).map(
+      (degrees) => +degrees.toFixed(6),
+    );
+    expect(revise(trip, { kind: "progress", position: here }, situationAt(now)).plan.bookings()).toEqual(
+      trip.plan.bookings(),
+    );
+    expect(revise(trip, { kind: "replan" }, situationAt(now)).plan.bookings()).toEqual(trip.plan.bookings());
+  }
 });
 
 test("a repeated or overtaken report has no effect", () => {
@@ -272,7 +336,7 @@ test("any reports keep the final past, leave one connected drive, and put the ve
         seen.revised++;
 
         expect(before(trip, situation.cti)).toEqual(before(old, situation.cti));
-        const hasFix = sent.position || sent.kind === "resumed";
+        const hasFix = sent.position || sent.kind === "resumed" || old.plan.arriveAt < trip.effectiveAt;
         if (!hasFix && sent.departAt === undefined)
           expect(before(trip, trip.effectiveAt)).toEqual(before(old, trip.effectiveAt));
 
