@@ -53,6 +53,16 @@ function countViasPassed({ controls, ended }: Trip, behind: Stretch[], ahead: St
   return ended ? (behind.findLast(({ via }) => via)?.via ?? 0) : controls.via.length;
 }
 
+function routeOn(behind: Stretch[], viasPassed: number, leaveAt: number, controls: Controls, situation: Situation) {
+  const { network } = situation;
+  const here = endOf(behind);
+  const driven = behind.map(({ segment }) => segment).filter((segment, index, all) => segment !== all[index - 1]);
+  const waypoint = network.isRetired(here.segment)
+    ? { position: positionOf(here, network) }
+    : { ...here, cameBy: driven.slice(0, -1).filter((segment) => !network.isRetired(segment)) };
+  return itineraries({ waypoint, field: "position", viasPassed }, leaveAt, controls, situation)[0];
+}
+
 /** A vehicle that is still at its start has not left early: what it reports holds from its departure. */
 function takesEffectAt({ plan }: Trip, drive: Stretch[], { position }: Onward, at: number, network: Network): number {
   const atStart = !position || distanceM(position, positionOf(startOf(drive), network)) <= OFF_ROUTE_M;
@@ -74,12 +84,12 @@ export function goOn(trip: Trip, wanted: Controls, report: Onward, reportedAt: n
   const newVias = controls.via !== trip.controls.via;
   const wantsRoute = report.kind === "replan" || report.kind === "off-route";
   const routeStands = onRoute && !wantsRoute && !trip.ended && !ahead.some(({ segment }) => network.isRetired(segment));
-  const routeAgain = () => {
-    const waypoint = network.isRetired(here.segment) ? { position: positionOf(here, network) } : here;
-    const viasPassed = newVias ? 0 : countViasPassed(trip, behind, ahead);
-    return itineraries({ waypoint, field: "position", viasPassed }, leaveAt, controls, situation)[0];
-  };
-  const rest = timed(routeStands ? ahead : routeAgain(), leaveAt, controls, situation);
+  const viasPassed = newVias ? 0 : countViasPassed(trip, behind, ahead);
+  const spans = routeStands ? ahead : routeOn(behind, viasPassed, leaveAt, controls, situation);
+  // Beginning at `here` keeps the delay of the first turn, for a vehicle that is at the very end of its segment.
+  const rest = timed([standing(here, at, at), ...spans], leaveAt, controls, situation).filter(
+    ({ enterAt, exitAt }, index) => index > 0 || enterAt < exitAt,
+  );
 
   const known = steadied([...behind, ...(stop ? [standing(here, at, leaveAt)] : []), ...rest], believed);
   const drive = keepingFinal(believed, known, situation).map((stretch) =>

@@ -44,8 +44,8 @@ export function driveLegs(
   return journeys.reduce((best, journey) => (journey.cost < best.cost ? journey : best));
 }
 
-export function setOut({ places }: Stop): Journey[] {
-  return places.map(({ segment, offsetM }) => ({ state: segment, offsetM, cost: 0, atMs: 0, legs: [] }));
+export function setOut({ places, state }: Stop): Journey[] {
+  return places.map(({ segment, offsetM }) => ({ state: state ?? segment, offsetM, cost: 0, atMs: 0, legs: [] }));
 }
 
 /** Adds a leg to where the search is aimed. */

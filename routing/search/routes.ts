@@ -27,8 +27,11 @@ export interface Avoid {
  */
 export type TravelTime = (segment: SegmentIndex, enterMs: number) => number;
 
-/** A position that the router snaps to a road, or a place that it takes as it is, direction included. */
-export type Waypoint = { position: Position; heading?: number } | Place;
+/**
+ * A position that the router snaps to a road, or a place that it takes as it is, direction included. A start may give
+ * the segments driven just before its own, in order, so that a restriction that spans them is still obeyed.
+ */
+export type Waypoint = { position: Position; heading?: number } | (Place & { cameBy?: SegmentIndex[] });
 
 export interface RouteRequest {
   /** The start, any vias in order, and the destination. */

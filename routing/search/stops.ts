@@ -3,6 +3,7 @@ import { distanceM, type Position } from "../graph/geo.ts";
 import { sliceLine } from "../graph/polyline.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { Place, SegmentIndex } from "../graph/roads.ts";
+import type { GraphTables, StateIndex } from "../graph/tables.ts";
 import type { Costs } from "./costs.ts";
 import type { Waypoint } from "./routes.ts";
 import { offMap, SAME_PLACE_M, snapAll } from "./snap.ts";
@@ -15,6 +16,17 @@ export interface Stop {
   directed: boolean;
   /** Whether the caller named the segment. */
   exact: boolean;
+  /** The search's state on a named segment, where the way that led there is known. */
+  state?: StateIndex;
+}
+
+function stateAfter({ turns }: GraphTables, segments: SegmentIndex[]): StateIndex {
+  return segments.reduce((state, segment) => {
+    for (let turn = turns.first[state]; turn < turns.first[state + 1]; turn++) {
+      if (turns.segment[turns.to[turn]] === segment) return turns.to[turn];
+    }
+    return segment;
+  });
 }
 
 /** What a waypoint needs of the road network, by its place in the list. */
@@ -36,7 +48,8 @@ export function stopOf(graph: RoadGraph, costs: Costs, waypoint: Waypoint, index
       throw new RangeError(`Waypoint ${index} is no place on this map`);
     const offsetM = Math.max(0, Math.min(lengthM, waypoint.offsetM));
     const [position] = sliceLine(graph.lineOf(segment), offsetM, offsetM);
-    return { places: [{ segment, offsetM }], position, directed: true, exact: true };
+    const state = waypoint.cameBy && stateAfter(graph.tables, [...waypoint.cameBy, segment]);
+    return { places: [{ segment, offsetM }], position, directed: true, exact: true, state };
   }
   const { position, heading } = waypoint;
   const snap = (bits: number) =>

@@ -11,6 +11,7 @@ import { statusAt } from "../../../backend/trips/trip.ts";
 import { positionOf } from "../../../backend/trips/places.ts";
 import { distanceM } from "../../../routing/graph/geo.ts";
 import { intentOf, intents, reportOf, reports, waits } from "../../support/commands.ts";
+import { drawMap } from "../../support/draw-map.ts";
 import { at, timeOfDay } from "../../support/times.ts";
 import { drawTown, lettersOf, STEADY } from "../../support/town.ts";
 
@@ -106,6 +107,21 @@ describe("a change of mind", () => {
   test("after a presumed arrival goes on from the old destination", () => {
     const trip = report(book(), "08:03", { kind: "replan", destination: position("i") });
     expect(picture(trip)).toBe("AB 00:20, BC 01:00, CD 01:40, DE 03:20, EJ 03:40");
+  });
+
+  test("part way through a turn restriction still obeys it", async () => {
+    const map = await drawMap(
+      `A---B-m-C---D
+               |   |
+               E-x-F`,
+      { AB: {}, BC: {}, CD: {}, CE: {}, DFE: {} },
+      { restrictions: [{ from: "AB", via: ["BC"], to: "CE", restriction: "no_right_turn" }] },
+    );
+    const situation = (time) => ({ network: new Atlas(map.graph), router: map.router, now: at(time), cti: 0 });
+    const intent = Intent.parse({ start: map.position("A"), destination: map.position("D"), speed: STEADY });
+    const [trip] = declare("car", intent, situation("08:00"));
+    const { plan } = revise(trip, { kind: "replan", destination: map.position("x") }, situation("08:01"));
+    expect(plan.bookings().map(({ segment }) => lettersOf(map.graph.idOf(segment)))).toEqual(["AB", "BC", "CD", "DE"]);
   });
 
   test("while parked does not end the stop", () => {
