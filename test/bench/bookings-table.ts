@@ -58,6 +58,9 @@ export async function openBookingsTable() {
         CREATE INDEX ON bookings USING gist (during) WHERE ${LONG}`);
       await client.query("VACUUM ANALYZE bookings");
       await client.query("CHECKPOINT");
+      await client.query(
+        "CREATE EXTENSION pg_prewarm; SELECT pg_prewarm(oid) FROM pg_class WHERE relname LIKE 'bookings%'",
+      );
     },
     counts: Object.entries(COUNTS).map(([way, text]) => ({
       way,

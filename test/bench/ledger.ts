@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { userPath } from "../../backend/cli/flags.ts";
 import { openMap } from "../../backend/cli/map-options.ts";
 import { Problem } from "../../backend/protocol/problem.ts";
 import { Intent } from "../../backend/protocol/trips.ts";
@@ -78,7 +79,7 @@ class Stopwatch {
 
 export async function run({ map, trips = "100000" }) {
   const total = Number(trips);
-  const { graph, router } = await openMap({ map });
+  const { graph, router } = await openMap({ map: map && userPath(map) });
   const atlas = new Atlas(graph);
   const drivers = driversOn(atlas, router);
   const table = await openBookingsTable();

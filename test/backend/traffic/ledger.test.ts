@@ -5,24 +5,31 @@ import { peaks } from "../../../backend/traffic/peaks.ts";
 import { Plan } from "../../../backend/trips/plan.ts";
 import { at } from "../../support/times.ts";
 
-const SEGMENTS = 12;
-const DAYS_3 = 4096 * 60_000;
+const SEGMENTS = 400;
+const DAYS_3 = 3 * 86_400_000;
 
 const plans = fc
   .tuple(
     fc.constantFrom(0, 0, DAYS_3),
     fc.nat(300),
-    fc.array(fc.record({ segment: fc.nat(SEGMENTS - 1), seconds: fc.nat(90), gap: fc.nat(9) }), {
-      minLength: 1,
-      maxLength: 30,
-    }),
+    fc.array(
+      fc.record({
+        segment: fc.nat(SEGMENTS - 1),
+        ms: fc.oneof(fc.nat(300), fc.nat(90_000), fc.constantFrom(0, 30_000, 60_000)),
+        gap: fc.nat(9),
+      }),
+      {
+        minLength: 1,
+        maxLength: 30,
+      },
+    ),
   )
   .map(([later, departS, parts]) => {
     let time = at("08:00") + later + departS * 1000;
-    const drive = parts.map(({ segment, seconds, gap }, index) => {
+    const drive = parts.map(({ segment, ms, gap }, index) => {
       const broken = index > 0 && gap === 0;
       const enterAt = (time += broken ? 70_000 : 0);
-      return { segment, fromM: 0, toM: 100, enterAt, exitAt: (time += seconds * 1000), broken };
+      return { segment, fromM: 0, toM: 100, enterAt, exitAt: (time += ms), broken };
     });
     return { drive, plan: Plan.of(drive, { lengthOf: () => 100 }) };
   });
@@ -42,9 +49,11 @@ test("through thousands of bookings and releases, which reuse slots, it agrees w
       ledger.release(released);
       booked.delete(released);
     }
-    if (step % 50 > 0) return;
+    if (step % 25 > 0) return;
 
-    const time = at("08:00") + (dice[step] % 900) * 1000 + (step % 200 === 0 ? DAYS_3 : 0);
+    // A whole minute, any instant, and the two milliseconds either side of a change of segment.
+    const { exitAt } = trip.drive[0];
+    const time = [at("08:05"), at("08:00") + (dice[step] % 900_000), exitAt - 1, exitAt][(step / 25) % 4];
     const [counts, naive] = [new Int32Array(SEGMENTS), new Int32Array(SEGMENTS)];
     ledger.countAt(time, counts);
     for (const { drive } of booked.values()) {
@@ -54,9 +63,20 @@ test("through thousands of bookings and releases, which reuse slots, it agrees w
 
     const found = ledger.plansDuring(0, Infinity, new Set([3]));
     const using = [...booked.values()].filter(({ drive }) => drive.some(({ segment }) => segment === 3));
-    expect([found.length, using.every(({ plan }) => found.includes(plan))]).toEqual([using.length, true]);
+    expect(found.filter((plan) => plan.entries.some((value, cell) => cell % 2 === 0 && value === 3))).toHaveLength(
+      using.length,
+    );
+    expect(using.every(({ plan }) => found.includes(plan))).toBe(true);
   });
   expect(highestSlot).toBeLessThan(12_000 / 2);
+});
+
+test("a segment whose index is too high for the index by minute is still counted", () => {
+  const [ledger, counts] = [new Ledger(), new Int32Array(5_000_001)];
+  const drive = [{ segment: 5_000_000, fromM: 0, toM: 100, enterAt: at("08:00"), exitAt: at("08:02") }];
+  ledger.book(Plan.of(drive, { lengthOf: () => 100 }));
+  ledger.countAt(at("08:01:30"), counts);
+  expect(counts.indexOf(1)).toBe(5_000_000);
 });
 
 test("peaks are the highest count in each step", () => {
