@@ -13,7 +13,7 @@ import { RouteError } from "./routes.ts";
 import type { Avoid, Route, RouteFinder, RouteRequest, TravelTime, Vehicle, VehicleClass, Waypoint } from "./routes.ts";
 import { Search } from "./search.ts";
 import { MAX_SNAP_M, offMap, pointsWithin, snapAll, type RoadPoint } from "./snap.ts";
-import { coincide, isDependable, reachNeeded, reachOf, stopOf, zonesOf, type Stop } from "./stops.ts";
+import { ALWAYS_OPEN, coincide, isDependable, reachNeeded, reachOf, stopOf, zonesOf, type Stop } from "./stops.ts";
 
 /** What the search needs beyond the graph. A car's part is prepared; the rest is made when first asked for. */
 export interface SearchTables {
@@ -177,7 +177,7 @@ export class Router implements RouteFinder {
     throw new RouteError("no-route", journey, `cannot be reached from ${from} by any road that this trip may use`);
   }
 
-  /** Tries the nearest roads, which may all be on one island, and then the nearest that connect and are open. */
+  /** Tries the nearest roads, which may all be on one island, then those that connect, then those always open too. */
   #attempt(request: SearchRequest, costs: Costs): { journey: Journey | number; stops: Stop[] } {
     const { waypoints } = request;
     const nearest = waypoints.map((waypoint, i) => stopOf(this.#graph, costs, waypoint, i, 0));
@@ -186,16 +186,20 @@ export class Router implements RouteFinder {
     const hopeless = reaches.some(
       (reach, i) => i > 0 && (reaches[i - 1] & ~reach & REACHED_FROM_CORE) | (reach & ~reaches[i - 1] & REACHES_CORE),
     );
-    const journey = hopeless ? undefined : this.#drive(request, costs, nearest);
-    if (typeof journey === "object") return { journey, stops: nearest };
-
-    const stops = nearest.map((stop, i) => {
-      const needed = reachNeeded(i, waypoints.length);
-      const stays = stop.exact || stop.places.every(({ segment }) => isDependable(costs, segment, needed));
-      return stays ? stop : stopOf(this.#graph, costs, waypoints[i], i, needed);
-    });
-    const unchanged = journey !== undefined && stops.every((stop, i) => stop === nearest[i]);
-    return { journey: unchanged ? journey : this.#drive(request, costs, stops), stops };
+    let journey = hopeless ? undefined : this.#drive(request, costs, nearest);
+    let stops = nearest;
+    for (const more of [0, ALWAYS_OPEN]) {
+      if (typeof journey === "object") break;
+      const tried = stops;
+      stops = tried.map((stop, i) => {
+        const needed = reachNeeded(i, waypoints.length) | more;
+        const stays = stop.exact || stop.places.every(({ segment }) => isDependable(costs, segment, needed));
+        return stays ? stop : stopOf(this.#graph, costs, waypoints[i], i, needed);
+      });
+      if (journey === undefined || stops.some((stop, i) => stop !== tried[i]))
+        journey = this.#drive(request, costs, stops);
+    }
+    return { journey: journey as Journey | number, stops };
   }
 
   #drive(request: SearchRequest, costs: Costs, stops: Stop[]): Journey | number {

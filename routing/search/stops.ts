@@ -34,9 +34,13 @@ export function reachNeeded(index: number, count: number): number {
   return (index > 0 ? REACHED_FROM_CORE : 0) | (index < count - 1 ? REACHES_CORE : 0);
 }
 
-/** Whether a segment has all the bits of `reach`, and is always open. */
+/** A need beside those of `reachNeeded`, above their bits: that the map never closes the road. */
+export const ALWAYS_OPEN = 1 << 8;
+
+/** Whether a segment meets all the needs in `reach`. */
 export function isDependable(costs: Costs, segment: SegmentIndex, reach: number): boolean {
-  return (costs.profile.reach[segment] & reach) === reach && !costs.closesSometimes(segment);
+  const has = costs.profile.reach[segment] | (costs.closesSometimes(segment) ? 0 : ALWAYS_OPEN);
+  return (has & reach) === reach;
 }
 
 /** Puts a waypoint on the nearest road; or, given a `reach`, on the nearest dependable one if there is any near by. */
