@@ -102,8 +102,27 @@ describe("trips", () => {
 
   test("asking for routes books nothing", async () => {
     const { routes } = (await server.post("/v1/routes", trip({ destination: position("l"), alternatives: 2 }))).body;
-    expect(Trip.parse(routes[0]).segments.at(-1).name).toBe("Rua de Camões");
+    expect(routes.map((route) => Trip.parse(route).segments.at(-1).name)).toEqual(Array(3).fill("Rua de Camões"));
     expect(await newRevisions()).toEqual([]);
+  });
+
+  test("a route can arrive by a time, keep out of a polygon, and speak the language asked for", async () => {
+    const [lon, lat] = position("b");
+    const corners = [
+      [-1, -1],
+      [1, -1],
+      [1, 1],
+      [-1, 1],
+      [-1, -1],
+    ].map(([x, y]) => [lon + x / 2000, lat + y / 2000]);
+    const avoid = { polygons: [{ type: "Polygon", coordinates: [corners] }] };
+    const body = trip({ destination: position("c"), policy: "shortest", avoid, arriveBy: after(3600) });
+    const [route] = (await server.post("/v1/routes", body, { "accept-language": "de-CH, en;q=0.5" })).body.routes;
+    expect(route.segments.map(({ id }) => lettersOf(id))).toEqual(["AB", "BG", "GH", "HC", "CD"]);
+    expect([Date.parse(route.arriveAt), route.steps[1].text]).toEqual([
+      after(3600),
+      expect.stringMatching(/^Rechts.*<b>O'Neil<\/b>/),
+    ]);
   });
 
   test("the feed has every revision, and a trip can be read as it was believed", async () => {
