@@ -41,6 +41,7 @@ function progressOf(trip: Trip, drive: Stretch[], report: Onward, at: number, si
   }
   const [behind, ahead] = at > trip.plan.departAt ? splitAtTime(drive, at) : [[], drive];
   if (found) return { behind: [...behind, { ...found.detour[0], broken: behind.length > 0 }], ahead, onRoute: false };
+  if (behind.at(-1)?.exitAt === at) return { behind, ahead, onRoute: true };
   // A vehicle whose plan has run out has been waiting where that ended.
   const [place, since] = behind.length > 0 ? [endOf(behind), behind[behind.length - 1].exitAt] : [startOf(ahead), at];
   return { behind: [...behind, standing(place, since, at)], ahead, onRoute: true };

@@ -19,13 +19,16 @@ const INSERT = `INSERT INTO bookings SELECT segment, trip, int8range(enter, exit
 
 const LONG = "upper(during) - lower(during) > 30000";
 
+/** The same as `during`. Written so, it keeps the planner from taking the far slower index that begins with the segment. */
+const SPAN = "int8range(lower(during), upper(during))";
+
 const COUNTS = {
   gist: "SELECT segment, count(*)::int FROM bookings WHERE during @> $1::int8 GROUP BY segment",
   // The index on start times is searched half a minute back. The few bookings that are longer have one of their own.
   starts: `SELECT segment, count(*)::int FROM (
       SELECT segment FROM bookings
       WHERE lower(during) BETWEEN $1::int8 - 30000 AND $1::int8 AND upper(during) > $1::int8 AND NOT ${LONG}
-      UNION ALL SELECT segment FROM bookings WHERE ${LONG} AND during @> $1::int8
+      UNION ALL SELECT segment FROM bookings WHERE ${LONG} AND ${SPAN} @> $1::int8
     ) AS driving GROUP BY segment`,
 };
 
@@ -55,7 +58,7 @@ export async function openBookingsTable() {
       await client.query(`CREATE INDEX ON bookings USING gist (segment, during);
         CREATE INDEX ON bookings (trip);
         CREATE INDEX ON bookings (lower(during));
-        CREATE INDEX ON bookings USING gist (during) WHERE ${LONG}`);
+        CREATE INDEX ON bookings USING gist (${SPAN}) WHERE ${LONG}`);
       await client.query("VACUUM ANALYZE bookings");
       await client.query("CHECKPOINT");
       await client.query(
