@@ -10,6 +10,13 @@ const NEXT_MINUTE = (1 << TICK_BITS) - 1;
 /** Stands for a segment whose index does not fit beside a tick. */
 const TOO_HIGH = (1 << (31 - TICK_BITS)) - 1;
 
+/** A busy minute has many lists of this size, so that it grows without being copied. */
+const LIST_SIZE = 2048;
+/** Room for a plan's part, which is never split between lists. The rare longer one makes its list grow. */
+const PART_SIZE = 32;
+
+const isFull = ({ size }: NumberList) => size > LIST_SIZE - PART_SIZE;
+
 function pack(segment: SegmentIndex, exitMs: number): number {
   const tick = exitMs < MINUTE_MS ? (exitMs / TICK_MS) | 0 : NEXT_MINUTE;
   return (Math.min(segment - OFF_ROAD, TOO_HIGH) << TICK_BITS) | tick;
@@ -21,13 +28,13 @@ function pack(segment: SegmentIndex, exitMs: number): number {
  * negative as `~slot`, then one number for each segment in turn: which it is, and the tick in which it is left.
  */
 export class ByMinute {
-  readonly #lists = new Map<number, NumberList>();
+  /** A minute's last list is the one being filled. */
+  readonly #minutes = new Map<number, NumberList[]>();
 
   add(slot: number, plan: Plan): void {
     const { entries, departAt, arriveAt } = plan;
     for (let minute = Math.floor(departAt / MINUTE_MS), cell = 0; minute * MINUTE_MS < arriveAt; minute++) {
-      let list = this.#lists.get(minute);
-      if (!list) this.#lists.set(minute, (list = new NumberList()));
+      const list = this.#listWithRoom(minute);
       const departMs = departAt - minute * MINUTE_MS;
       list.push(~slot);
       if (departMs > 0) list.push(pack(OFF_ROAD, departMs));
@@ -42,37 +49,53 @@ export class ByMinute {
   /** For the few vehicles that change segment in the very tick of `time`, `exactly` is asked. */
   count(time: number, inUse: NumberList, counts: Int32Array, exactly: (slot: number) => SegmentIndex): void {
     const minute = Math.floor(time / MINUTE_MS);
-    const list = this.#lists.get(minute);
-    if (!list) return;
-    const { items, size } = list;
     // Not `time % MINUTE_MS`: V8 works that out again inside the loop, which makes the count three times as slow.
     const tick = ((time - minute * MINUTE_MS) / TICK_MS) | 0;
-    for (let index = 0, slot = -1; index < size; index++) {
-      const item = items[index];
-      if (item < 0) {
-        slot = inUse.items[~item] ? ~item : -1;
-      } else if (slot >= 0 && (item & NEXT_MINUTE) >= tick) {
-        const isSure = (item & NEXT_MINUTE) > tick && item >> TICK_BITS < TOO_HIGH;
-        const segment = isSure ? (item >> TICK_BITS) + OFF_ROAD : exactly(slot);
-        if (segment !== OFF_ROAD) counts[segment]++;
-        slot = -1;
+    for (const { items, size } of this.#minutes.get(minute) ?? []) {
+      for (let index = 0, slot = -1; index < size; index++) {
+        const item = items[index];
+        if (item < 0) {
+          slot = inUse.items[~item] ? ~item : -1;
+        } else if (slot >= 0 && (item & NEXT_MINUTE) >= tick) {
+          const isSure = (item & NEXT_MINUTE) > tick && item >> TICK_BITS < TOO_HIGH;
+          const segment = isSure ? (item >> TICK_BITS) + OFF_ROAD : exactly(slot);
+          if (segment !== OFF_ROAD) counts[segment]++;
+          slot = -1;
+        }
       }
     }
   }
 
-  /** Drops the slots not in use from one list at a time, and yields how many numbers that looked at. */
+  /** Drops the slots not in use from one minute at a time, and yields how many numbers that looked at. */
   *sweep(inUse: NumberList): Generator<number> {
-    for (const [minute, list] of this.#lists) {
-      const { items, size } = list;
-      let kept = 0;
-      for (let index = 0, keep = 0; index < size; index++) {
-        const item = (items[kept] = items[index]);
-        if (item < 0) keep = inUse.items[~item];
-        kept += keep;
-      }
-      if (kept === 0) this.#lists.delete(minute);
-      else list.truncate(kept);
-      yield size;
+    for (const [minute, lists] of this.#minutes) {
+      const swept = lists.reduce((sum, list) => sum + dropUnused(list, inUse.items), 0);
+      const left = lists.filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
+      if (left.length > 0) this.#minutes.set(minute, left);
+      else this.#minutes.delete(minute);
+      yield swept;
     }
   }
+
+  #listWithRoom(minute: number): NumberList {
+    let lists = this.#minutes.get(minute);
+    if (!lists) this.#minutes.set(minute, (lists = [new NumberList()]));
+    // A sweep leaves the lists with most room last, so they are filled again before a new one is made.
+    if (isFull(lists[lists.length - 1])) lists.unshift(...lists.splice(-1));
+    if (isFull(lists[lists.length - 1])) lists.push(new NumberList(LIST_SIZE));
+    return lists[lists.length - 1];
+  }
+}
+
+/** Returns how many numbers it looked at. */
+function dropUnused(list: NumberList, inUse: Int32Array): number {
+  const { items, size } = list;
+  let kept = 0;
+  for (let index = 0, keep = 0; index < size; index++) {
+    const item = (items[kept] = items[index]);
+    if (item < 0) keep = inUse[~item];
+    kept += keep;
+  }
+  list.size = kept;
+  return size;
 }

@@ -3,8 +3,12 @@ const roomFor = (size: number) => Math.ceil(size * 1.15) + 16;
 
 /** A growing list of 32-bit integers. Its users read and filter `items` in place, up to `size`. */
 export class NumberList {
-  items = new Int32Array(roomFor(0));
+  items: Int32Array;
   size = 0;
+
+  constructor(room = roomFor(0)) {
+    this.items = new Int32Array(room);
+  }
 
   push(value: number): void {
     if (this.size === this.items.length) this.#resize();
