@@ -19,6 +19,14 @@ async function stop(exitCode: number): Promise<void> {
   process.exit(exitCode);
 }
 
+function stopWhenAsked(): void {
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void stop(0));
+  if (process.env.npm_lifecycle_event !== "start") return;
+  // npm passes a signal on to its shell, which dies without passing it further, and would leave the server running.
+  const shell = process.ppid;
+  setInterval(() => process.ppid !== shell && void stop(0), 200).unref();
+}
+
 const program = new Command("forelane")
   .description("Traffic management that knows what drivers intend")
   .version(version)
@@ -26,7 +34,7 @@ const program = new Command("forelane")
 
 addServeOptions(program.command("serve").description("run the server and its pages")).action(
   async (_, command: Command) => {
-    for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void stop(0));
+    stopWhenAsked();
     // Imported here, so that the other commands do not wait for the server's libraries to load.
     const { serve } = await import("./serve.ts");
     await serve(serveOptionsOf(command), (step) => deferred.push(step));

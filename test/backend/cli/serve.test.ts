@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -92,6 +93,19 @@ describe("on the embedded database", () => {
     expect((await server.put("/v1/clock", { now: Date.now() + 1e6 })).body.code).toBe("clock-not-manual");
     expect(await server.stop()).toMatchObject({ code: 0 });
   });
+});
+
+test("a signal to `npm start` alone ends the server too", async () => {
+  const flags = ["--map", map, "--data", dataFolder(), "--port", "0"];
+  const npm = spawn("npm", ["start", "--", ...flags], { env: { ...process.env, DATABASE_URL: "" } });
+  let printed = "";
+  npm.stdout.on("data", (text) => (printed += text));
+  const [, url] = await vi.waitUntil(() => /ready at (\S+)\n/.exec(printed), patiently);
+  expect((await fetch(`${url}/readyz`)).status).toBe(200);
+
+  npm.kill("SIGTERM");
+  await once(npm, "close"); // Its output closes only when the server, which shares it, has ended.
+  await expect(fetch(`${url}/readyz`)).rejects.toThrow();
 });
 
 describe.skipIf(!initdb)("on PostgreSQL", () => {
