@@ -2,12 +2,13 @@
 import { chooseLanguage } from "../../routing/directions/language.ts";
 import { stepsOf } from "../../routing/directions/steps.ts";
 import type { Position } from "../../routing/graph/geo.ts";
+import { lengthOf } from "../../routing/graph/measure.ts";
 import { sliceLine } from "../../routing/graph/polyline.ts";
 import type * as Protocol from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import { OFF_ROAD } from "../trips/plan.ts";
-import { lengthOf, unbrokenFrom, type Stretch } from "../trips/stretches.ts";
+import { unbrokenFrom, type Stretch } from "../trips/stretches.ts";
 import { statusAt, type Trip } from "../trips/trip.ts";
 
 export interface Viewing {

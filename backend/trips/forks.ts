@@ -1,10 +1,11 @@
 /** Where a vehicle that is off its route most likely left it, and by what way it went on. */
 import { distanceM } from "../../routing/graph/geo.ts";
+import { lengthOf, positionOf } from "../../routing/graph/measure.ts";
 import type { Place, Span } from "../../routing/graph/roads.ts";
 import { RouteError } from "../../routing/search/routes.ts";
-import { GPS_ERROR_M, oppositePlace, positionOf } from "./places.ts";
+import { GPS_ERROR_M, oppositePlace } from "./places.ts";
 import type { Situation } from "./situation.ts";
-import { endOf, isStanding, lengthOf, unbrokenFrom, type Stretch } from "./stretches.ts";
+import { endOf, isStanding, unbrokenFrom, type Stretch } from "./stretches.ts";
 
 /** How many of the nearest forks are routed from. */
 const FORKS_TRIED = 4;

@@ -1,5 +1,3 @@
-import type { Position } from "../../routing/graph/geo.ts";
-import { sliceLine } from "../../routing/graph/polyline.ts";
 import type { Place } from "../../routing/graph/roads.ts";
 import type { Network } from "./situation.ts";
 
@@ -7,10 +5,6 @@ import type { Network } from "./situation.ts";
 export const OFF_ROUTE_M = 50;
 /** The error of an ordinary GPS. A fix is given to its route, and not to a road that is nearer by less than this. */
 export const GPS_ERROR_M = 15;
-
-export function positionOf({ segment, offsetM }: Place, network: Network): Position {
-  return sliceLine(network.lineOf(segment), offsetM, offsetM)[0];
-}
 
 /** The same point, facing the other way, if the road has another way. */
 export function oppositePlace({ segment, offsetM }: Place, network: Network): Place | undefined {

@@ -33,10 +33,6 @@ export function endOf(spans: readonly Span[]): Place {
   return { segment, offsetM: toM };
 }
 
-export function lengthOf(spans: readonly Span[]): number {
-  return spans.reduce((sum, { fromM, toM }) => sum + toM - fromM, 0);
-}
-
 export function shifted(drive: readonly Stretch[], byMs: number): Stretch[] {
   return drive.map((stretch) => ({ ...stretch, enterAt: stretch.enterAt + byMs, exitAt: stretch.exitAt + byMs }));
 }

@@ -1,21 +1,13 @@
 /** What a reported position says about the drive so far. */
 import { distanceM, wrapDegrees } from "../../routing/graph/geo.ts";
+import { lengthOf, positionOf } from "../../routing/graph/measure.ts";
 import { projectOnLine } from "../../routing/graph/polyline.ts";
 import type { Place } from "../../routing/graph/roads.ts";
 import { likeliestFork } from "./forks.ts";
 import { snapFix, type Fix } from "./itinerary.ts";
-import { GPS_ERROR_M, OFF_ROUTE_M, oppositePlace, positionOf } from "./places.ts";
+import { GPS_ERROR_M, OFF_ROUTE_M, oppositePlace } from "./places.ts";
 import type { Network, Situation } from "./situation.ts";
-import {
-  isStanding,
-  lengthOf,
-  splitAtOffset,
-  splitAtTime,
-  standing,
-  startOf,
-  unbrokenFrom,
-  type Stretch,
-} from "./stretches.ts";
+import { isStanding, splitAtOffset, splitAtTime, standing, startOf, unbrokenFrom, type Stretch } from "./stretches.ts";
 import { timed } from "./timing.ts";
 import type { Trip } from "./trip.ts";
 

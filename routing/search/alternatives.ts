@@ -1,3 +1,4 @@
+import { lengthOf } from "../graph/measure.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { SegmentIndex, Span } from "../graph/roads.ts";
 import type { Costs } from "./costs.ts";
@@ -53,10 +54,6 @@ export function findAlternatives(
     for (const { segment } of spans) taken.add(segment);
   }
   return chosen.sort((a, b) => a.cost - b.cost).map(({ legs }) => legs);
-}
-
-function lengthOf(spans: Span[]): number {
-  return spans.reduce((sum, { fromM, toM }) => sum + toM - fromM, 0);
 }
 
 function loops(graph: RoadGraph, leg: Span[]): boolean {

@@ -1,6 +1,6 @@
 import { REACHED_FROM_CORE, REACHES_CORE } from "../graph/connectivity.ts";
 import { distanceM, type Position } from "../graph/geo.ts";
-import { sliceLine } from "../graph/polyline.ts";
+import { positionOf } from "../graph/measure.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { Place, SegmentIndex } from "../graph/roads.ts";
 import type { GraphTables, StateIndex } from "../graph/tables.ts";
@@ -51,7 +51,7 @@ export function stopOf(graph: RoadGraph, costs: Costs, waypoint: Waypoint, index
     if (!(lengthM > 0) || Number.isNaN(waypoint.offsetM))
       throw new RangeError(`Waypoint ${index} is no place on this map`);
     const offsetM = Math.max(0, Math.min(lengthM, waypoint.offsetM));
-    const [position] = sliceLine(graph.lineOf(segment), offsetM, offsetM);
+    const position = positionOf({ segment, offsetM }, graph);
     const state = waypoint.cameBy && stateAfter(graph.tables, [...waypoint.cameBy, segment]);
     return { places: [{ segment, offsetM }], position, directed: true, exact: true, state };
   }

@@ -12,7 +12,7 @@ import { LiveWindow } from "../../backend/traffic/live-window.ts";
 import { declare } from "../../backend/trips/declare.ts";
 import { Plan } from "../../backend/trips/plan.ts";
 import { revise } from "../../backend/trips/revise.ts";
-import { positionOf } from "../../backend/trips/places.ts";
+import { positionOf } from "../../routing/graph/measure.ts";
 import { at } from "../support/times.ts";
 import { openBookingsTable } from "./bookings-table.ts";
 

@@ -1,6 +1,6 @@
 /** Puts coordinates on roads, within what `bearings`, `radiuses`, `approaches` and `snapping` allow. */
 import { distanceM, headingOf, wrapDegrees, type Position } from "../../../routing/graph/geo.ts";
-import { sliceLine } from "../../../routing/graph/polyline.ts";
+import { positionOf } from "../../../routing/graph/measure.ts";
 import type { Place } from "../../../routing/graph/roads.ts";
 import { MAX_SNAP_M, offMap, type RoadPoint } from "../../../routing/search/snap.ts";
 import { OSRM_LIMITS, OsrmError } from "../../protocol/osrm.ts";
@@ -62,7 +62,7 @@ export function anchorOf(inquiry: Inquiry, index: number): Anchor {
 
 /** OSRM's waypoint object, for a coordinate and the place that it was snapped to. */
 export function waypointOf({ graph, coordinates, options }: Inquiry, index: number, { segment, offsetM }: Place) {
-  const [location] = sliceLine(graph.lineOf(segment), offsetM, offsetM);
+  const location = positionOf({ segment, offsetM }, graph);
   return {
     // Snapping is too quick to need hints. They are given because some clients expect one, and are never read.
     hint: options.generate_hints ? Buffer.from(graph.idOf(segment)).toString("base64url") : undefined,
