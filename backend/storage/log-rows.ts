@@ -1,10 +1,12 @@
 /** How a record is laid out as a row of the `log` table, and read back. */
-import type { LogRecord } from "../traffic/log.ts";
+import type { Effect, Incident } from "../traffic/incidents/incident.ts";
+import type { IncidentRevision, LogRecord } from "../traffic/log.ts";
 import { Plan } from "../trips/plan.ts";
 import { compact, type Trip } from "../trips/trip.ts";
 import type { SegmentKeys } from "./segment-keys.ts";
 
 type Body = Omit<Trip, "id" | "knownAt" | "plan"> & Pick<Plan, "distanceM" | "cuts">;
+type IncidentBody = Effect & Omit<Incident, "id" | "knownAt" | "start" | "end" | "segments" | "unmapped">;
 
 /** Each column's type as it is sent. A list of lists cannot be unnested by row, so the arrays travel as text. */
 export const COLUMNS = {
@@ -13,6 +15,7 @@ export const COLUMNS = {
   known_at: "int8",
   cti: "int8",
   trip_id: "text",
+  incident_id: "text",
   booked_position: "int8",
   vehicle_id: "text",
   ended: "text",
@@ -24,8 +27,24 @@ export const COLUMNS = {
 } as const;
 export type Column = keyof typeof COLUMNS;
 
-export function writeRow(record: LogRecord, keys: SegmentKeys): Partial<Record<Column, string | number>> {
+type Row = Partial<Record<Column, string | number>>;
+
+function writeIncident({ incident, openedPosition }: IncidentRevision, keys: SegmentKeys): Row {
+  const { id, knownAt, start, end, segments, unmapped = [], ...rest } = incident;
+  return {
+    kind: "incident",
+    incident_id: id,
+    booked_position: openedPosition,
+    depart_at: start,
+    arrive_at: end < Infinity ? end : undefined,
+    segments: `{${[...segments, ...unmapped].map((segment) => keys.keyOf(segment)).join()}}`,
+    body: JSON.stringify(rest satisfies IncidentBody),
+  };
+}
+
+export function writeRow(record: LogRecord, keys: SegmentKeys): Row {
   const mark = { position: record.position, known_at: record.knownAt, cti: record.cti };
+  if (record.incident) return { ...mark, ...writeIncident(record, keys) };
   if (!record.trip) return { ...mark, kind: "cti" };
   const { id, knownAt, plan, ...rest } = record.trip;
   const [segments, exits]: number[][] = [[], []];
@@ -49,20 +68,33 @@ export function writeRow(record: LogRecord, keys: SegmentKeys): Partial<Record<C
 }
 
 /** What `readRow` needs. `JSON.parse` reads the arrays many times as fast as the driver's own parser does. */
-export const READ_COLUMNS = `position, known_at, cti, trip_id, booked_position, depart_at, body,
+export const READ_COLUMNS = `position, known_at, cti, trip_id, incident_id, booked_position, depart_at, arrive_at, body,
   segments::text AS segments, exits::text AS exits`;
 
 export interface ReadRow extends Record<"position" | "known_at" | "cti" | "booked_position" | "depart_at", string> {
   trip_id: string | null;
+  incident_id: string | null;
+  arrive_at: string | null;
   segments: string;
   exits: string;
-  body: Body;
+  body: Body | IncidentBody;
 }
 
 const readArray = (text: string) => JSON.parse(`[${text.slice(1, -1)}]`) as number[];
 
 export function readRow(row: ReadRow, keys: SegmentKeys): LogRecord {
   const [position, knownAt, cti] = [Number(row.position), Number(row.known_at), Number(row.cti)];
+  if (row.incident_id !== null) {
+    const incident = {
+      id: row.incident_id,
+      knownAt,
+      start: Number(row.depart_at),
+      end: Number(row.arrive_at ?? Infinity),
+      ...keys.placeOf(readArray(row.segments)),
+      ...(row.body as IncidentBody),
+    };
+    return { position, knownAt, cti, incident, openedPosition: Number(row.booked_position) };
+  }
   if (row.trip_id === null) return { position, knownAt, cti };
   const exits = readArray(row.exits);
   const entries = new Int32Array(2 * exits.length);
@@ -70,7 +102,7 @@ export function readRow(row: ReadRow, keys: SegmentKeys): LogRecord {
     entries[2 * entry] = keys.segmentOf(key);
     entries[2 * entry + 1] = exits[entry];
   });
-  const { distanceM, cuts, ...rest } = row.body;
+  const { distanceM, cuts, ...rest } = row.body as Body;
   const trip = compact({
     id: row.trip_id,
     knownAt,

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { SegmentDetails, SegmentIndex } from "../../routing/graph/roads.ts";
 import type { Atlas } from "../traffic/atlas.ts";
+import { onPresentMap } from "../traffic/incidents/alongside.ts";
 import { OFF_ROAD } from "../trips/plan.ts";
 import type { PrismaClient } from "./generated/client.ts";
 
@@ -56,6 +57,12 @@ export class SegmentKeys {
 
   segmentOf(key: number): SegmentIndex {
     return key === OFF_ROAD ? OFF_ROAD : this.#segments[key];
+  }
+
+  /** Where an incident that was stored with these keys is on the present map. */
+  placeOf(keys: readonly number[]) {
+    const stored = keys.map((key) => this.segmentOf(key));
+    return onPresentMap(stored, this.#atlas);
   }
 
   /** The keys of those of the segments that a plan has ever used. */

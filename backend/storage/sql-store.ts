@@ -2,7 +2,8 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import type { QueryResultRow } from "pg";
 import { Problem } from "../protocol/problem.ts";
 import type { Atlas } from "../traffic/atlas.ts";
-import { EMPTY_LOG, type LogRecord, type Mark, type Revision, type Selection, type Store } from "../traffic/log.ts";
+import { EMPTY_LOG, type IncidentRevision, type IncidentSelection } from "../traffic/log.ts";
+import type { LogRecord, Mark, Revision, Selection, Store } from "../traffic/log.ts";
 import type { Database } from "./database.ts";
 import { PrismaClient } from "./generated/client.ts";
 import { COLUMNS, READ_COLUMNS, readRow, writeRow, type Column, type ReadRow } from "./log-rows.ts";
@@ -111,6 +112,28 @@ export class SqlStore implements Store {
         yield page;
       }
       if (positions.length < LOTS[lot]) return;
+    }
+  }
+
+  async *incidents({ asOf, ids, from = 0, openedAfter = 0 }: IncidentSelection): AsyncIterable<IncidentRevision[]> {
+    // Only the incidents' own index is walked, so the cost does not grow with the history of trips.
+    const found = await this.#query<{ position: string }>(
+      `SELECT position FROM log
+       WHERE position = ANY(ARRAY(
+           SELECT max(position) FROM log
+           WHERE ${ids ? "incident_id = ANY($4::text[])" : "incident_id IS NOT NULL"} AND position <= $1
+           GROUP BY incident_id
+         ))
+         AND booked_position + 0 > $2::int8 AND (arrive_at IS NULL OR arrive_at >= $3)
+       ORDER BY booked_position + 0`,
+      [asOf, openedAfter, from, ...(ids ? [ids] : [])],
+    );
+    for (let first = 0; first < found.length; first += PAGE) {
+      const rows = await this.#query<ReadRow>(
+        `SELECT ${READ_COLUMNS} FROM log WHERE position = ANY($1::int8[]) ORDER BY booked_position`,
+        [found.slice(first, first + PAGE).map(({ position }) => position)],
+      );
+      yield rows.map((row) => readRow(row, this.#keys)).filter((record) => record.incident !== undefined);
     }
   }
 

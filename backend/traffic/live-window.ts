@@ -1,24 +1,30 @@
 import { REVIVAL_MS } from "../trips/revise.ts";
 import { dueAt } from "../trips/stops.ts";
 import { MINUTE_MS, type Trip } from "../trips/trip.ts";
+import type { Incident } from "./incidents/incident.ts";
 import { Ledger, type Slot } from "./ledger.ts";
-import { EMPTY_LOG, type LogRecord, type Mark, type Revision, type Store } from "./log.ts";
+import { EMPTY_LOG, type IncidentRevision, type LogRecord, type Mark, type Revision, type Store } from "./log.ts";
 
 /** A record as it was applied: with the revision that it replaced, if that was in memory. */
 export interface Applied {
   record: LogRecord;
   replaced?: Revision;
+  replacedIncident?: IncidentRevision;
 }
 
 function horizonOf(cti: number): number {
   return Math.floor((cti - REVIVAL_MS) / MINUTE_MS) * MINUTE_MS;
 }
 
-/** The part of the log's state that memory holds: the latest revision of every trip that lasts to the horizon. */
+/** What memory holds of the log's state: the latest revision of every trip and incident that lasts to the horizon. */
 export class LiveWindow {
   readonly ledger = new Ledger();
+  /** Told of each trip that enters memory, is replaced there or leaves it, be the change committed or not. */
+  onChange?: (id: string, before: Trip | undefined, after: Trip | undefined) => void;
   readonly #trips = new Map<string, { revision: Revision; slot: Slot }>();
   readonly #awaitingWork = new Map<string, Trip>();
+  readonly #incidentRevisions = new Map<string, IncidentRevision>();
+  #incidents?: ReadonlyMap<string, Incident>;
   #mark = EMPTY_LOG;
   #horizon = -Infinity;
 
@@ -28,6 +34,9 @@ export class LiveWindow {
     live.#horizon = horizonOf(live.#mark.cti);
     for await (const page of store.select({ asOf: live.#mark.position, from: live.#horizon })) {
       for (const revision of page) live.#set(revision.trip.id, revision);
+    }
+    for await (const page of store.incidents?.({ asOf: live.#mark.position, from: live.#horizon }) ?? []) {
+      for (const revision of page) live.#setIncident(revision.incident.id, revision);
     }
     return live;
   }
@@ -50,6 +59,27 @@ export class LiveWindow {
     return this.#trips.get(id)?.revision;
   }
 
+  *trips(): Iterable<Trip> {
+    for (const { revision } of this.#trips.values()) yield revision.trip;
+  }
+
+  /**
+   * In the order in which they were made, without the withdrawn ones, which last for no time. It is the same object
+   * until an incident changes, and a new one then.
+   */
+  get incidents(): ReadonlyMap<string, Incident> {
+    return (this.#incidents ??= new Map(
+      [...this.#incidentRevisions.values()]
+        .filter(({ incident }) => incident.start < incident.end)
+        .sort((a, b) => a.openedPosition - b.openedPosition)
+        .map(({ incident }) => [incident.id, incident]),
+    ));
+  }
+
+  incidentRevision(id: string): IncidentRevision | undefined {
+    return this.#incidentRevisions.get(id);
+  }
+
   /** The trips whose `dueAt` is the earliest of all, in the order of their ids, if that is no later than `by`. */
   nextDue(by: number): { at: number; trips: Trip[] } | undefined {
     const waiting = [...this.#awaitingWork.values()];
@@ -60,6 +90,11 @@ export class LiveWindow {
 
   apply(record: LogRecord): Applied {
     this.#mark = record;
+    if (record.incident) {
+      const replacedIncident = this.incidentRevision(record.incident.id);
+      this.#setIncident(record.incident.id, record);
+      return { record, replacedIncident };
+    }
     if (!record.trip) return { record };
     const replaced = this.get(record.trip.id);
     this.#set(record.trip.id, record);
@@ -68,11 +103,14 @@ export class LiveWindow {
 
   /** Takes back the last records applied, so as to stand at the mark before them. */
   undo(applied: readonly Applied[], mark: Mark): void {
-    for (const { record, replaced } of applied.toReversed()) if (record.trip) this.#set(record.trip.id, replaced);
+    for (const { record, replaced, replacedIncident } of applied.toReversed()) {
+      if (record.trip) this.#set(record.trip.id, replaced);
+      if (record.incident) this.#setIncident(record.incident.id, replacedIncident);
+    }
     this.#mark = mark;
   }
 
-  /** Lets go of the trips that ended long ago and that the store is known to hold. */
+  /** Lets go of the trips and incidents that ended long ago and that the store is known to hold. */
   forget(committed: Mark): void {
     const horizon = horizonOf(committed.cti);
     if (horizon <= this.#horizon) return;
@@ -80,6 +118,15 @@ export class LiveWindow {
     for (const [id, { revision }] of this.#trips) {
       if (revision.trip.plan.arriveAt < horizon && revision.position <= committed.position) this.#set(id, undefined);
     }
+    for (const [id, { incident, position }] of this.#incidentRevisions) {
+      if (incident.end < horizon && position <= committed.position) this.#setIncident(id, undefined);
+    }
+  }
+
+  #setIncident(id: string, revision: IncidentRevision | undefined): void {
+    if (revision) this.#incidentRevisions.set(id, revision);
+    else this.#incidentRevisions.delete(id);
+    this.#incidents = undefined;
   }
 
   #set(id: string, revision: Revision | undefined): void {
@@ -89,5 +136,6 @@ export class LiveWindow {
     else this.#trips.delete(id);
     if (revision && dueAt(revision.trip) !== undefined) this.#awaitingWork.set(id, revision.trip);
     else this.#awaitingWork.delete(id);
+    this.onChange?.(id, held?.revision.trip, revision?.trip);
   }
 }

@@ -1,6 +1,7 @@
 /** The log is the only truth. This is all that the rest of the system knows of it and of the store that keeps it. */
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import type { Trip } from "../trips/trip.ts";
+import type { Incident } from "./incidents/incident.ts";
 
 /** The state of the log just after one record. Positions count from 1, and neither time ever goes back. */
 export interface Mark {
@@ -16,10 +17,19 @@ export interface Revision extends Mark {
   trip: Trip;
   /** The position of the trip's first revision, which is its place in a listing. */
   bookedPosition: number;
+  incident?: undefined;
 }
 
-/** A record with no trip only moves time on. */
-export type LogRecord = Revision | (Mark & { trip?: undefined });
+/** A record that holds an incident's revision. */
+export interface IncidentRevision extends Mark {
+  incident: Incident;
+  /** The position of the incident's first revision, which is its place in a listing. */
+  openedPosition: number;
+  trip?: undefined;
+}
+
+/** A record with neither trip nor incident only moves time on. */
+export type LogRecord = Revision | IncidentRevision | (Mark & { trip?: undefined; incident?: undefined });
 
 /** Which trips to read, each as of a position in the log. */
 export interface Selection {
@@ -31,6 +41,15 @@ export interface Selection {
   vehicle?: string;
   ended?: (Trip["ended"] | null)[];
   bookedAfter?: number;
+}
+
+/** Which incidents to read, each as of a position in the log. */
+export interface IncidentSelection {
+  asOf: number;
+  ids?: readonly string[];
+  /** Those that end no earlier than this. */
+  from?: number;
+  openedAfter?: number;
 }
 
 export interface Store {
@@ -48,6 +67,8 @@ export interface Store {
   trips(ids: readonly string[], asOf: number): Promise<Revision[]>;
   /** The latest revision of each selected trip, in the order of booking, a page at a time. */
   select(selection: Selection): AsyncIterable<Revision[]>;
+  /** The same for incidents. A store that lacks this is taken to hold none. */
+  incidents?(selection: IncidentSelection): AsyncIterable<IncidentRevision[]>;
 }
 
 /** The known time makes it all but certain that a cursor from another log is not taken for one of this log's. */
