@@ -6,13 +6,21 @@ const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
   router: () => import("./router.ts"),
   scale: () => import("./scale.ts"),
+  sumo: () => import("./sumo/run.ts"),
 };
+/** These need other programs and a map, so they run only when named. */
+const ON_REQUEST = ["sumo"];
+const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags"];
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { map: { type: "string" }, trips: { type: "string" } },
+  options: {
+    ...Object.fromEntries(TEXT_FLAGS.map((name) => [name, { type: "string" }])),
+    lefthand: { type: "boolean" },
+  },
 });
-const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
+const names =
+  positionals.length > 0 ? positionals : Object.keys(BENCHMARKS).filter((name) => !ON_REQUEST.includes(name));
 const unknown = names.find((name) => !(name in BENCHMARKS));
 if (unknown) {
   console.error(`There is no benchmark "${unknown}". There are: ${Object.keys(BENCHMARKS).join(", ")}.`);
