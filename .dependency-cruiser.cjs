@@ -11,7 +11,8 @@ const MAY_IMPORT = {
   "backend/trips": ["routing", "backend/protocol"],
   "backend/traffic": ["routing", "backend/(protocol|stream|trips)"],
   "backend/storage": ["routing", "backend/(protocol|trips|traffic|package-root.ts)"],
-  "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|package-root.ts)"],
+  "backend/formats": ["routing", "backend/(protocol|trips|traffic)"],
+  "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|formats|package-root.ts)"],
   "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/protocol"],
   frontend: ["backend/protocol"],
 };

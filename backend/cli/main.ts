@@ -5,6 +5,7 @@ import { version } from "../package-root.ts";
 import { Problem } from "../protocol/problem.ts";
 import { StoreError } from "../storage/store-error.ts";
 import { UsageError } from "./flags.ts";
+import { addImportIncidentsCommand } from "./import-incidents.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addRouteCommand } from "./route.ts";
 import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
@@ -42,6 +43,7 @@ addServeOptions(program.command("serve").description("run the server and its pag
 );
 addRouteCommand(program);
 addInspectCommand(program);
+addImportIncidentsCommand(program);
 
 try {
   await program.parseAsync();

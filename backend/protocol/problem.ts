@@ -5,7 +5,7 @@ const PROBLEMS = {
   "invalid-request": [400, "The request is malformed"],
   "not-found": [404, "Not found"],
   "method-not-allowed": [405, "The method is not allowed here"],
-  "id-conflict": [409, "The id belongs to another trip"],
+  "id-conflict": [409, "The id is already in use"],
   "trip-ended": [409, "The trip has ended"],
   "already-departed": [409, "The trip has already departed"],
   "clock-not-manual": [409, "The clock cannot be set"],

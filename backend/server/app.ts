@@ -10,6 +10,7 @@ import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
+import { incidentEndpoints } from "./incident-endpoints.ts";
 import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
 import { occupancyEndpoints } from "./occupancy-endpoints.ts";
@@ -19,6 +20,7 @@ import { osrmServices } from "./osrm/services.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
+import { readUpload } from "./upload.ts";
 
 export interface AppParts extends Pick<OsrmParts, "router"> {
   traffic: Traffic;
@@ -65,6 +67,7 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 export function createApp({ traffic, router, label, log }: AppParts): Express {
   const endpoints = [
     ...tripEndpoints(traffic),
+    ...incidentEndpoints(traffic),
     ...occupancyEndpoints(traffic),
     ...mapEndpoints(traffic.atlas, label),
     ...serviceEndpoints(traffic),
@@ -79,7 +82,8 @@ export function createApp({ traffic, router, label, log }: AppParts): Express {
   // Any content type is read as JSON, since `curl -d` calls it a form.
   const readJson = express.json({ type: () => true, strict: false, limit: `${MOST_BODY_MB}mb` });
   for (const endpoint of endpoints) {
-    app[endpoint.method](endpoint.path, readJson, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
+    const read = endpoint.upload ? readUpload : readJson;
+    app[endpoint.method](endpoint.path, read, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
   }
   for (const { path } of endpoints) {
     const allow = endpoints.flatMap((other) => (other.path === path ? other.method.toUpperCase() : [])).join(", ");

@@ -23,11 +23,13 @@ export class Created<Answer> {
 type Reply<Answer> = Answer | Created<Answer>;
 
 interface Description<Query extends z.ZodType, Body extends z.ZodType, Answer extends z.ZodType> {
-  method: "get" | "post" | "put";
+  method: "get" | "post" | "put" | "patch" | "delete";
   path: string;
   summary: string;
   query?: Query;
   body?: Body;
+  /** The body is a file, which may be large, gzipped, in UTF-16 or in a form. */
+  upload?: boolean;
   answer: Answer;
   /** Whether it can answer 201 as well as 200. */
   creates?: boolean;

@@ -3,6 +3,7 @@ import type { Subscribe } from "../protocol/events.ts";
 import type { Atlas } from "./atlas.ts";
 import type { Clock } from "./clock.ts";
 import { Dispatcher, unknownTrip } from "./dispatcher.ts";
+import { IncidentDesk } from "./incidents/desk.ts";
 import { Journal } from "./journal.ts";
 import { LiveWindow } from "./live-window.ts";
 import type { Store } from "./log.ts";
@@ -26,6 +27,7 @@ export interface Traffic {
   clock: Clock;
   journal: Journal;
   dispatcher: Dispatcher;
+  incidents: IncidentDesk;
   occupancy: Occupancy;
   trips: TripFinder;
   subscriptions: Subscriptions;
@@ -36,6 +38,7 @@ export interface Traffic {
 export async function openTraffic({ atlas, router, store, clock, graceMs }: TrafficParts): Promise<Traffic> {
   const journal = new Journal(await LiveWindow.load(store), store);
   const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs });
+  const incidents = new IncidentDesk({ journal, store, atlas, clock });
   const occupancy = new Occupancy(journal, store, atlas);
   const trips = new TripFinder(journal, store, atlas);
   const subscriptions = new Subscriptions(journal, store, atlas);
@@ -47,5 +50,5 @@ export async function openTraffic({ atlas, router, store, clock, graceMs }: Traf
     if (!(await trips.find(trip, journal.live.mark))) throw unknownTrip(trip);
     return subscriptions.open(watchTrip(trip, trips, atlas), after);
   }
-  return { atlas, clock, journal, dispatcher, occupancy, trips, subscriptions, subscribe };
+  return { atlas, clock, journal, dispatcher, incidents, occupancy, trips, subscriptions, subscribe };
 }

@@ -36,7 +36,14 @@ export function httpClient(url) {
       });
       return { status: response.status, headers: response.headers, body: await response.json() };
     };
-  return { url, get: (path, headers) => send("GET")(path, undefined, headers), post: send("POST"), put: send("PUT") };
+  return {
+    url,
+    get: (path, headers) => send("GET")(path, undefined, headers),
+    post: send("POST"),
+    put: send("PUT"),
+    patch: send("PATCH"),
+    delete: send("DELETE"),
+  };
 }
 
 /** A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes. */

@@ -30,16 +30,19 @@ export function coveredBy(line: readonly Position[], roads: RoadGraph): Map<Segm
   for (let i = 1; i < line.length; i++) {
     const piece = [line[i - 1], line[i]] as const;
     const [pieceM, heading] = [distanceM(...piece), headingOf(...piece)];
-    const steps = Math.ceil(pieceM / STEP_M);
-    for (let step = 0; step < steps; step++) {
-      const offsetM = ((step + 0.5) * pieceM) / steps;
-      const nearest = pointsWithin(roads, sliceLine(piece, offsetM, offsetM)[0], REACH_M, () => true).find(
+    const stepM = pieceM / Math.ceil(pieceM / STEP_M);
+    for (let offsetM = stepM / 2; offsetM < pieceM; offsetM += stepM) {
+      const [position] = sliceLine(piece, offsetM, offsetM);
+      const near = pointsWithin(roads, position, REACH_M, () => true);
+      // A line may run for hundreds of kilometres off the map, and is crossed there in strides.
+      if (near.length === 0) offsetM += Math.max(0, roads.spatialIndex.roughDistanceM(position) / 2 - REACH_M);
+      const nearest = near.find(
         (point) =>
           Math.abs(wrapDegrees(point.heading - heading)) <= MOST_ANGLE &&
           point.offsetM > 0 &&
           point.offsetM < roads.lengthOf(point.segment),
       );
-      if (nearest) covered.set(nearest.segment, (covered.get(nearest.segment) ?? 0) + pieceM / steps);
+      if (nearest) covered.set(nearest.segment, (covered.get(nearest.segment) ?? 0) + stepM);
     }
   }
   return covered;
