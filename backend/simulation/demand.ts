@@ -18,24 +18,40 @@ const COMMUTE_DECAY_M = 7000;
 const WALKING_DISTANCE_M = 800;
 const CANDIDATES = 4;
 
+/** Many drivers who go the same way. */
+export interface Crowd {
+  starts: Position[];
+  destinations: Position[];
+  peakVph: number;
+  /** From the town's peak to its own. */
+  lagMs: number;
+}
+
 export interface Demand {
   town: Town;
   seed: number;
   /** The time of any one peak of departures. */
   peakAt: number;
+  /** They are a part of the town's trips, and not more of them. */
+  crowds?: Crowd[];
 }
 
 export interface Driver {
   intent: IntentBody & { id: string; departAt: number };
   /** For all that this driver goes on to do. */
   random: Random;
+  inCrowd: boolean;
+}
+
+function shareOfPeak(sincePeakMs: number): number {
+  const swell = (1 + Math.cos((2 * Math.PI * sincePeakMs) / RUSH_PERIOD_MS)) / 2;
+  return TROUGH_SHARE + (1 - TROUGH_SHARE) * swell;
 }
 
 export function tripsPerHour({ town, peakAt }: Demand, time: number): number {
   const scaled = town.roadKm * PEAK_TRIPS_PER_HOUR_PER_KM;
   const peak = Math.min(MOST_PEAK_TRIPS_PER_HOUR, Math.max(LEAST_PEAK_TRIPS_PER_HOUR, scaled));
-  const swell = (1 + Math.cos((2 * Math.PI * (time - peakAt)) / RUSH_PERIOD_MS)) / 2;
-  return peak * (TROUGH_SHARE + (1 - TROUGH_SHARE) * swell);
+  return peak * shareOfPeak(time - peakAt);
 }
 
 function worthDriving(awayM: number): number {
@@ -76,6 +92,14 @@ const POLICIES: [number, Policy][] = [
   [6, "avoid-highways"],
 ];
 
+/** Most of a crowd drives by habit, or its jam would melt away at the first forecast. */
+const CROWD_POLICIES: [number, Policy][] = [
+  [80, "free-flow"],
+  [20, "fastest"],
+];
+/** Each crowd numbers its drivers from a multiple of this, which is more than ever leave in a minute. */
+const NUMBERS_PER_CROWD = 1000;
+
 function drawSpeed(random: Random): Speed {
   return choose<Speed>(random, [
     [65, { model: "forecast" }],
@@ -89,19 +113,30 @@ function drawSpeed(random: Random): Speed {
  * restarts on its old store finds its bookings again and does not double them.
  */
 export function driversOf(demand: Demand, minute: number): Driver[] {
-  const expected = tripsPerHour(demand, minute * MINUTE_MS) / 60;
-  const count = Math.floor(expected + seededRandom(demand.seed, minute)());
-  return Array.from({ length: count }, (_, index) => {
-    const random = seededRandom(demand.seed, minute, index);
-    const [start, destination] = drawEnds(demand.town, random);
-    const intent = {
-      id: `demo-${minute}-${index}`,
-      start,
-      destination,
-      departAt: Math.floor((minute + random()) * MINUTE_MS),
-      policy: choose(random, POLICIES),
-      speed: drawSpeed(random),
-    };
-    return { intent, random };
-  });
+  const { town, seed, peakAt, crowds = [] } = demand;
+  const time = minute * MINUTE_MS;
+  const flow = (first: number, vph: number, policies: typeof POLICIES, ends: (random: Random) => Position[]) =>
+    Array.from({ length: Math.floor(vph / 60 + seededRandom(seed, minute)()) }, (_, later) => {
+      const random = seededRandom(seed, minute, first + later);
+      const [start, destination] = ends(random);
+      const intent = {
+        id: `demo-${minute}-${first + later}`,
+        start,
+        destination,
+        departAt: Math.floor((minute + random()) * MINUTE_MS),
+        policy: choose(random, policies),
+        speed: drawSpeed(random),
+      };
+      return { intent, random, inCrowd: first > 0 };
+    });
+
+  const crowdedVph = crowds.reduce((sum, { peakVph }) => sum + peakVph, 0) * shareOfPeak(time - peakAt);
+  return [
+    ...flow(0, tripsPerHour(demand, time) - crowdedVph, POLICIES, (random) => drawEnds(town, random)),
+    ...crowds.flatMap(({ starts, destinations, peakVph, lagMs }, index) =>
+      flow((index + 1) * NUMBERS_PER_CROWD, peakVph * shareOfPeak(time - peakAt - lagMs), CROWD_POLICIES, (random) =>
+        [starts, destinations].map((places) => places[Math.floor(random() * places.length)]),
+      ),
+    ),
+  ];
 }

@@ -57,34 +57,55 @@ function plannedFix({ segments, geometry, distanceM }: Trip, time: number): Fix 
 /** How many junctions back a driver may have left the route before the phone notices. */
 const JUNCTIONS_UNNOTICED = 3;
 
-function wrongTurn({ segments }: Trip, town: Town, now: number): Fix | undefined {
+/** Where a vehicle is, and the ids of the segments that it has left behind. */
+export interface Whereabouts {
+  fix: Fix;
+  passed: string[];
+}
+
+function wrongTurn({ segments }: Trip, town: Town, passed: string[]): Fix | undefined {
   const onRoute = new Set(segments.flatMap(({ id }) => Object.values(junctionsOf(id))));
-  return segments
-    .filter(({ exitAt }) => Date.parse(exitAt) <= now)
+  return passed
     .slice(-JUNCTIONS_UNNOTICED)
-    .flatMap(({ id }) => town.streetsLeaving(junctionsOf(id).to))
+    .flatMap((id) => town.streetsLeaving(junctionsOf(id).to))
     .findLast(({ id }) => !onRoute.has(junctionsOf(id).to))?.middle;
 }
 
-/** What the driver's phone sends, or nothing if the moment has passed or there is no side street to take. */
-export function reportOf({ kind, random }: Deviation, trip: Trip, town: Town, now: number): ReportBody | undefined {
+/** How much time a driver who runs late loses. */
+export function dawdleMs(random: Random): number {
+  return between(random, 0.75, 2.5) * MINUTE_MS;
+}
+
+/**
+ * What the driver's phone sends, or nothing if the moment has passed or there is no side street to take. Without
+ * `seen`, the vehicle is taken to be where its plan has it.
+ */
+export function reportOf(
+  { kind, random }: Deviation,
+  trip: Trip,
+  town: Town,
+  now: number,
+  seen?: Whereabouts,
+): ReportBody | undefined {
   if (kind === "resume") return trip.status === "stopped" ? { kind: "resumed" } : undefined;
-  // A trip deviates once, so one already revised by a report was played before a restart.
-  if (trip.reason !== "declared" && trip.reason !== "forecast") return undefined;
   if (kind === "cancel") return trip.status === "planned" ? { kind: "cancelled" } : undefined;
+  // A trip deviates once, so one that nobody sees and that a report has revised was played before a restart.
+  if (!seen && trip.reason !== "declared" && trip.reason !== "forecast") return undefined;
   if (trip.status !== "driving") return undefined;
   switch (kind) {
     case "run-late": {
-      const lateMs = Math.min(between(random, 0.75, 2.5) * MINUTE_MS, (now - Date.parse(trip.departAt)) / 2);
+      const lateMs = Math.min(dawdleMs(random), (now - Date.parse(trip.departAt)) / 2);
       return { kind: "progress", ...plannedFix(trip, now - lateMs) };
     }
     case "turn-off": {
-      const fix = wrongTurn(trip, town, now);
+      const passed =
+        seen?.passed ?? trip.segments.filter(({ exitAt }) => Date.parse(exitAt) <= now).map(({ id }) => id);
+      const fix = wrongTurn(trip, town, passed);
       return fix && { kind: "off-route", ...fix };
     }
     case "stop":
-      return { kind: "stopped", ...plannedFix(trip, now) };
+      return { kind: "stopped", ...(seen?.fix ?? plannedFix(trip, now)) };
     case "change-destination":
-      return { kind: "replan", destination: town.workplace(random) };
+      return { kind: "replan", destination: town.workplace(random), ...seen?.fix };
   }
 }

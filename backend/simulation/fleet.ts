@@ -1,72 +1,89 @@
-import { Problem, type ProblemCode } from "../protocol/problem.ts";
+import { Problem } from "../protocol/problem.ts";
 import type { Client } from "./client.ts";
-import { driversOf, MINUTE_MS, type Demand } from "./demand.ts";
-import { drawDeviation, reportOf, sequelOf, type Deviation } from "./deviations.ts";
+import { driversOf, MINUTE_MS, type Demand, type Driver } from "./demand.ts";
+import { dawdleMs, drawDeviation, reportOf, sequelOf, type Deviation } from "./deviations.ts";
+import type { Journeys } from "./journeys.ts";
+import { EVERYDAY_REFUSALS, inGroups } from "./requests.ts";
 
-/** What an honest driver can be told: the ends were drawn blind, and the clock moves on while a request travels. */
-const EVERYDAY_REFUSALS = new Set<ProblemCode>([
-  "no-route",
-  "off-map",
-  "too-long",
-  "in-the-past",
-  "trip-ended",
-  "id-conflict",
-]);
+/** Those who leave this soon get their routes with their bookings. The others ask as they set off. */
+const SOON_MS = 3 * MINUTE_MS;
 
-/** Reports sent together are committed together. */
-const REPORTS_AT_ONCE = 32;
-
-/** The simulated drivers. It remembers only the deviations still to come, so its memory follows the booking horizon. */
+/** Books the simulated drivers and plays their deviations. It remembers only those still to come. */
 export class Fleet {
   private readonly client: Client;
   private readonly demand: Demand;
   private readonly onError: (error: unknown) => void;
+  private readonly journeys?: Journeys;
   private nextMinute = 0;
   private deviations: Deviation[] = [];
 
-  constructor(client: Client, demand: Demand, onError: (error: unknown) => void) {
+  /** Without `journeys`, the vehicles keep to their plans between deviations. */
+  constructor(client: Client, demand: Demand, onError: (error: unknown) => void, journeys?: Journeys) {
+    this.journeys = journeys;
     this.client = client;
     this.demand = demand;
     this.onError = onError;
   }
 
-  /** Books the next minute of departures that begins in `[now, horizon)`. False if there is none left. */
-  async bookMinute(now: number, horizon: number): Promise<boolean> {
+  /**
+   * Books the next minute of departures that begins in `[now, horizon)`. False if there is none left. With `onlyCrowds`,
+   * the other drivers are booked too, but keep to their plans.
+   */
+  async bookMinute(now: number, horizon: number, onlyCrowds = false): Promise<boolean> {
     const minute = Math.max(this.nextMinute, Math.floor(now / MINUTE_MS));
     if (minute * MINUTE_MS >= horizon) return false;
     const drivers = driversOf(this.demand, minute).filter(({ intent }) => intent.departAt >= now);
-    const results = drivers.length > 0 ? await this.client.book(drivers.map(({ intent }) => intent)) : [];
+    const driven = ({ inCrowd }: Driver) => inCrowd || !onlyCrowds;
+    await this.book(
+      drivers.filter((driver) => !driven(driver)),
+      "summary",
+    );
+    await this.book(
+      drivers.filter(driven),
+      this.journeys && minute * MINUTE_MS < now + SOON_MS ? "full" : "summary",
+      this.journeys,
+    );
     this.nextMinute = minute + 1;
-    let fault: Problem | undefined;
-    for (const [index, result] of results.entries()) {
-      if ("error" in result) {
-        if (!EVERYDAY_REFUSALS.has(result.error.code)) fault ??= new Problem(result.error.code, result.error.detail);
-        continue;
-      }
-      const deviation = drawDeviation(result, drivers[index].random);
-      if (deviation) this.deviations.push(deviation);
-    }
-    if (fault) this.onError(fault);
     return true;
   }
 
   async playDeviations(now: number): Promise<void> {
     const due = this.deviations.filter(({ dueAt, lapsesAt }) => dueAt <= now && now < lapsesAt);
     this.deviations = this.deviations.filter(({ dueAt }) => dueAt > now);
-    while (due.length > 0) {
-      await Promise.all(due.splice(0, REPORTS_AT_ONCE).map((deviation) => this.play(deviation, now)));
+    await inGroups(due, (deviation) => this.play(deviation, now), this.onError);
+  }
+
+  private async book(drivers: Driver[], detail: "summary" | "full", journeys?: Journeys): Promise<void> {
+    if (drivers.length === 0) return;
+    const results = await this.client.book(
+      drivers.map(({ intent }) => intent),
+      detail,
+    );
+    let fault: Problem | undefined;
+    for (const [index, result] of results.entries()) {
+      if ("error" in result) {
+        if (!EVERYDAY_REFUSALS.has(result.error.code)) fault ??= new Problem(result.error.code, result.error.detail);
+        continue;
+      }
+      journeys?.expect(result);
+      const deviation = drawDeviation(result, drivers[index].random);
+      if (deviation) this.deviations.push(deviation);
     }
+    if (fault) this.onError(fault);
   }
 
   private async play(deviation: Deviation, now: number): Promise<void> {
-    try {
-      const report = reportOf(deviation, await this.client.trip(deviation.trip), this.demand.town, now);
-      if (!report) return;
-      await this.client.report(deviation.trip, report);
-      const sequel = sequelOf(deviation, now);
-      if (sequel) this.deviations.push(sequel);
-    } catch (error) {
-      if (!(error instanceof Problem && EVERYDAY_REFUSALS.has(error.code))) this.onError(error);
-    }
+    const { journeys } = this;
+    const { trip: id, kind, random } = deviation;
+    const seen = journeys?.whereabouts(id);
+    if (journeys && !seen && kind !== "cancel") return;
+    // The phone reports it by itself, once the vehicle has fallen far enough behind.
+    if (journeys && kind === "run-late") return journeys.hold(id, now + dawdleMs(random));
+    const report = reportOf(deviation, await this.client.trip(id), this.demand.town, now, seen);
+    if (!report) return;
+    const trip = await this.client.report(id, report);
+    journeys?.deviated(trip, now);
+    const sequel = sequelOf(deviation, now);
+    if (sequel) this.deviations.push(sequel);
   }
 }

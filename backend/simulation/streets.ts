@@ -40,11 +40,17 @@ export function junctionsOf(segmentId: string): { from: string; to: string } {
   return { from, to };
 }
 
+/** From `lon, lat, lon, lat, …`. */
+export function lineOf(flat: number[]): Position[] {
+  const line: Position[] = [];
+  for (let index = 0; index < flat.length; index += 2) line.push([flat[index], flat[index + 1]]);
+  return line;
+}
+
 /** Keeps only what a simulated driver needs to know of each segment. */
 export function readStreets({ ids, classes, lines }: MapSegments): Street[] {
   return lines.map((flat, segment) => {
-    const line: Position[] = [];
-    for (let index = 0; index < flat.length; index += 2) line.push([flat[index], flat[index + 1]]);
+    const line = lineOf(flat);
     const lengthM = lengthOfLine(line);
     return { id: ids[segment], class: classes[segment], lengthM, middle: fixAlong(line, lengthM / 2) };
   });

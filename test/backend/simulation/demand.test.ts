@@ -80,3 +80,10 @@ test("a map of one service road still has drivers", () => {
   const intents = intentsOf({ town: townOf(lattice("service", [10, 0], 1, 0.001)), seed: 1, peakAt }, 5);
   expect(intents.map((intent) => Intent.parse(intent)).length).toBeGreaterThan(0);
 });
+
+test("a crowd takes its drivers from the town's, and goes its own way", () => {
+  const crowd = { starts: [[10, 0]], destinations: [[10.01, 0]], peakVph: 600, lagMs: 0 };
+  const intents = intentsOf({ town, seed: 1, peakAt, crowds: [crowd] }, 1);
+  expect(intents.filter(({ destination }) => destination === crowd.destinations[0])).toHaveLength(10);
+  expect(new Set(intents.map(({ id }) => id)).size).toBe(intentsOf({ town, seed: 1, peakAt }, 1).length);
+});

@@ -78,7 +78,7 @@ test("the demo opens under way, books the next hour, and its drivers deviate in 
   await eventually(lastDeparture).toBeGreaterThan(until + 60 * MINUTE_MS);
   await server.put("/v1/clock", { now: until + 9 * MINUTE_MS });
   await eventually(async () => (await everything("/v1/revisions")).map(({ reason }) => reason)).toEqual(
-    expect.arrayContaining(["progress", "off-route", "stopped", "resumed", "replan", "cancelled"]),
+    expect.arrayContaining(["progress", "off-route", "stopped", "resumed", "replan", "cancelled", "arrived"]),
   );
   expect(errors).toEqual([]);
 });
