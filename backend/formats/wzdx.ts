@@ -127,9 +127,10 @@ export function readWzdx(document: unknown, named?: string): Feed {
     throw new Problem("invalid-request", "features: none has an id and a start_date, so this is not a WZDx feed");
   }
   const info = FeedInfo.parse(feed.feed_info ?? feed.road_event_feed_info);
-  const source =
-    named ?? info?.publisher ?? info?.data_sources?.[0]?.data_source_id ?? identities.at(0)?.data_source_id;
-  if (!source) throw new Problem("invalid-request", "feed_info.publisher: is missing, so give the feed a source name");
+  const given = named ?? info?.publisher ?? info?.data_sources?.[0]?.data_source_id ?? identities.at(0)?.data_source_id;
+  if (!given) throw new Problem("invalid-request", "feed_info.publisher: is missing, so give the feed a source name");
+  // The same name, saved by another program, must not become a second source with the same incidents.
+  const source = given.normalize().replace(/\s+/g, " ");
 
   const seen = new Map<string, number>();
   const events = features.map((feature, index): FeedEvent => {
@@ -138,7 +139,7 @@ export function readWzdx(document: unknown, named?: string): Feed {
     // Some feeds give one id to all the parts of a project.
     const count = (seen.get(id) ?? 0) + 1;
     seen.set(id, count);
-    const readable = `${source}:${id}${count > 1 ? `~${count}` : ""}`;
+    const readable = `${source}:${id.normalize()}${count > 1 ? `~${count}` : ""}`;
     const stem = Id.safeParse(`${readable}~speed`).success ? readable : digestOf(readable);
     return { index, id, ...eventOf(feature, [stem, `${stem}~speed`]) };
   });

@@ -112,7 +112,10 @@ export const IncidentPage = z.object({
 export type IncidentPage = z.infer<typeof IncidentPage>;
 
 export const ImportQuery = z.strictObject({
-  dryRun: z.stringbool().default(false).describe("Say what would happen, and change nothing"),
+  dryRun: z
+    .stringbool({ truthy: ["true", "1", ""], falsy: ["false", "0"], error: "must be true or false" })
+    .default(false)
+    .describe("Say what would happen, and change nothing"),
   source: Id.optional().describe("What to call the feed. Default: its publisher"),
 });
 

@@ -16,6 +16,8 @@ const POINT_REACH_M = 100;
 const LEAST_DIRECTED_M = 2;
 /** The work of following a line grows with its length, and other requests wait for it. */
 const MOST_LINE_KM = 500;
+/** Each is stored with its shape, and is in every answer about the incident. */
+const MOST_SEGMENTS = 20_000;
 
 export type Where = Pick<IncidentEdit, "segments" | "road" | "geometry" | "heading" | "bothDirections"> & {
   /** Names that the road may have. They settle a doubt, and need not be on the map. */
@@ -111,7 +113,7 @@ function knownAs(topic: { segment: string } | { road: string }, atlas: Atlas): S
   }
 }
 
-export function segmentsAt(where: Where, atlas: Atlas): SegmentIndex[] {
+function segmentsGiven(where: Where, atlas: Atlas): SegmentIndex[] {
   const { segments, road, geometry, heading, bothDirections, likelyRoads = [], likelyHeading } = where;
   const { roads } = atlas;
   if (heading !== undefined && geometry?.type !== "Point") {
@@ -120,7 +122,7 @@ export function segmentsAt(where: Where, atlas: Atlas): SegmentIndex[] {
   if (segments) {
     if (road ?? geometry) throw new Problem("invalid-request", "segments: give these, or road or geometry, not both");
     const found = segments.flatMap((id, index) => byId(id, index, atlas));
-    return [...new Set(bothDirections ? withOpposites(found, roads) : found)];
+    return bothDirections ? withOpposites(found, roads) : found;
   }
   const onRoads = (names: readonly string[]) =>
     new Set(names.flatMap((name) => knownAs({ road: name }, atlas)).filter((segment) => !atlas.isRetired(segment)));
@@ -140,5 +142,12 @@ export function segmentsAt(where: Where, atlas: Atlas): SegmentIndex[] {
   };
   const found = pickedBy(geometry, search).filter((segment) => only?.has(segment) ?? true);
   if (found.length === 0) throw new Problem("off-map", `geometry: ${whyNone(geometry, search)}`);
-  return [...new Set(found)];
+  return found;
+}
+
+export function segmentsAt(where: Where, atlas: Atlas): SegmentIndex[] {
+  const segments = [...new Set(segmentsGiven(where, atlas))];
+  if (segments.length <= MOST_SEGMENTS) return segments;
+  const field = where.segments ? "segments" : where.geometry ? "geometry" : "road";
+  throw new Problem("too-large", `${field}: covers ${segments.length} segments; the limit is ${MOST_SEGMENTS}`);
 }

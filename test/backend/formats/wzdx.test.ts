@@ -78,6 +78,10 @@ test("ids that repeat or are too long still give an incident each", () => {
   ]);
 });
 
+test("a publisher is one source however its name is encoded", () => {
+  expect(readWzdx(feedOf([], "Ca\u0302mara\u00a0Municipal")).source).toBe("Câmara Municipal");
+});
+
 test("another file is not taken for a feed with no events", () => {
   expect(() => readWzdx({ status: "error" })).toThrow("features: must be a list");
   expect(() => readWzdx(feedOf([{ id: "tree", properties: {} }]))).toThrow("not a WZDx feed");

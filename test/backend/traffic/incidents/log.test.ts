@@ -64,6 +64,25 @@ test.each([
   expect((await stored.start(town)).journal.live.incidents).toEqual(traffic.journal.live.incidents);
 });
 
+test("a request whose answer was lost with its commit can be sent again", async () => {
+  let failures = 1;
+  const wrap = (store) => {
+    const append = store.append.bind(store);
+    store.append = async (records) => {
+      await append(records);
+      if (records[0].incident && failures-- > 0) throw new Error("The connection was lost");
+    };
+    return store;
+  };
+  const { incidents, journal } = await stored.start(town, { wrap });
+  const request = { id: "works", road: "High Street", effect: "closed" };
+  const recovered = once(journal, "recovered");
+  await expect(incidents.open(request)).rejects.toMatchObject({ code: "unavailable" });
+  await recovered;
+  expect(await incidents.open(request)).toMatchObject({ created: false, incident: { revision: 1 } });
+  expect(await (await stored.start(town)).incidents.end("works")).toMatchObject({ revision: 2 });
+});
+
 test("a subscriber is not sent a CTI for an incident, and a listener is told of trips alone", async () => {
   const traffic = await stored.start(town);
   const [deliveries, changes] = [[], []];
