@@ -12,6 +12,7 @@ import { openServerDatabase } from "../storage/server-database.ts";
 import { SqlStore } from "../storage/sql-store.ts";
 import { Atlas } from "../traffic/atlas.ts";
 import { Clock } from "../traffic/clock.ts";
+import { WorkerEngine } from "../traffic/forecast/worker-engine.ts";
 import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
 import { listen } from "./listen.ts";
@@ -76,7 +77,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
       () => {},
     ),
   );
-  const [database, { graph, router }] = await Promise.all([opening, openMap(options, join(data, "maps"))]);
+  const [database, { graph, router, buffer }] = await Promise.all([opening, openMap(options, join(data, "maps"))]);
   const label = { name: mapNameOf(options), demo };
   const size = `${graph.segmentCount.toLocaleString("en")} segments`;
   console.log(`Map: ${label.name}, ${size}, time zone ${graph.timeZone}, driving on the ${graph.drivingSide}`);
@@ -87,7 +88,9 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   const atlas = new Atlas(graph);
   const store = await SqlStore.open(database, atlas);
   const clock = clockOf(options);
-  const traffic = await openTraffic({ atlas, router, store, clock, graceMs: options.graceS * 1000 });
+  const engine = new WorkerEngine(buffer);
+  defer(() => engine.close());
+  const traffic = await openTraffic({ atlas, router, store, clock, engine, graceMs: options.graceS * 1000 });
   if (!clock.manual && traffic.dispatcher.now > Date.now() + TICK_MS) {
     console.warn(
       `The stored time, ${writeTime(traffic.dispatcher.now)}, is ahead of this machine's; the clock stands still until then.`,

@@ -107,10 +107,21 @@ export type ReportBody = z.input<typeof Report>;
 export const Status = z.enum(["planned", "driving", "stopped", "arrived", "cancelled", "lost"]);
 export type Status = z.infer<typeof Status>;
 
+export const Advice = z
+  .object({
+    rerouted: z.boolean().describe("False where only the times have moved"),
+    savedS: z.number().optional().describe("How much sooner the new route arrives than the old one now would"),
+    laterS: z.number().describe("How much later the trip arrives than by the revision before; negative if sooner"),
+    incident: z.string().optional(),
+  })
+  .describe("What a revision for the reason forecast or incident has changed");
+
 export const TripSummary = z.object({
   id: z.string(),
   revision: z.number(),
-  reason: z.string().describe("Why this revision exists: declared, a report's kind, still-stopped or lost"),
+  reason: z
+    .string()
+    .describe("Why this revision exists: declared, a report's kind, forecast, incident, still-stopped or lost"),
   status: Status,
   knownAt: Timestamp.describe("When this revision was made"),
   vehicle: Vehicle.optional(),
@@ -126,6 +137,11 @@ export const TripSummary = z.object({
   arriveAt: Timestamp,
   arriveBy: Timestamp.optional(),
   stoppedUntil: Timestamp.optional(),
+  advice: Advice.optional(),
+  blockedBy: z
+    .string()
+    .optional()
+    .describe("The closure that the plan waits for or runs into, for want of a better way"),
   distanceM: z.number(),
   unbrokenFrom: z.number().describe("The index of the first segment after the last jump or gap, or 0"),
 });

@@ -95,7 +95,13 @@ export function createApp({ traffic, router, label, log }: AppParts): Express {
   app.get("/openapi.json", (_, response) => response.json(openApiDocument(endpoints, version)));
   app.get("/metrics", async (_, response) => response.type(metrics.contentType).send(await metrics.metrics()));
   app.use(
-    osrmServices({ graph: traffic.atlas.roads, router, atlas: traffic.atlas, now: () => traffic.dispatcher.now }),
+    osrmServices({
+      graph: traffic.atlas.roads,
+      router,
+      atlas: traffic.atlas,
+      now: () => traffic.dispatcher.now,
+      outlook: () => traffic.lookout.forecast,
+    }),
   );
   app.use(express.static(join(packageRoot, "dist/frontend")));
 

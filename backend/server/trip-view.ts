@@ -41,6 +41,8 @@ export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSum
     arriveAt: writeTime(plan.arriveAt),
     arriveBy: arriveBy === undefined ? undefined : writeTime(arriveBy),
     stoppedUntil: stop && status === "stopped" ? writeTime(stop.until) : undefined,
+    advice: trip.advice,
+    blockedBy: trip.blockedBy,
     distanceM: roundMetres(plan.distanceM),
     unbrokenFrom: plan.entries.includes(OFF_ROAD) ? unbrokenFrom(plan.visits(atlas)) : 0,
   };

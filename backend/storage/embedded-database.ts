@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { MessageChannel, Worker } from "node:worker_threads";
+import { MessageChannel, type Worker } from "node:worker_threads";
 import pg from "pg";
+import { startWorker } from "../start-worker.ts";
 import type { Database } from "./database.ts";
 import type { WorkerRequest } from "./embedded-worker.ts";
 import { PortSocket } from "./port-socket.ts";
@@ -9,12 +10,8 @@ import { StoreError } from "./store-error.ts";
 const CHECKPOINT_EVERY_MS = 60_000;
 const VACUUM_EVERY = 10;
 
-async function startWorker(folder: string): Promise<Worker> {
-  const fromSource = import.meta.url.endsWith(".ts");
-  const entry = new URL(fromSource ? "./embedded-worker.ts" : "./embedded-worker.js", import.meta.url);
-  // Node 20 does not pass a TypeScript loader on to a worker.
-  const loader = `import("tsx/esm/api").then(({ register }) => (register(), import(${JSON.stringify(entry)})))`;
-  const worker = new Worker(fromSource ? loader : entry, { eval: fromSource, workerData: folder });
+async function startDatabase(folder: string): Promise<Worker> {
+  const worker = startWorker(new URL("./embedded-worker.ts", import.meta.url), folder);
   try {
     await once(worker, "message");
   } catch (error) {
@@ -27,7 +24,7 @@ async function startWorker(folder: string): Promise<Worker> {
 export async function openEmbeddedDatabase(folder: string, onError: (error: unknown) => void): Promise<Database> {
   let worker: Worker | undefined;
   const reclaim = async () => {
-    worker ??= (await startWorker(folder)).on("error", onError).on("exit", () => (worker = undefined));
+    worker ??= (await startDatabase(folder)).on("error", onError).on("exit", () => (worker = undefined));
   };
   await reclaim();
 

@@ -4,11 +4,13 @@ import type { RouteFinder } from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Intent, Report } from "../protocol/trips.ts";
 import { declare, digestOf } from "../trips/declare.ts";
+import { reconsider } from "../trips/reconsider.ts";
 import { revise } from "../trips/revise.ts";
 import type { Network, Situation } from "../trips/situation.ts";
 import { prolongStop } from "../trips/stops.ts";
 import type { Trip } from "../trips/trip.ts";
 import type { Clock } from "./clock.ts";
+import type { Lookout } from "./forecast/lookout.ts";
 import type { Journal } from "./journal.ts";
 import type { Revision, Store } from "./log.ts";
 
@@ -25,6 +27,8 @@ export interface DispatcherParts {
   clock: Clock;
   /** How far the CTI trails the clock. */
   graceMs: number;
+  /** Without it, plans are made for empty roads and stand until a report comes. */
+  lookout?: Lookout;
 }
 
 export interface Booked {
@@ -41,6 +45,8 @@ export const unknownTrip = (id: string) => new Problem("not-found", `id: there i
  */
 export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
   readonly #parts: DispatcherParts;
+  /** The last move of the clock that was asked for, if it is not done. Moves take turns. */
+  #moving?: Promise<unknown>;
 
   constructor(parts: DispatcherParts) {
     super();
@@ -53,7 +59,7 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
 
   /** The trips that an intent could become. Nothing is booked. */
   suggest(intent: Intent, alternatives: number): Trip[] {
-    return declare(intent.id ?? "", intent, this.#situation(), alternatives);
+    return declare(intent.id ?? "", intent, this.situation(), alternatives);
   }
 
   async book(intent: Intent): Promise<Booked> {
@@ -83,7 +89,7 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
       this.#parts.journal.answer(() => {
         const current = find(id);
         if (!current) throw unknownTrip(id);
-        const situation = this.#situation();
+        const situation = this.situation();
         const trip = revise(current.trip, report, situation);
         if (trip === current.trip) return trip;
         this.#write(trip, current);
@@ -93,35 +99,73 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
     );
   }
 
-  /** Moves a manual clock, doing the work that falls due on the way at the time that it falls due. */
+  /**
+   * Moves a manual clock, doing the work that falls due on the way at the time that it falls due. Of the forecast's
+   * passes on the way, only the last is made.
+   */
   setClock(to: number): Promise<void> {
-    return this.#parts.journal.answer(() => {
+    return this.#move(() => {
       this.#parts.clock.checkMove(this.now, to);
-      this.#advance(to);
+      return to;
     });
   }
 
-  /** Does the work that is due by now. */
+  /** Does the work that is due by now. While an earlier tick is still at work on a forecast, it only keeps the time. */
   tick(): Promise<void> {
-    return this.#parts.journal.answer(() => this.#advance(this.now));
+    return this.#moving ? this.#parts.journal.answer(() => this.#advance(this.now)) : this.#move(() => this.now);
+  }
+
+  /** What a decision made now would go by. */
+  situation(now = this.now): Situation {
+    const { network, router, journal, lookout } = this.#parts;
+    return { network, router, now, cti: journal.live.mark.cti, outlook: lookout?.forecast };
+  }
+
+  async #move(target: () => number): Promise<void> {
+    const { journal, lookout } = this.#parts;
+    const work = async () => {
+      target();
+      // Before time passes, or a long jump would drive vehicles through a closure that was known.
+      const disturbed = lookout?.takeDisturbed(this.now) ?? [];
+      if (disturbed.length > 0) await this.#reconsider(disturbed);
+      await journal.answer(() => this.#advance(target()));
+      if (lookout?.isPassDue(this.now)) await this.#reconsider((await lookout.pass(this.now)).map((id) => ({ id })));
+    };
+    const move = (this.#moving = this.#moving ? this.#moving.then(work, work) : work());
+    try {
+      await move;
+    } finally {
+      if (this.#moving === move) this.#moving = undefined;
+    }
+  }
+
+  /** One at a time, so that each sees where the others went, with other requests answered in between. */
+  async #reconsider(trips: readonly { id: string; incident?: string }[]): Promise<void> {
+    const { journal } = this.#parts;
+    const commits: Promise<Problem | void>[] = [];
+    for (let first = 0; first < trips.length && journal.writable; first += BATCH_GROUP) {
+      for (const { id, incident } of trips.slice(first, first + BATCH_GROUP)) {
+        const current = journal.live.get(id);
+        const trip = current && reconsider(current.trip, this.situation(), incident);
+        if (trip && trip !== current.trip) this.#write(trip, current);
+      }
+      commits.push(journal.settled().catch((refusal: Problem) => refusal));
+      await setImmediate();
+    }
+    for (const refusal of await Promise.all(commits)) if (refusal) throw refusal;
   }
 
   #advance(to: number): void {
     const { journal, clock, graceMs } = this.#parts;
     const { live } = journal;
     for (let due = live.nextDue(to); due; due = live.nextDue(to)) {
-      const situation = this.#situation(Math.max(due.at, this.now));
+      const situation = this.situation(Math.max(due.at, this.now));
       for (const trip of due.trips) this.#write(prolongStop(trip, situation), live.get(trip.id));
     }
     const last = live.mark;
     const cti = Math.max(last.cti, to - graceMs);
     const moved = clock.manual ? to > last.knownAt || cti > last.cti : cti >= last.cti + CTI_STEP_MS;
     if (moved) journal.append({ position: last.position + 1, knownAt: to, cti });
-  }
-
-  #situation(now = this.now): Situation {
-    const { network, router, journal } = this.#parts;
-    return { network, router, now, cti: journal.live.mark.cti };
   }
 
   #bookOne(intent: Intent | Problem, find: (id: string) => Revision | undefined): Booked | Problem {
@@ -135,7 +179,7 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
     }
     let trip: Trip;
     try {
-      [trip] = declare(id, intent, this.#situation());
+      [trip] = declare(id, intent, this.situation());
     } catch (error) {
       if (error instanceof Problem) return error;
       throw error;

@@ -4,6 +4,9 @@ import type { Atlas } from "./atlas.ts";
 import type { Clock } from "./clock.ts";
 import { Dispatcher, unknownTrip } from "./dispatcher.ts";
 import { IncidentDesk } from "./incidents/desk.ts";
+import { Knowledge } from "./forecast/knowledge.ts";
+import { Lookout } from "./forecast/lookout.ts";
+import { LocalEngine, type Engine } from "./forecast/pass.ts";
 import { Journal } from "./journal.ts";
 import { LiveWindow } from "./live-window.ts";
 import type { Store } from "./log.ts";
@@ -19,6 +22,10 @@ export interface TrafficParts {
   clock: Clock;
   /** How far the CTI trails the clock. */
   graceMs: number;
+  /** Default: passes run in this thread. */
+  engine?: Engine;
+  /** Default: nothing has been learned yet. */
+  knowledge?: Knowledge;
 }
 
 /** A city's traffic, with no HTTP and no database of its own: commands go to `dispatcher`, and the rest answer. */
@@ -28,6 +35,7 @@ export interface Traffic {
   journal: Journal;
   dispatcher: Dispatcher;
   incidents: IncidentDesk;
+  lookout: Lookout;
   occupancy: Occupancy;
   trips: TripFinder;
   subscriptions: Subscriptions;
@@ -35,10 +43,13 @@ export interface Traffic {
 }
 
 /** Takes up where the store's log ends, and does the work that has fallen due since. */
-export async function openTraffic({ atlas, router, store, clock, graceMs }: TrafficParts): Promise<Traffic> {
+export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
+  const { atlas, router, store, clock, graceMs } = parts;
+  const { engine = new LocalEngine(atlas.roads), knowledge = new Knowledge(atlas.roads) } = parts;
   const journal = new Journal(await LiveWindow.load(store), store);
-  const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs });
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
+  const lookout = new Lookout(journal, atlas, knowledge, engine);
+  const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout });
   const occupancy = new Occupancy(journal, store, atlas);
   const trips = new TripFinder(journal, store, atlas);
   const subscriptions = new Subscriptions(journal, store, atlas);
@@ -50,5 +61,5 @@ export async function openTraffic({ atlas, router, store, clock, graceMs }: Traf
     if (!(await trips.find(trip, journal.live.mark))) throw unknownTrip(trip);
     return subscriptions.open(watchTrip(trip, trips, atlas), after);
   }
-  return { atlas, clock, journal, dispatcher, incidents, occupancy, trips, subscriptions, subscribe };
+  return { atlas, clock, journal, dispatcher, incidents, lookout, occupancy, trips, subscriptions, subscribe };
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { Problem } from "../protocol/problem.ts";
 import type { Intent } from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
+import { blockerOf } from "./closures.ts";
 import { itineraries, type Origin } from "./itinerary.ts";
 import type { Plan } from "./plan.ts";
 import type { Situation } from "./situation.ts";
@@ -101,6 +102,7 @@ export function declare(id: string, intent: Intent, situation: Situation, altern
       declaration,
       controls,
       plan,
+      blockedBy: blockerOf(plan, situation),
     };
   });
 }

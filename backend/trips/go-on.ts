@@ -1,13 +1,15 @@
 /** The plan after a report from a vehicle that has set off and is going on. */
 import { distanceM } from "../../routing/graph/geo.ts";
 import type { Report } from "../protocol/trips.ts";
-import { itineraries, type Fix } from "./itinerary.ts";
+import { closureMet } from "./closures.ts";
+import type { Fix } from "./itinerary.ts";
+import { countViasPassed, routeOn } from "./onward.ts";
 import { drivenBy, keepingFinal, steadied } from "./past.ts";
 import { OFF_ROUTE_M } from "./places.ts";
 import { positionOf } from "../../routing/graph/measure.ts";
 import type { Network, Situation } from "./situation.ts";
 import { STOP_TERM_MS } from "./stops.ts";
-import { endOf, splitAtTime, standing, startOf, type Stretch } from "./stretches.ts";
+import { endOf, splitAtTime, standing, startOf, type Stretch, type Waymarked } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
 import type { Controls, Stop, Trip } from "./trip.ts";
 import { locate } from "./whereabouts.ts";
@@ -48,23 +50,6 @@ function progressOf(trip: Trip, drive: Stretch[], report: Onward, at: number, si
   return { behind: [...behind, standing(place, since, at)], ahead, onRoute: true };
 }
 
-function countViasPassed({ controls, ended }: Trip, behind: Stretch[], ahead: Stretch[]): number {
-  const next = ahead.find(({ via }) => via)?.via;
-  if (next) return next - 1;
-  // The plan of a lost trip stops short, so there it is the part driven that tells.
-  return ended ? (behind.findLast(({ via }) => via)?.via ?? 0) : controls.via.length;
-}
-
-function routeOn(behind: Stretch[], viasPassed: number, leaveAt: number, controls: Controls, situation: Situation) {
-  const { network } = situation;
-  const here = endOf(behind);
-  const driven = behind.map(({ segment }) => segment).filter((segment, index, all) => segment !== all[index - 1]);
-  const waypoint = network.isRetired(here.segment)
-    ? { position: positionOf(here, network) }
-    : { ...here, cameBy: driven.slice(0, -1).filter((segment) => !network.isRetired(segment)) };
-  return itineraries({ waypoint, field: "position", viasPassed }, leaveAt, controls, situation)[0];
-}
-
 /** A vehicle that is still at its start has not left early: what it reports holds from its departure. */
 function takesEffectAt({ plan }: Trip, drive: Stretch[], { position }: Onward, at: number, network: Network): number {
   const atStart = !position || distanceM(position, positionOf(startOf(drive), network)) <= OFF_ROUTE_M;
@@ -87,11 +72,16 @@ export function goOn(trip: Trip, wanted: Controls, report: Onward, reportedAt: n
   const wantsRoute = report.kind === "replan" || report.kind === "off-route";
   const routeStands = onRoute && !wantsRoute && !trip.ended && !ahead.some(({ segment }) => network.isRetired(segment));
   const viasPassed = newVias ? 0 : countViasPassed(trip, behind, ahead);
-  const spans = routeStands ? ahead : routeOn(behind, viasPassed, leaveAt, controls, situation);
   // Beginning at `here` keeps the delay of the first turn, for a vehicle that is at the very end of its segment.
-  const rest = timed([standing(here, at, at), ...spans], leaveAt, controls, situation).filter(
-    ({ enterAt, exitAt }, index) => index > 0 || enterAt < exitAt,
-  );
+  const onFromHere = (spans: Waymarked[]) =>
+    timed([standing(here, at, at), ...spans], leaveAt, controls, situation).filter(
+      ({ enterAt, exitAt }, index) => index > 0 || enterAt < exitAt,
+    );
+  const asPlanned = routeStands ? onFromHere(ahead) : undefined;
+  const rest =
+    asPlanned && closureMet(asPlanned, at, situation) === undefined
+      ? asPlanned
+      : onFromHere(routeOn(behind, viasPassed, leaveAt, controls, situation));
 
   const known = steadied([...behind, ...(stop ? [standing(here, at, leaveAt)] : []), ...rest], believed);
   const drive = keepingFinal(believed, known, situation).map((stretch) =>

@@ -1,7 +1,9 @@
 import type { Position } from "../../routing/graph/geo.ts";
 import { RouteError, type Route, type RouteRequest, type Snap, type Waypoint } from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
-import type { Network, Situation } from "./situation.ts";
+import { cooperating } from "./cooperation.ts";
+import { roundClosures } from "./detours.ts";
+import type { Finder, Network, Situation } from "./situation.ts";
 import type { Waymarked } from "./stretches.ts";
 import type { Controls } from "./trip.ts";
 
@@ -38,27 +40,43 @@ function waymarked({ legs }: Route, viasPassed: number, network: Network): Wayma
   return spans;
 }
 
-/** The routes from an origin through the remaining vias to the destination: the best, then any alternatives. */
-export function itineraries(
+function finderOf(
   { waypoint, field, viasPassed }: Origin,
   departAt: number,
   { via, destination, policy, vehicle, avoid }: Controls,
-  { network, router }: Situation,
-  alternatives = 0,
-): Waymarked[][] {
-  const request: RouteRequest = {
+  { network, router, outlook }: Situation,
+): Finder {
+  const own: RouteRequest = {
     waypoints: [waypoint, ...[...via.slice(viasPassed), destination].map((position) => ({ position }))],
-    // At free-flow times no trip delays another, so the cooperative route is the fastest one.
     policy: policy === "cooperative" ? "fastest" : policy,
     departAt,
     vehicle,
     avoid: avoid && { ...avoid, polygons: avoid.polygons?.map(({ coordinates }) => coordinates) },
+    travelTime: outlook?.travelTime,
+    turnShare: outlook?.turnShare,
   };
   const fieldOf = (index: number) =>
     index === 0 ? field : viasPassed + index > via.length ? "destination" : `via[${viasPassed + index - 1}]`;
-  return naming(fieldOf, () =>
-    alternatives > 0 ? router.alternatives(request, alternatives) : [router.route(request)],
-  ).map((route) => waymarked(route, viasPassed, network));
+  return (conditions, alternatives) => {
+    const request = { ...own, ...conditions };
+    return naming(fieldOf, () =>
+      alternatives > 0 ? router.alternatives(request, alternatives) : [router.route(request)],
+    ).map((route) => waymarked(route, viasPassed, network));
+  };
+}
+
+/** The routes from an origin through the remaining vias to the destination: the best, then any alternatives. */
+export function itineraries(
+  origin: Origin,
+  departAt: number,
+  controls: Controls,
+  situation: Situation,
+  alternatives = 0,
+): Waymarked[][] {
+  let find = finderOf(origin, departAt, controls, situation);
+  if (situation.outlook?.closures.size) find = roundClosures(find, departAt, controls, situation);
+  if (controls.policy === "cooperative") find = cooperating(find, departAt, controls, situation);
+  return find({}, alternatives);
 }
 
 export interface Fix {

@@ -2,6 +2,7 @@
 import { Problem } from "../protocol/problem.ts";
 import type { Report } from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
+import { blockerOf } from "./closures.ts";
 import { plansFor } from "./declare.ts";
 import { goOn, type Outcome } from "./go-on.ts";
 import { snapFix } from "./itinerary.ts";
@@ -44,7 +45,9 @@ export function revise(trip: Trip, report: Report, situation: Situation): Trip {
   const at = Math.max(reportedAt, cti);
   const seq = report.seq ?? trip.seq;
   const next = { revision: trip.revision + 1, reason: report.kind, knownAt: now, effectiveAt: at, seq, reportedAt };
-  return compact({ ...trip, stop: undefined, ended: undefined, ...next, ...outcomeOf(trip, report, at, situation) });
+  const outcome = outcomeOf(trip, report, at, situation);
+  const blockedBy = outcome.ended ? undefined : blockerOf(outcome.plan, situation);
+  return compact({ ...trip, stop: undefined, ended: undefined, advice: undefined, ...next, ...outcome, blockedBy });
 }
 
 function outcomeOf(trip: Trip, report: Report, at: number, situation: Situation): Outcome {

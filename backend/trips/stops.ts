@@ -17,7 +17,13 @@ export function prolongStop(trip: Trip, situation: Situation): Trip {
   const { stop, plan } = trip;
   if (!stop) throw new Error(`Trip ${trip.id} has no stop to prolong`);
   const [behind, ahead] = splitAtTime(plan.drive(situation.network), stop.until);
-  const next = { ...trip, revision: trip.revision + 1, knownAt: situation.now, effectiveAt: stop.until };
+  const next = {
+    ...trip,
+    revision: trip.revision + 1,
+    knownAt: situation.now,
+    effectiveAt: stop.until,
+    advice: undefined,
+  };
   const termMs = Math.min(STOP_TERM_MS, stop.since + LONGEST_STOP_MS - stop.until);
   if (termMs <= 0 || plan.arriveAt + termMs - plan.departAt > LONGEST_TRIP_MS) {
     return compact({ ...next, reason: "lost", ended: "lost", stop: undefined, plan: planOf(behind, situation) });

@@ -18,11 +18,22 @@ export interface Stop {
   open: boolean;
 }
 
+/** What a revision that the driver did not ask for has changed. */
+export interface Advice {
+  /** False where only the times have moved. */
+  rerouted: boolean;
+  /** How much sooner the new route arrives than the old one now would. Absent if the old one is closed for good. */
+  savedS?: number;
+  /** How much later the trip arrives than by the revision before. */
+  laterS: number;
+  incident?: string;
+}
+
 /** One revision of a trip. It never changes: a report makes the next one. */
 export interface Trip {
   id: string;
   revision: number;
-  reason: "declared" | Report["kind"] | "still-stopped" | "lost";
+  reason: "declared" | Report["kind"] | "still-stopped" | "lost" | "forecast" | "incident";
   /** When the revision became known, and when it takes effect. */
   knownAt: number;
   effectiveAt: number;
@@ -37,6 +48,9 @@ export interface Trip {
   reportedAt?: number;
   /** The last time at which the plan holds a position that the vehicle reported. */
   sightedAt?: number;
+  advice?: Advice;
+  /** The closure that the plan waits for or runs into, for want of a better way. */
+  blockedBy?: string;
 }
 
 /** The same trip in the one compact layout. An object that was built by spreading takes four times the memory. */
@@ -55,6 +69,8 @@ export function compact(trip: Trip): Trip {
     seq: trip.seq,
     reportedAt: trip.reportedAt,
     sightedAt: trip.sightedAt,
+    advice: trip.advice,
+    blockedBy: trip.blockedBy,
   } satisfies Record<keyof Trip, unknown>;
 }
 

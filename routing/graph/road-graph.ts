@@ -14,7 +14,10 @@ import { approachDelayMs, steeringDelayMs } from "./turn-delay.ts";
 type VehicleClass = (typeof VEHICLE_CLASSES)[number];
 
 /** The share of a signal's cycle in which one approach discharges. */
-const GREEN_SHARE = 0.42;
+export const GREEN_SHARE = 0.42;
+/** The road that a standing vehicle takes up, and the time that a moving one leaves to the one ahead. */
+export const VEHICLE_M = 7.5;
+const FOLLOWING_S = 1.4;
 
 /** A prepared map's roads. It never changes, and is a view of arrays that threads can share. */
 export class RoadGraph implements Roads {
@@ -158,17 +161,25 @@ export class RoadGraph implements Roads {
     return this.#segments.endHeading[segment] % 360;
   }
 
+  /** Vehicles an hour that one lane discharges while it has the right of way. */
+  laneVphOf(segment: SegmentIndex): number {
+    const headwayS = FOLLOWING_S + (VEHICLE_M * 3.6) / this.#segments.kmh[segment];
+    return Math.min(3600 / headwayS, ROAD_CLASSES[this.#segments.roadClass[segment]].laneVph);
+  }
+
+  capacityVphOf(segment: SegmentIndex): number {
+    return this.lanesOf(segment) * this.laneVphOf(segment) * (this.hasSignal(segment) ? GREEN_SHARE : 1);
+  }
+
   describe(segment: SegmentIndex): SegmentDetails {
-    const lanes = this.lanesOf(segment);
-    const { laneVph } = ROAD_CLASSES[this.#segments.roadClass[segment]];
     return {
       id: this.idOf(segment),
       name: this.nameOf(segment),
       class: this.classOf(segment),
       lengthM: this.lengthOf(segment),
-      lanes,
+      lanes: this.lanesOf(segment),
       freeFlowKmh: Math.round(this.#segments.kmh[segment] * 10) / 10,
-      capacityVph: Math.round(lanes * laneVph * (this.hasSignal(segment) ? GREEN_SHARE : 1)),
+      capacityVph: Math.round(this.capacityVphOf(segment)),
       line: this.lineOf(segment),
     };
   }

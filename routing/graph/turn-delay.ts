@@ -19,6 +19,11 @@ const U_TURN_DEGREES = 160;
 const POINT_M = 0.5;
 const FERRY = ROAD_CLASS_ROWS.get("ferry");
 
+/** A turn's delay where drivers lose only a share of what is assumed. Turning round or boarding gains no more than a turn. */
+export function sharedDelayMs(delayMs: number, share: number): number {
+  return delayMs - (1 - share) * Math.min(delayMs, DELAYS_MS.signal + DELAYS_MS.turnAcrossTraffic);
+}
+
 /** What a driver loses at the end of a segment whichever way they go on. */
 export function approachDelayMs(network: Network, from: SegmentIndex): number {
   const { flags, roadClass, head, opposite } = network.segments;

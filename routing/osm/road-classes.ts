@@ -7,7 +7,7 @@ export interface RoadClass {
   kmh: number;
   /** No faster than this whatever the limit: a lane with a national limit of 100 is still a lane. */
   topKmh: number;
-  /** Vehicles an hour that one lane carries between junctions. */
+  /** The most vehicles an hour that one lane carries between junctions. */
   laneVph: number;
   /** Set where a car needs a tag that lets it in. */
   closed?: true;
@@ -22,11 +22,11 @@ export const ROAD_CLASSES: readonly RoadClass[] = [
   { name: "primary_link", rank: 5, kmh: 45, topKmh: 65, laneVph: 1800 },
   { name: "secondary", rank: 5, kmh: 55, topKmh: 85, laneVph: 1800 },
   { name: "secondary_link", rank: 4, kmh: 40, topKmh: 60, laneVph: 1800 },
-  { name: "tertiary", rank: 4, kmh: 45, topKmh: 75, laneVph: 1600 },
-  { name: "tertiary_link", rank: 3, kmh: 35, topKmh: 55, laneVph: 1600 },
-  { name: "unclassified", rank: 3, kmh: 40, topKmh: 65, laneVph: 1400 },
-  { name: "residential", rank: 2, kmh: 30, topKmh: 50, laneVph: 1200 },
-  { name: "road", rank: 2, kmh: 25, topKmh: 50, laneVph: 1200 },
+  { name: "tertiary", rank: 4, kmh: 45, topKmh: 75, laneVph: 1800 },
+  { name: "tertiary_link", rank: 3, kmh: 35, topKmh: 55, laneVph: 1800 },
+  { name: "unclassified", rank: 3, kmh: 40, topKmh: 65, laneVph: 1800 },
+  { name: "residential", rank: 2, kmh: 30, topKmh: 50, laneVph: 1800 },
+  { name: "road", rank: 2, kmh: 25, topKmh: 50, laneVph: 1800 },
   { name: "living_street", rank: 1, kmh: 10, topKmh: 20, laneVph: 600 },
   { name: "service", rank: 1, kmh: 15, topKmh: 30, laneVph: 600 },
   { name: "track", rank: 0, kmh: 10, topKmh: 25, laneVph: 300 },

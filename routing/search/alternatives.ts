@@ -67,7 +67,7 @@ function costsAlong(graph: RoadGraph, costs: Costs, spans: Span[]): number[] {
   let atMs = 0;
   spans.forEach(({ segment, fromM, toM }, i) => {
     const before = i > 0 ? spans[i - 1].segment : segment;
-    const delayMs = before === segment ? 0 : graph.turnDelayMs(before, segment);
+    const delayMs = before === segment ? 0 : costs.turnMs(graph.turnDelayMs(before, segment));
     along.push(along[i] + costs.metric.perMs * delayMs + costs.drive(segment, fromM, toM, atMs + delayMs));
     atMs += delayMs + costs.drivenMs;
   });

@@ -3,6 +3,7 @@ import { sliceLine } from "../graph/polyline.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { SegmentIndex } from "../graph/roads.ts";
 import type { SegmentTables, TurnTables } from "../graph/tables.ts";
+import { sharedDelayMs } from "../graph/turn-delay.ts";
 import { classesEver, levelAt, VEHICLE_CLASSES } from "../osm/access.ts";
 import { scheduleHolds } from "../osm/schedule.ts";
 import type { ArcWeights } from "./hierarchy.ts";
@@ -15,6 +16,10 @@ export type Conditions = Omit<RouteRequest, "waypoints">;
 /** Undefined where the policy goes by empty roads. */
 export function travelTimeOf({ policy, travelTime }: Conditions): TravelTime | undefined {
   return policy === "fastest" || policy === "avoid-highways" ? travelTime : undefined;
+}
+
+export function turnShareOf(conditions: Conditions): number {
+  return (travelTimeOf(conditions) && conditions.turnShare) ?? 1;
 }
 
 /** A route turns round at a junction with a way on only to save more than this, in time or in distance. */
@@ -40,6 +45,9 @@ export class Costs {
   readonly #departAt: number;
   readonly #vehicle: Vehicle;
   readonly #travelTime: TravelTime | undefined;
+  readonly #turnShare: number;
+  readonly #surcharge: Conditions["surcharge"];
+  readonly #wait: Conditions["wait"];
   readonly #polygons: Polygon[];
 
   constructor(graph: RoadGraph, profile: Profile, metric: Metric, bounds: ArcWeights, request: Conditions) {
@@ -54,6 +62,9 @@ export class Costs {
     this.#departAt = request.departAt;
     this.#vehicle = request.vehicle ?? {};
     this.#travelTime = travelTimeOf(request);
+    this.#turnShare = turnShareOf(request);
+    this.#surcharge = request.surcharge;
+    this.#wait = request.wait;
     this.#polygons = request.avoid?.polygons?.map((rings) => new Polygon(rings)) ?? [];
   }
 
@@ -89,14 +100,18 @@ export class Costs {
     if (local && !this.zones.includes(this.profile.zone[segment])) return Infinity;
     if (this.#polygons.length > 0 && this.#meetsPolygon(segment, fromM, toM)) return Infinity;
 
+    const waitMs = this.#wait && fromM === 0 ? this.#wait(segment, this.#departAt + atMs) : 0;
+    if (waitMs === Infinity) return Infinity;
+    const enterAt = this.#departAt + atMs + waitMs;
     let wholeMs = this.profile.freeFlowMs[segment];
     if (this.#travelTime) {
-      const givenMs = this.#travelTime(segment, this.#departAt + atMs);
+      const givenMs = this.#travelTime(segment, enterAt);
       if (givenMs > wholeMs) wholeMs = givenMs;
     }
     const share = (toM - fromM) / segments.lengthM[segment];
-    this.drivenMs = wholeMs * share;
-    const cost = fixed * share + this.metric.perMs * this.drivenMs;
+    this.drivenMs = waitMs + wholeMs * share;
+    const surchargeMs = this.#surcharge ? this.#surcharge(segment, enterAt) * share : 0;
+    const cost = fixed * share + this.metric.perMs * (this.drivenMs + surchargeMs);
     return this.penalties ? cost * (this.penalties.get(segment) ?? 1) : cost;
   }
 
@@ -106,8 +121,14 @@ export class Costs {
     if (!(turns.lastResortClasses[turn] & this.classBit)) return Infinity;
     if (turns.timed[turn] !== 0 && this.#isBanned(turn, atMs)) return Infinity;
     const { perMs } = this.metric;
-    if (turns.classes[turn] & this.classBit) return perMs * turns.delayMs[turn];
-    return perMs ? turns.delayMs[turn] + LAST_RESORT.ms : LAST_RESORT.metres;
+    const delayMs = this.turnMs(turns.delayMs[turn]);
+    if (turns.classes[turn] & this.classBit) return perMs * delayMs;
+    return perMs ? delayMs + LAST_RESORT.ms : LAST_RESORT.metres;
+  }
+
+  /** How long a turn takes, given its delay on the map. */
+  turnMs(delayMs: number): number {
+    return sharedDelayMs(delayMs, this.#turnShare);
   }
 
   #isBanned(turn: number, atMs: number): boolean {

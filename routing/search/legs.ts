@@ -68,9 +68,10 @@ function turnRound({ segments, turns }: GraphTables, costs: Costs, journey: Jour
   const opposite = segments.opposite[segment];
   if (opposite < 0 || !costs.canUse(opposite)) return [];
   const offsetM = segments.lengthM[segment] - journey.offsetM;
-  const turned = (state: number, delayMs: number) => [
-    { ...journey, state, offsetM, cost: journey.cost + costs.metric.perMs * delayMs, atMs: journey.atMs + delayMs },
-  ];
+  const turned = (state: number, delayMs: number) => {
+    const ms = costs.turnMs(delayMs);
+    return [{ ...journey, state, offsetM, cost: journey.cost + costs.metric.perMs * ms, atMs: journey.atMs + ms }];
+  };
   if (offsetM > 0) return turned(opposite, DELAYS_MS.uTurn);
   for (let turn = turns.first[journey.state]; turn < turns.first[journey.state + 1]; turn++) {
     if (turns.segment[turns.to[turn]] !== opposite || costs.turn(turn, journey.atMs) === Infinity) continue;

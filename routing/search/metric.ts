@@ -15,18 +15,35 @@ export class Metric {
   readonly key: string;
   /** What a millisecond costs: 1, or 0 where only distance counts. */
   readonly perMs: number;
+  /** The least that a millisecond of the map's turn delays costs. It moves in tenths, so that bounds can be kept. */
+  readonly perTurnMs: number;
   readonly #segments: SegmentTables;
   readonly #classBit: number;
   readonly #avoidedFlags: number;
   /** By road class: what a metre costs, which is infinite on a road to avoid. */
   readonly #perM: Float64Array;
 
-  constructor(tables: GraphTables, profile: Profile, policy: Policy, { tolls, ferries, motorways }: Avoid = {}) {
+  constructor(
+    tables: GraphTables,
+    profile: Profile,
+    policy: Policy,
+    { tolls, ferries, motorways }: Avoid = {},
+    turnShare = 1,
+  ) {
     const measure = policy === "free-flow" ? "fastest" : policy;
-    this.key = [profile.vehicleClass, measure, tolls && "tolls", ferries && "ferries", motorways && "motorways"]
+    const tenths = Math.floor(10 * turnShare);
+    this.key = [
+      profile.vehicleClass,
+      measure,
+      tolls && "tolls",
+      ferries && "ferries",
+      motorways && "motorways",
+      tenths < 10 && `${tenths}/10`,
+    ]
       .filter(Boolean)
       .join(" ");
     this.perMs = policy === "shortest" ? 0 : 1;
+    this.perTurnMs = (this.perMs * tenths) / 10;
     this.#segments = tables.segments;
     this.#classBit = bitOf(profile.vehicleClass);
     this.#avoidedFlags = tolls ? TOLL : 0;
@@ -60,8 +77,8 @@ export function boundsOf(
   const weights = new Float64Array(leastMs.length);
   for (let segment = 0; segment < weights.length; segment++) {
     const drivingMs = leastMs[segment] > profile.freeFlowMs[segment] ? leastMs[segment] : profile.freeFlowMs[segment];
-    const ms = profile.entryMs[segment] + drivingMs + profile.exitMs[segment];
-    weights[segment] = metric.fixedCost(segment) + metric.perMs * ms;
+    const turningMs = profile.entryMs[segment] + profile.exitMs[segment];
+    weights[segment] = metric.fixedCost(segment) + metric.perMs * drivingMs + metric.perTurnMs * turningMs;
   }
   return customize(tables, hierarchy, weights);
 }

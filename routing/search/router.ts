@@ -3,7 +3,7 @@ import { wrapDegrees, type Position } from "../graph/geo.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { GraphTables } from "../graph/tables.ts";
 import { findAlternatives, MAX_ALTERNATIVES } from "./alternatives.ts";
-import { Costs, travelTimeOf, type Conditions } from "./costs.ts";
+import { Costs, travelTimeOf, turnShareOf, type Conditions } from "./costs.ts";
 import { buildHierarchy, type ArcWeights, type Hierarchy } from "./hierarchy.ts";
 import { driveLegs, driveOn, setOut, stayPut, type Journey } from "./legs.ts";
 import { boundsOf, Metric } from "./metric.ts";
@@ -216,7 +216,13 @@ export class Router implements RouteFinder {
 
   #costsOf(conditions: Conditions): Costs {
     const profile = this.#profileOf(conditions.vehicle);
-    const metric = new Metric(this.#graph.tables, profile, conditions.policy, conditions.avoid);
+    const metric = new Metric(
+      this.#graph.tables,
+      profile,
+      conditions.policy,
+      conditions.avoid,
+      turnShareOf(conditions),
+    );
     return new Costs(this.#graph, profile, metric, this.#boundsOf(profile, metric, conditions), conditions);
   }
 

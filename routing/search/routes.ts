@@ -43,6 +43,12 @@ export interface RouteRequest {
   avoid?: Avoid;
   /** What `fastest` and `avoid-highways` go by. Default: free flow. */
   travelTime?: TravelTime;
+  /** With `travelTime`: the share of the map's turn delays that drivers really lose, above 0 and up to 1. Default: 1. */
+  turnShare?: number;
+  /** A price in milliseconds for entering a segment at a time. It is weighed with the time, but takes none. */
+  surcharge?: (segment: SegmentIndex, enterMs: number) => number;
+  /** How long a vehicle that reaches a segment at a time must wait to enter it. Infinite if it may not. */
+  wait?: (segment: SegmentIndex, reachMs: number) => number;
 }
 
 export interface Route {

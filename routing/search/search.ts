@@ -91,7 +91,7 @@ export class Search {
     // The part of the last segment is left out of the bound: it is small, and then holds for any travel time.
     const seeds = targets.map(({ segment }) => ({
       junction: tail[segment],
-      cost: costs.metric.perMs * costs.profile.entryMs[segment],
+      cost: costs.metric.perTurnMs * costs.profile.entryMs[segment],
     }));
     this.#potentials.aim(costs.bounds, seeds);
   }
@@ -136,7 +136,7 @@ export class Search {
     for (let turn = turns.first[from.state], end = turns.first[from.state + 1]; turn < end; turn++) {
       const turnCost = costs.turn(turn, from.atMs);
       if (turnCost === Infinity) continue;
-      this.#enter(from, turns.to[turn], 0, turnCost, from.atMs + turns.delayMs[turn], visit);
+      this.#enter(from, turns.to[turn], 0, turnCost, from.atMs + costs.turnMs(turns.delayMs[turn]), visit);
     }
   }
 
@@ -162,7 +162,8 @@ export class Search {
     const step = entryCost + costs.drive(segment, fromM, segments.lengthM[segment], atMs);
     if (!(from.cost + step < (label ? label.cost : Infinity))) return;
     if (!label) {
-      const bound = costs.metric.perMs * costs.profile.exitMs[segment] + this.#potentials.from(segments.head[segment]);
+      const bound =
+        costs.metric.perTurnMs * costs.profile.exitMs[segment] + this.#potentials.from(segments.head[segment]);
       if (!(from.cost + step + bound < goal.cost)) return;
       label = this.#labels[this.#labelCount] ??= new Label(this.#labelCount);
       this.#labelOf[state] = this.#labelCount++;

@@ -5,6 +5,8 @@ import type { Router } from "../../../routing/search/router.ts";
 import type { Avoid } from "../../../routing/search/routes.ts";
 import { OsrmError, type GeneralOptions } from "../../protocol/osrm.ts";
 import type { Atlas } from "../../traffic/atlas.ts";
+import { waitMsAt } from "../../trips/closures.ts";
+import type { Outlook } from "../../trips/situation.ts";
 import type { OsrmUrl } from "./url.ts";
 
 export interface OsrmParts {
@@ -13,6 +15,8 @@ export interface OsrmParts {
   atlas: Atlas;
   /** The server's clock, in Unix milliseconds. */
   now: () => number;
+  /** Default: the roads are empty and open. */
+  outlook?: () => Outlook;
 }
 
 /** What all the services are asked. */
@@ -47,5 +51,11 @@ export function inquiryOf(parts: OsrmParts, { coordinates, vehicle }: OsrmUrl, o
     throw new OsrmError("InvalidOptions", "radiuses: must not be negative");
   }
   const [departAt, avoid] = [options.depart_at ?? parts.now(), avoidOf(options.exclude)];
-  return { ...parts, coordinates, options, conditions: { policy: "fastest", departAt, vehicle, avoid } };
+  const outlook = parts.outlook?.();
+  const traffic: Partial<Conditions> = {
+    travelTime: outlook?.travelTime,
+    turnShare: outlook?.turnShare,
+    wait: outlook?.closures.size ? (segment, reachAt) => waitMsAt(segment, reachAt, { outlook }) : undefined,
+  };
+  return { ...parts, coordinates, options, conditions: { policy: "fastest", departAt, vehicle, avoid, ...traffic } };
 }

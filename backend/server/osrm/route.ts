@@ -31,11 +31,11 @@ function stopsOf(count: number, given: number[] | undefined): number[] {
 }
 
 /** Timed by the code that times a trip, so that the two interfaces agree. */
-function timedLegs({ graph, router, atlas, coordinates, conditions }: Inquiry, legs: Span[][]): Driven[][] {
+function timedLegs({ graph, router, atlas, coordinates, conditions, outlook }: Inquiry, legs: Span[][]): Driven[][] {
   const { departAt, vehicle } = conditions;
   const [start, destination] = [coordinates[0], coordinates[coordinates.length - 1]];
   const controls: Controls = { start, destination, via: [], policy: "fastest", speed: { model: "forecast" }, vehicle };
-  const situation: Situation = { network: atlas, router, now: departAt, cti: departAt };
+  const situation: Situation = { network: atlas, router, now: departAt, cti: departAt, outlook: outlook?.() };
   const drive = drivenOf(graph, timed(legs.flat(), departAt, controls, situation));
   return legs.map(({ length }) => drive.splice(0, length));
 }

@@ -1,0 +1,40 @@
+import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import { HOUR_MS } from "../../trips/trip.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { Restrictions } from "./restrictions.ts";
+
+/** The roads as a vehicle would find them if no declared vehicle were in its way. Every time here keeps vehicles in order. */
+export class Conditions {
+  readonly graph: RoadGraph;
+  readonly knowledge: Knowledge;
+  readonly restrictions: Restrictions;
+  /** How many vehicles each declared one stands for. */
+  readonly weight: number;
+
+  constructor(graph: RoadGraph, knowledge: Knowledge, restrictions: Restrictions) {
+    this.graph = graph;
+    this.knowledge = knowledge;
+    this.restrictions = restrictions;
+    this.weight = 1 / knowledge.data.declaredShare;
+  }
+
+  /** The time to drive a segment, which may be below free flow where the map is known to be too gloomy. */
+  driveMs(segment: SegmentIndex, enterAt: number): number {
+    const { knowledge, restrictions } = this;
+    const learnedMs = knowledge.typicalMs(segment, enterAt) + knowledge.holdUpMs(segment, enterAt);
+    const ms = Math.max(0, this.graph.freeFlowMsOf(segment) + learnedMs);
+    return restrictions.touches(segment) ? Math.max(ms, restrictions.limitedMs(segment, enterAt)) : ms;
+  }
+
+  /** What learning and incidents make of the time for which each vehicle holds up a segment's exit. */
+  serviceFactor(segment: SegmentIndex, time: number): number {
+    const factor = this.knowledge.serviceFactor(segment, time);
+    return this.restrictions.touches(segment) ? factor / this.restrictions.capacityShare(segment, time) : factor;
+  }
+
+  /** That time itself, where nothing has to be given way to. */
+  serviceMs(segment: SegmentIndex, time: number): number {
+    return (HOUR_MS / this.graph.capacityVphOf(segment)) * this.serviceFactor(segment, time);
+  }
+}

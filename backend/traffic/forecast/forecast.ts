@@ -1,0 +1,115 @@
+import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import type { Outlook } from "../../trips/situation.ts";
+import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
+import type { Incident } from "../incidents/incident.ts";
+import { Conditions } from "./conditions.ts";
+import { bookedOf, type Booked } from "./course.ts";
+import { rebook } from "./fresh-bookings.ts";
+import type { Knowledge } from "./knowledge.ts";
+import type { Engine, PassResult } from "./pass.ts";
+import { Restrictions } from "./restrictions.ts";
+import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable } from "./timetable.ts";
+
+/** Beyond this load the chain of vehicles that one more holds up is not taken to grow: those far behind will adapt. */
+const FULLEST = 0.8;
+/** Below this load nobody is close enough behind to be held up. */
+const QUIET = 0.1;
+const HARM_QUEUE = 0.5;
+const HARM_LOAD = 0.5;
+
+/** The belief about how long each segment will take: the last pass, and every booking since. */
+export class Forecast implements Outlook {
+  readonly knowledge: Knowledge;
+  conditions: Conditions;
+  timetable = Timetable.empty();
+  /** The time at which the last pass was made. */
+  madeAt = -Infinity;
+
+  readonly #graph: RoadGraph;
+  readonly #engine: Engine;
+  #incidents: readonly Incident[] = [];
+  /** The trips that the engine has not been told of, as they were when it last was and as they are. */
+  #unsent = new Map<string, { before?: Trip; after?: Trip }>();
+
+  constructor(graph: RoadGraph, knowledge: Knowledge, engine: Engine) {
+    this.#graph = graph;
+    this.knowledge = knowledge;
+    this.#engine = engine;
+    this.conditions = new Conditions(graph, knowledge, new Restrictions(graph, []));
+  }
+
+  get turnShare(): number {
+    return this.knowledge.turnShare;
+  }
+
+  get closures(): Outlook["closures"] {
+    return this.conditions.restrictions.closures;
+  }
+
+  /** Queueing and then driving each keep vehicles in order, and so does the slowest of several such times. */
+  readonly travelTime = (segment: SegmentIndex, enterAt: number): number => {
+    const queueMs = this.queueMs(segment, enterAt);
+    return Math.max(
+      this.#graph.freeFlowMsOf(segment),
+      queueMs + this.conditions.driveMs(segment, enterAt + queueMs),
+      this.knowledge.measuredMs(segment, enterAt),
+    );
+  };
+
+  /** A vehicle holds up all that follow it before the queue next empties: in a steady queue, load / (1 - load) of them. */
+  readonly harmMs = (segment: SegmentIndex, enterAt: number): number => {
+    const { timetable } = this;
+    const cell = timetable.find(segment, minuteOf(enterAt));
+    const serviceMs = timetable.values[cell + SERVICE_MS];
+    const load = Math.min(FULLEST, (timetable.values[cell + FLOW] * serviceMs) / MINUTE_MS);
+    if (load < QUIET) return 0;
+    const queueMs = timetable.values[cell + QUEUE_MS] + this.knowledge.holdUpMs(segment, enterAt);
+    return (HARM_LOAD * serviceMs * load) / (1 - load) + HARM_QUEUE * queueMs;
+  };
+
+  queueMs(segment: SegmentIndex, enterAt: number): number {
+    return this.timetable.queueMs(segment, enterAt);
+  }
+
+  /** Counts at once. */
+  change(id: string, before: Trip | undefined, after: Trip | undefined, now: number): void {
+    this.#unsent.set(id, { before: this.#unsent.has(id) ? this.#unsent.get(id)?.before : before, after });
+    rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
+  }
+
+  /** Counts from the next pass on, which is quicker for a great many. */
+  add(trips: Iterable<Trip>): void {
+    for (const trip of trips) this.#unsent.set(trip.id, { after: trip });
+  }
+
+  setIncidents(incidents: readonly Incident[]): void {
+    this.#incidents = incidents;
+    this.conditions = new Conditions(this.#graph, this.knowledge, new Restrictions(this.#graph, incidents));
+  }
+
+  setDeclaredShare(share: number): void {
+    this.knowledge.data.declaredShare = share;
+    this.setIncidents(this.#incidents);
+  }
+
+  /** Simulates all plans afresh. Until that is done, the last forecast holds. One pass at a time. */
+  async pass(now: number): Promise<PassResult> {
+    const changes = [...this.#unsent].map(([id, { after }]): [string, Booked | undefined] => [
+      id,
+      after && bookedOf(after),
+    ]);
+    this.#unsent = new Map();
+    const result = await this.#engine.pass({
+      now,
+      changes,
+      knowledge: this.knowledge.data,
+      incidents: this.#incidents,
+    });
+    this.timetable = new Timetable(result.timetable);
+    this.madeAt = now;
+    for (const { before, after } of this.#unsent.values())
+      rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
+    return result;
+  }
+}

@@ -1,0 +1,75 @@
+import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
+import type { Incident } from "../incidents/incident.ts";
+import { Conditions } from "./conditions.ts";
+import { courseOf, type Booked, type Course } from "./course.ts";
+import { Exits } from "./exits.ts";
+import { Expected } from "./expected.ts";
+import { Knowledge, type KnowledgeData } from "./knowledge.ts";
+import { Queues } from "./queues.ts";
+import { Restrictions } from "./restrictions.ts";
+import { settle } from "./settle.ts";
+import { Timetable, type TimetableData } from "./timetable.ts";
+
+export interface PassRequest {
+  now: number;
+  /** The trips that have changed since the last pass, by id. One that is gone has no plan. */
+  changes: [string, Booked | undefined][];
+  knowledge: KnowledgeData;
+  incidents: readonly Incident[];
+}
+
+export interface PassResult {
+  timetable: TimetableData;
+  /** The trips that are under way or still to come. One that is only expected has an empty id. The arrays below are in this order. */
+  ids: string[];
+  /** When each arrives in the simulation, or NaN if it never does. */
+  arriveAt: Float64Array;
+  queuedMs: Float32Array;
+}
+
+/** Computes forecasts, in this thread or in another. Passes are asked for one at a time. */
+export interface Engine {
+  pass(request: PassRequest): PassResult | Promise<PassResult>;
+}
+
+/** Keeps its own copy of the plans, so that a pass is sent only what has changed. */
+export class LocalEngine implements Engine {
+  readonly #graph: RoadGraph;
+  readonly #exits: Exits;
+  readonly #courses = new Map<string, Course>();
+  readonly #expected = new Expected();
+  #last = Timetable.empty();
+
+  constructor(graph: RoadGraph) {
+    this.#graph = graph;
+    this.#exits = new Exits(graph);
+  }
+
+  pass({ now, changes, knowledge, incidents }: PassRequest): PassResult {
+    const graph = this.#graph;
+    for (const [id, booked] of changes) {
+      const course = booked && courseOf(booked, graph, this.#exits);
+      if (course) this.#courses.set(id, course);
+      else this.#courses.delete(id);
+      if (course && booked.unannounced) this.#expected.add(course);
+    }
+    for (const [id, { arriveAt }] of this.#courses) if (arriveAt <= now) this.#courses.delete(id);
+    // The ids settle ties, so that the order in which the trips were heard of does not matter.
+    const ordered = [...this.#courses, ...this.#expected.coursesAfter(now).map((course) => ["", course] as const)].sort(
+      ([a, one], [b, other]) => one.parkedUntil - other.parkedUntil || Number(a > b) - Number(a < b),
+    );
+
+    const conditions = new Conditions(graph, new Knowledge(graph, knowledge), new Restrictions(graph, incidents));
+    const queues = new Queues(
+      ordered.map(([, course]) => course),
+      this.#exits,
+      conditions,
+      now,
+      this.#last.pages,
+    );
+    queues.run();
+    const { sums, arriveAt, queuedMs } = queues.result;
+    this.#last = settle(sums, this.#last, now, conditions.weight);
+    return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs };
+  }
+}

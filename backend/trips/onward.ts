@@ -1,0 +1,37 @@
+/** Routing on from the end of what a vehicle has driven, or is bound to drive. */
+import { positionOf } from "../../routing/graph/measure.ts";
+import { ifRoutable, ignoringClosures } from "./detours.ts";
+import { itineraries, type Origin } from "./itinerary.ts";
+import type { Network, Situation } from "./situation.ts";
+import { endOf, type Waymarked } from "./stretches.ts";
+import type { Controls, Trip } from "./trip.ts";
+
+export function countViasPassed({ controls, ended }: Trip, behind: Waymarked[], ahead: Waymarked[]): number {
+  const next = ahead.find(({ via }) => via)?.via;
+  if (next) return next - 1;
+  // The plan of a lost trip stops short, so there it is the part driven that tells.
+  return ended ? (behind.findLast(({ via }) => via)?.via ?? 0) : controls.via.length;
+}
+
+export function originAfter(behind: Waymarked[], viasPassed: number, network: Network): Origin {
+  const here = endOf(behind);
+  const driven = behind.map(({ segment }) => segment).filter((segment, index, all) => segment !== all[index - 1]);
+  const waypoint = network.isRetired(here.segment)
+    ? { position: positionOf(here, network) }
+    : { ...here, cameBy: driven.slice(0, -1).filter((segment) => !network.isRetired(segment)) };
+  return { waypoint, field: "position", viasPassed };
+}
+
+/** A vehicle that is on the road always gets a plan: if closures leave it no way, one that runs into them. */
+export function routeOn(
+  behind: Waymarked[],
+  viasPassed: number,
+  leaveAt: number,
+  controls: Controls,
+  situation: Situation,
+): Waymarked[] {
+  const origin = originAfter(behind, viasPassed, situation.network);
+  const route = (within: Situation) => itineraries(origin, leaveAt, controls, within)[0];
+  if (!situation.outlook?.closures.size) return route(situation);
+  return ifRoutable(() => route(situation)) ?? route(ignoringClosures(situation));
+}
