@@ -1,13 +1,30 @@
 import { z } from "zod";
 import { ProblemDetails } from "./problem.ts";
+import type { Trip } from "./trips.ts";
 import { Cursor, Id, Name, Timestamp } from "./values.ts";
 
 export const Subscribe = z
-  .strictObject({ road: Name.optional(), segment: Name.optional(), trip: Id.optional(), after: Cursor.optional() })
+  .strictObject({
+    road: Name.optional(),
+    segment: Name.optional(),
+    trip: Id.optional(),
+    after: Cursor.optional(),
+    driver: z.boolean().optional().describe("With `trip`: holds its lease, and brings `trip` messages, not events"),
+    revision: z.int().min(0).optional().describe("With `driver`: the revision that the phone has"),
+  })
   .refine(
     ({ road, segment, trip }) => [road, segment, trip].filter((given) => given !== undefined).length === 1,
     "give exactly one of road, segment and trip",
-  );
+  )
+  .refine(({ driver, trip }) => !driver || trip !== undefined, { path: ["driver"], error: "goes only with trip" })
+  .refine(({ driver, after }) => !driver || after === undefined, {
+    path: ["after"],
+    error: "does not go with driver, which resumes by revision",
+  })
+  .refine(({ driver, revision }) => driver || revision === undefined, {
+    path: ["revision"],
+    error: "goes only with driver",
+  });
 export type Subscribe = z.infer<typeof Subscribe>;
 
 export const Unsubscribe = z.strictObject({ subscription: z.string() });
@@ -46,4 +63,6 @@ export interface ClientMessages {
 
 export interface ServerMessages {
   events(message: EventsMessage): void;
+  /** Each new revision of a trip, to a socket that subscribed as its driver. */
+  trip(trip: Trip): void;
 }

@@ -9,6 +9,8 @@ const PROBLEMS = {
   "trip-ended": [409, "The trip has ended"],
   "already-departed": [409, "The trip has already departed"],
   "clock-not-manual": [409, "The clock cannot be set"],
+  "already-decided": [409, "The report has already been decided"],
+  expired: [410, "The link has expired"],
   "too-large": [413, "The request is too large"],
   "off-map": [422, "A position is off the map"],
   "no-route": [422, "There is no route"],

@@ -55,6 +55,7 @@ const intent = {
   speed: Speed.default({ model: "forecast" }),
   avoid: Avoid.optional(),
   language: Language.optional().describe("Of the steps. Default: the reader's Accept-Language, or else English"),
+  leaseS: z.int().min(1).max(172_800).optional().describe("The trip is lost after this long with no sign of life"),
 };
 const oneTime = z.refine<{ departAt?: number; arriveBy?: number }>(
   ({ departAt, arriveBy }) => departAt === undefined || arriveBy === undefined,
@@ -133,6 +134,7 @@ export const TripSummary = z.object({
   speed: Speed,
   avoid: Avoid.optional(),
   language: z.string().optional(),
+  leaseS: z.number().optional(),
   departAt: Timestamp,
   arriveAt: Timestamp,
   arriveBy: Timestamp.optional(),
