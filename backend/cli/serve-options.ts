@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { z } from "zod";
+import { DeclaredShare } from "../protocol/forecast.ts";
 import { Time } from "../protocol/values.ts";
 import { flag, UsageError, userPath } from "./flags.ts";
 import { addMapOptions, mapFlag, Path, type MapOptions } from "./map-options.ts";
@@ -10,6 +11,7 @@ export interface ServeOptions extends MapOptions {
   port: number;
   clock?: number;
   graceS: number;
+  declaredShare?: number;
   demo: boolean;
   databaseUrl?: string;
 }
@@ -18,6 +20,11 @@ const wholeNumber = (most: number) => {
   const error = `must be a whole number from 0 to ${most}`;
   return z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().max(most, error));
 };
+
+const Share = z
+  .string()
+  .transform(Number)
+  .refine((share) => DeclaredShare.safeParse(share).success, "must be a number from 0.01 to 1, such as 0.3");
 
 export function addServeOptions(command: Command): Command {
   return addMapOptions(command.addOption(mapFlag()))
@@ -28,6 +35,13 @@ export function addServeOptions(command: Command): Command {
     .addOption(flag("--port <number>", "the port to listen on; 0 picks a free one", wholeNumber(65_535)).default(8080))
     .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))
     .addOption(flag("--grace-s <seconds>", "how far the final past trails the clock", wholeNumber(86_400)).default(300))
+    .addOption(
+      flag(
+        "--declared-share <share>",
+        "the share of all vehicles that declare their trips (default: as last set, or 1)",
+        Share,
+      ),
+    )
     .option(
       "--demo",
       "simulate drivers, in a database of their own (default: when no map, data or clock is given) (env: FORELANE_DEMO)",

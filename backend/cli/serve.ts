@@ -9,6 +9,7 @@ import type { Database } from "../storage/database.ts";
 import { openEmbeddedDatabase } from "../storage/embedded-database.ts";
 import { lockFolder } from "../storage/folder-lock.ts";
 import { openServerDatabase } from "../storage/server-database.ts";
+import { SqlDocuments } from "../storage/sql-documents.ts";
 import { SqlStore } from "../storage/sql-store.ts";
 import { Atlas } from "../traffic/atlas.ts";
 import { Clock } from "../traffic/clock.ts";
@@ -90,7 +91,19 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   const clock = clockOf(options);
   const engine = new WorkerEngine(buffer);
   defer(() => engine.close());
-  const traffic = await openTraffic({ atlas, router, store, clock, engine, graceMs: options.graceS * 1000 });
+  const traffic = await openTraffic({
+    atlas,
+    router,
+    store,
+    clock,
+    engine,
+    documents: new SqlDocuments(database),
+    map: buffer,
+    graceMs: options.graceS * 1000,
+  });
+  if (options.declaredShare !== undefined) await traffic.lookout.setDeclaredShare(options.declaredShare);
+  traffic.lookout.on("save-failed", (err) => log.error({ err }, "What the forecast has learned could not be stored"));
+  defer(() => traffic.lookout.save());
   if (!clock.manual && traffic.dispatcher.now > Date.now() + TICK_MS) {
     console.warn(
       `The stored time, ${writeTime(traffic.dispatcher.now)}, is ahead of this machine's; the clock stands still until then.`,

@@ -38,6 +38,7 @@ export const Avoid = z.strictObject({
 });
 
 const Via = z.array(Position).max(100);
+const Follow = z.array(Name).min(1).max(20_000).describe("The segment ids of a suggested route, to take that one");
 export const Language = z
   .string()
   .regex(/^[a-z]{2,3}([-_][a-z0-9]{1,8}){0,4}$/i, "must be a language tag such as de or pt-BR");
@@ -54,6 +55,7 @@ const intent = {
   policy: Policy.default("fastest"),
   speed: Speed.default({ model: "forecast" }),
   avoid: Avoid.optional(),
+  follow: Follow.optional(),
   language: Language.optional().describe("Of the steps. Default: the reader's Accept-Language, or else English"),
   leaseS: z.int().min(1).max(172_800).optional().describe("The trip is lost after this long with no sign of life"),
 };
@@ -74,13 +76,18 @@ export const RoutesRequest = z
   })
   .check(oneTime);
 
+export const DeparturesRequest = z
+  .strictObject(intent)
+  .omit({ departAt: true, arriveBy: true })
+  .extend({ from: Time.optional().describe("The earliest departure. Default: now"), to: Time.describe("The latest") });
+
 /** Each trip is read on its own, so that a bad one does not stop the others. */
 export const BatchRequest = z.strictObject({ trips: z.array(z.unknown()).describe("Up to 1,000 trips to book") });
 
 const common = { at: Time.optional(), seq: z.number().int().min(0).optional() };
 const fix = { position: Position, heading: Heading.optional() };
 const optionalFix = { ...fix, position: Position.optional() };
-const CHANGES = ["destination", "via", "policy", "speed", "departAt", "position"] as const;
+const CHANGES = ["destination", "via", "follow", "policy", "speed", "departAt", "position"] as const;
 
 export const Report = z.discriminatedUnion("kind", [
   z
@@ -90,6 +97,7 @@ export const Report = z.discriminatedUnion("kind", [
       ...optionalFix,
       destination: Position.optional(),
       via: Via.optional(),
+      follow: Follow.optional(),
       policy: Policy.optional(),
       speed: Speed.optional(),
       departAt: Time.optional(),
@@ -134,6 +142,7 @@ export const TripSummary = z.object({
   speed: Speed,
   avoid: Avoid.optional(),
   language: z.string().optional(),
+  chosen: z.literal(true).optional().describe("The driver picked this route, with `follow`"),
   leaseS: z.number().optional(),
   departAt: Timestamp,
   arriveAt: Timestamp,
@@ -158,7 +167,29 @@ export const Trip = TripSummary.extend({
 });
 export type Trip = z.infer<typeof Trip>;
 
-export const Routes = z.object({ routes: z.array(Trip) });
+export const Suggestion = Trip.extend({
+  delayS: z.number().describe("What traffic and incidents add to this route's free-flow time"),
+  delays: z
+    .array(
+      z.object({
+        name: z.string(),
+        segment: z.string(),
+        position: Position,
+        delayS: z.number(),
+        cause: z.enum(["queue", "incident", "typical", "observed"]),
+        incident: z.string().optional(),
+      }),
+    )
+    .describe("Where it arises, by road, the worst first"),
+  arrival: z.object({ earliest: Timestamp, latest: Timestamp }).describe("About four arrivals in five fall within it"),
+});
+export type Suggestion = z.infer<typeof Suggestion>;
+
+const Departure = z.object({ departAt: Timestamp, arriveAt: Timestamp, durationS: z.number(), delayS: z.number() });
+export const Departures = z.object({ best: Departure, departures: z.array(Departure) });
+export type Departures = z.infer<typeof Departures>;
+
+export const Routes = z.object({ routes: z.array(Suggestion) });
 export type Routes = z.infer<typeof Routes>;
 
 export const BatchResults = z.object({

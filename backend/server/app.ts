@@ -10,6 +10,7 @@ import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
+import { forecastEndpoints } from "./forecast-endpoints.ts";
 import { incidentEndpoints } from "./incident-endpoints.ts";
 import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
@@ -19,6 +20,7 @@ import type { OsrmParts } from "./osrm/inquiry.ts";
 import { osrmServices } from "./osrm/services.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
+import { suggestionEndpoints } from "./suggestion-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 import { readUpload } from "./upload.ts";
 
@@ -68,6 +70,8 @@ export function createApp({ traffic, router, label, log }: AppParts): Express {
   const endpoints = [
     ...tripEndpoints(traffic),
     ...incidentEndpoints(traffic),
+    ...suggestionEndpoints(traffic),
+    ...forecastEndpoints(traffic),
     ...occupancyEndpoints(traffic),
     ...mapEndpoints(traffic.atlas, label),
     ...serviceEndpoints(traffic),

@@ -7,8 +7,6 @@ import {
   MOST_IN_BATCH,
   Report,
   RevisionsQuery,
-  Routes,
-  RoutesRequest,
   Trip,
   TripPage,
   TripQuery,
@@ -96,19 +94,6 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
     endpoint(
       { method: "post", path: "/v1/trips/:id/reports", summary: "Report a deviation", body: Report, answer: Trip },
       async (call) => detailsOf(await dispatcher.report(call.id, call.body), viewing(call)),
-    ),
-    endpoint(
-      {
-        method: "post",
-        path: "/v1/routes",
-        summary: "Plan a trip without booking it",
-        body: RoutesRequest,
-        answer: Routes,
-      },
-      (call) => {
-        const { alternatives, ...intent } = call.body;
-        return { routes: dispatcher.suggest(intent, alternatives).map((trip) => detailsOf(trip, viewing(call))) };
-      },
     ),
     endpoint(
       {

@@ -38,7 +38,7 @@ export class Occupancy {
     if (!extent && this.#inMemory(time, mark)) {
       this.#journal.live.ledger.countAt(time, counts);
     } else {
-      await this.#visitPlans(time, time + 1, extent, mark, (plan) => {
+      await this.visitPlans(time, time + 1, extent, mark, (plan) => {
         const segment = plan.segmentAt(time);
         if (segment !== OFF_ROAD) counts[segment]++;
       });
@@ -50,7 +50,7 @@ export class Occupancy {
   async during(from: number, to: number, extent: Extent, mark: Mark): Promise<CountRow[]> {
     const starts: number[] = [];
     const ends: number[] = [];
-    await this.#visitPlans(from, to, extent, mark, (plan) => {
+    await this.visitPlans(from, to, extent, mark, (plan) => {
       for (const { enterAt, exitAt } of plan.bookings(extent)) {
         const [start, end] = [Math.max(from, enterAt), Math.min(to, exitAt)];
         if (start >= end) continue;
@@ -67,7 +67,8 @@ export class Occupancy {
     return mark === live.mark && from >= live.horizon;
   }
 
-  async #visitPlans(from: number, to: number, extent: Extent, mark: Mark, visit: (plan: Plan) => void): Promise<void> {
+  /** Visits each plan that is under way during `[from, to)`. Some may not touch the extent. */
+  async visitPlans(from: number, to: number, extent: Extent, mark: Mark, visit: (plan: Plan) => void): Promise<void> {
     if (this.#inMemory(from, mark)) return this.#journal.live.ledger.plansDuring(from, to, extent).forEach(visit);
     await this.#journal.settled();
     for await (const page of this.#store.select({ asOf: mark.position, from, to, segments: extent })) {

@@ -4,8 +4,8 @@ import type { Atlas } from "./atlas.ts";
 import type { Clock } from "./clock.ts";
 import { Dispatcher, unknownTrip } from "./dispatcher.ts";
 import { IncidentDesk } from "./incidents/desk.ts";
-import { Knowledge } from "./forecast/knowledge.ts";
 import { Lookout } from "./forecast/lookout.ts";
+import type { Documents } from "./forecast/memoir.ts";
 import { LocalEngine, type Engine } from "./forecast/pass.ts";
 import { Journal } from "./journal.ts";
 import { LiveWindow } from "./live-window.ts";
@@ -14,6 +14,7 @@ import { Occupancy } from "./occupancy.ts";
 import { Subscriptions, type Subscription } from "./subscriptions.ts";
 import { TripFinder } from "./trip-finder.ts";
 import { watchCount, watchTrip } from "./watches.ts";
+import { Laboratory } from "./what-if/laboratory.ts";
 
 export interface TrafficParts {
   atlas: Atlas;
@@ -22,10 +23,12 @@ export interface TrafficParts {
   clock: Clock;
   /** How far the CTI trails the clock. */
   graceMs: number;
-  /** Default: passes run in this thread. */
+  /** Default: the forecast's passes run in this thread. */
   engine?: Engine;
-  /** Default: nothing has been learned yet. */
-  knowledge?: Knowledge;
+  /** Where the forecast keeps what it learns. Default: nowhere. */
+  documents?: Documents;
+  /** The buffer of the loaded map, for what-if runs in a thread of their own. */
+  map?: SharedArrayBuffer;
 }
 
 /** A city's traffic, with no HTTP and no database of its own: commands go to `dispatcher`, and the rest answer. */
@@ -36,6 +39,7 @@ export interface Traffic {
   dispatcher: Dispatcher;
   incidents: IncidentDesk;
   lookout: Lookout;
+  laboratory: Laboratory;
   occupancy: Occupancy;
   trips: TripFinder;
   subscriptions: Subscriptions;
@@ -45,11 +49,13 @@ export interface Traffic {
 /** Takes up where the store's log ends, and does the work that has fallen due since. */
 export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const { atlas, router, store, clock, graceMs } = parts;
-  const { engine = new LocalEngine(atlas.roads), knowledge = new Knowledge(atlas.roads) } = parts;
+  const { engine = new LocalEngine(atlas.roads), documents, map } = parts;
   const journal = new Journal(await LiveWindow.load(store), store);
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
-  const lookout = new Lookout(journal, atlas, knowledge, engine);
+  const lookout = await Lookout.open({ journal, atlas, engine, documents });
   const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout });
+  const { knowledge } = lookout.forecast;
+  const laboratory = new Laboratory({ journal, atlas, router, knowledge, map, now: () => dispatcher.now });
   const occupancy = new Occupancy(journal, store, atlas);
   const trips = new TripFinder(journal, store, atlas);
   const subscriptions = new Subscriptions(journal, store, atlas);
@@ -61,5 +67,17 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     if (!(await trips.find(trip, journal.live.mark))) throw unknownTrip(trip);
     return subscriptions.open(watchTrip(trip, trips, atlas), after);
   }
-  return { atlas, clock, journal, dispatcher, incidents, lookout, occupancy, trips, subscriptions, subscribe };
+  return {
+    atlas,
+    clock,
+    journal,
+    dispatcher,
+    incidents,
+    lookout,
+    laboratory,
+    occupancy,
+    trips,
+    subscriptions,
+    subscribe,
+  };
 }

@@ -8,7 +8,7 @@ import type { Plan } from "./plan.ts";
 import type { Situation } from "./situation.ts";
 import type { Waymarked } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
-import { DAY_MS, MINUTE_MS, type Controls, type Trip } from "./trip.ts";
+import { DAY_MS, kept, MINUTE_MS, type Controls, type Trip } from "./trip.ts";
 
 const FURTHEST_DEPARTURE_MS = 30 * DAY_MS;
 const MOST_ALTERNATIVES = 3;
@@ -92,7 +92,8 @@ export function declare(id: string, intent: Intent, situation: Situation, altern
   } = intent;
   const controls = { vehicle, start, heading, destination, via, arriveBy, policy, speed, avoid, language };
   const declaration = digestOf(intent);
-  return plansFor(controls, departAt, situation, alternatives).map((plan) => {
+  const wanted = intent.follow ? { ...controls, follow: intent.follow } : controls;
+  return plansFor(wanted, departAt, situation, alternatives).map((plan) => {
     return {
       id,
       revision: 1,
@@ -100,7 +101,7 @@ export function declare(id: string, intent: Intent, situation: Situation, altern
       knownAt: now,
       effectiveAt: plan.departAt,
       declaration,
-      controls,
+      controls: intent.follow ? kept(wanted) : controls,
       plan,
       blockedBy: blockerOf(plan, situation),
     };

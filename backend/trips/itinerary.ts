@@ -2,7 +2,7 @@ import type { Position } from "../../routing/graph/geo.ts";
 import { RouteError, type Route, type RouteRequest, type Snap, type Waypoint } from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
 import { cooperating } from "./cooperation.ts";
-import { roundClosures } from "./detours.ts";
+import { ifRoutable, roundClosures } from "./detours.ts";
 import type { Finder, Network, Situation } from "./situation.ts";
 import type { Waymarked } from "./stretches.ts";
 import type { Controls } from "./trip.ts";
@@ -65,6 +65,18 @@ function finderOf(
   };
 }
 
+/** Keeps to the given segments, once the one that the vehicle is on is behind it. */
+function following(find: Finder, ids: readonly string[], network: Network): Finder {
+  const allowed = new Set<string | undefined>(ids);
+  return (conditions, alternatives) => {
+    const wait = (segment: number, reachAt: number) =>
+      allowed.has(network.idOf?.(segment)) ? (conditions.wait?.(segment, reachAt) ?? 0) : Infinity;
+    const routes = ifRoutable(() => find({ ...conditions, wait }, alternatives));
+    if (routes) return routes;
+    throw new Problem("no-route", "follow: these segments do not lead from where the trip is to its destination");
+  };
+}
+
 /** The routes from an origin through the remaining vias to the destination: the best, then any alternatives. */
 export function itineraries(
   origin: Origin,
@@ -74,6 +86,7 @@ export function itineraries(
   alternatives = 0,
 ): Waymarked[][] {
   let find = finderOf(origin, departAt, controls, situation);
+  if (controls.follow) find = following(find, controls.follow, situation.network);
   if (situation.outlook?.closures.size) find = roundClosures(find, departAt, controls, situation);
   if (controls.policy === "cooperative") find = cooperating(find, departAt, controls, situation);
   return find({}, alternatives);

@@ -8,7 +8,7 @@ import { itineraries } from "./itinerary.ts";
 import { countViasPassed, originAfter } from "./onward.ts";
 import type { Plan } from "./plan.ts";
 import type { Situation } from "./situation.ts";
-import { isStanding, splitAtTime, standing, endOf, type Stretch, type Waymarked } from "./stretches.ts";
+import { sameRoute, splitAtTime, standing, endOf, type Stretch, type Waymarked } from "./stretches.ts";
 import { arrivalOf, inTraffic, planOf, timed } from "./timing.ts";
 import { compact, type Advice, type Trip } from "./trip.ts";
 
@@ -16,6 +16,8 @@ import { compact, type Advice, type Trip } from "./trip.ts";
 const RETIME = { ms: 20_000, share: 0.07 };
 /** It is routed again for a gain above both of these. */
 const GAIN = { ms: 10_000, share: 0.04 };
+/** A route that the driver picked is left only for a gain above the sum of these. */
+const CHOSEN_GAIN = { ms: 120_000, share: 0.25 };
 const MOST_LOSS_MS = 0;
 /** For this long after it was moved, a trip is moved again only for several times the usual gain. */
 const SETTLING = { ms: 90_000, gainFactor: 3 };
@@ -79,23 +81,16 @@ function isWorthwhile(trip: Trip, { open, at }: Division, other: Waymarked[], si
     if (gainMs < -MOST_LOSS_MS) return false;
     gainMs += harmOf(staying, situation) - harmOf(moving, situation);
   }
+  const leftMs = arrivalOf(staying) - at;
+  if (trip.controls.chosen) return gainMs > CHOSEN_GAIN.ms + CHOSEN_GAIN.share * leftMs;
   const settling = trip.advice?.rerouted && situation.now < trip.knownAt + SETTLING.ms;
-  return gainMs > Math.max(GAIN.ms, GAIN.share * (arrivalOf(staying) - at)) * (settling ? SETTLING.gainFactor : 1);
-}
-
-function sameRoute(one: readonly Waymarked[], other: readonly Waymarked[]): boolean {
-  const roadsOf = (spans: readonly Waymarked[]) =>
-    spans
-      .filter((span) => !isStanding(span))
-      .map(({ segment }) => segment)
-      .filter((segment, i, all) => segment !== all[i - 1]);
-  const [a, b] = [roadsOf(one), roadsOf(other)];
-  return a.length === b.length && a.every((segment, index) => segment === b[index]);
+  return gainMs > Math.max(GAIN.ms, GAIN.share * leftMs) * (settling ? SETTLING.gainFactor : 1);
 }
 
 /** A trip that is to arrive by a time leaves earlier or later instead, for as long as that can still be done. */
 function leavingInTime({ controls, plan, stop }: Trip, situation: Situation): Plan | undefined {
-  if (controls.arriveBy === undefined || stop || plan.departAt < situation.now + LEAD_MS) return undefined;
+  if (controls.arriveBy === undefined || stop || controls.chosen || plan.departAt < situation.now + LEAD_MS)
+    return undefined;
   const leavingNow = () => plansFor({ ...controls, arriveBy: undefined }, situation.now + LEAD_MS, situation)[0];
   const soonest = ifRoutable(leavingNow);
   return soonest && soonest.arriveAt < controls.arriveBy ? plansFor(controls, 0, situation)[0] : soonest;

@@ -9,7 +9,7 @@ import { snapFix } from "./itinerary.ts";
 import type { Situation } from "./situation.ts";
 import { splitAtTime, standing, startOf } from "./stretches.ts";
 import { planOf } from "./timing.ts";
-import { compact, HOUR_MS, MINUTE_MS, type Trip } from "./trip.ts";
+import { compact, HOUR_MS, kept, MINUTE_MS, type Trip } from "./trip.ts";
 
 /** How long after its presumed arrival a late vehicle's report still revives its trip. */
 export const REVIVAL_MS = HOUR_MS;
@@ -46,8 +46,18 @@ export function revise(trip: Trip, report: Report, situation: Situation): Trip {
   const seq = report.seq ?? trip.seq;
   const next = { revision: trip.revision + 1, reason: report.kind, knownAt: now, effectiveAt: at, seq, reportedAt };
   const outcome = outcomeOf(trip, report, at, situation);
+  const controls = outcome.controls.follow ? kept(outcome.controls) : outcome.controls;
   const blockedBy = outcome.ended ? undefined : blockerOf(outcome.plan, situation);
-  return compact({ ...trip, stop: undefined, ended: undefined, advice: undefined, ...next, ...outcome, blockedBy });
+  return compact({
+    ...trip,
+    stop: undefined,
+    ended: undefined,
+    advice: undefined,
+    ...next,
+    ...outcome,
+    controls,
+    blockedBy,
+  });
 }
 
 function outcomeOf(trip: Trip, report: Report, at: number, situation: Situation): Outcome {
@@ -80,7 +90,14 @@ function replan(trip: Trip, report: Extract<Report, { kind: "replan" }>, at: num
     via = controls.via,
   } = report;
   const { policy = controls.policy, speed = controls.speed } = report;
-  const wanted = { ...controls, destination, via, policy, speed };
+  const wanted = {
+    ...controls,
+    destination,
+    via,
+    policy,
+    speed,
+    ...((report.follow ?? controls.chosen) && { follow: report.follow, chosen: undefined }),
+  };
 
   if (at <= plan.departAt && (!trip.stop || departAt !== plan.departAt)) {
     if (position) snapFix({ position, heading }, controls, situation); // So that an error names `position`.

@@ -5,6 +5,7 @@ import type { Waymarked } from "./stretches.ts";
 /** The segments that plans may name. Those of an earlier map can be drawn and measured, but not routed over. */
 export interface Network extends Pick<Roads, "lengthOf" | "lineOf" | "oppositeOf" | "adjoins" | "turnDelayMs"> {
   isRetired(segment: SegmentIndex): boolean;
+  idOf?(segment: SegmentIndex): string;
 }
 
 /** An incident that lets no vehicle enter its segments during `[start, end)`. */

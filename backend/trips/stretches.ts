@@ -71,3 +71,14 @@ export function splitAtOffset(drive: readonly Stretch[], index: number, offsetM:
   const share = toM > fromM ? (offsetM - fromM) / (toM - fromM) : 0;
   return split(drive, index, offsetM, Math.round(enterAt + (exitAt - enterAt) * share));
 }
+
+/** Whether two lists of spans drive the same segments, wherever they stand or are cut. */
+export function sameRoute(one: readonly Span[], other: readonly Span[]): boolean {
+  const roadsOf = (spans: readonly Span[]) =>
+    spans
+      .filter((span) => !isStanding(span))
+      .map(({ segment }) => segment)
+      .filter((segment, i, all) => segment !== all[i - 1]);
+  const [a, b] = [roadsOf(one), roadsOf(other)];
+  return a.length === b.length && a.every((segment, index) => segment === b[index]);
+}

@@ -7,7 +7,12 @@ export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 /** The control parameters: all that a plan is made from. */
-export type Controls = Omit<Intent, "id" | "departAt">;
+export type Controls = Omit<Intent, "id" | "departAt"> & { chosen?: true };
+
+/** What is kept of the controls once a route has been made from them. The plan itself says what was to be followed. */
+export function kept({ follow, ...controls }: Controls): Controls {
+  return follow ? { ...controls, chosen: true } : controls;
+}
 
 export interface Stop {
   position: Position;

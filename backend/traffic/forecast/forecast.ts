@@ -68,6 +68,12 @@ export class Forecast implements Outlook {
     return (HARM_LOAD * serviceMs * load) / (1 - load) + HARM_QUEUE * queueMs;
   };
 
+  /** What a vehicle loses on a segment beyond free flow. */
+  delayMs(segment: SegmentIndex, enterAt: number): number {
+    const freeMs = this.#graph.freeFlowMsOf(segment) + this.knowledge.signalMs(segment);
+    return Math.max(0, this.travelTime(segment, enterAt) - freeMs);
+  }
+
   queueMs(segment: SegmentIndex, enterAt: number): number {
     return this.timetable.queueMs(segment, enterAt);
   }

@@ -47,6 +47,8 @@ const doubles = (count: number) => new Float64Array(new SharedArrayBuffer(8 * co
 /** All that the forecast knows of the roads besides the map, the plans and the incidents. */
 export class Knowledge {
   readonly data: KnowledgeData;
+  /** The hours that may have been written to since they were last saved. */
+  readonly changedHours = new Set<WeekHour>();
   readonly #graph: RoadGraph;
   readonly #always: Typical;
   #hour = { start: 0, end: 0, weekHour: 0 };
@@ -67,14 +69,38 @@ export class Knowledge {
     this.#always = this.typicalOf(ANY_HOUR);
   }
 
-  /** It says nothing of signals: `typicalMs` gives back what it takes from them. */
+  /** It says nothing of signals: `signalMs` gives back what it takes from them. */
   get turnShare(): number {
     return 1 + this.data.city[TURN_SHARE];
+  }
+
+  /** The part of a signal's usual delay that is in the segment's time, and not in the turn's. It is not a delay. */
+  signalMs(segment: SegmentIndex): number {
+    return this.#graph.hasSignal(segment) ? -this.data.city[TURN_SHARE] * DELAYS_MS.signal : 0;
+  }
+
+  /** Data that will not change under a reader. Hours other than the present and the last are not written to. */
+  copyAt(now: number): KnowledgeData {
+    const { city, typical, holdUpMs, holdUpAt, measuredMs, measuredFrom, measuredUntil } = this.data;
+    const written = [ANY_HOUR, this.weekHourOf(now), this.weekHourOf(now - HOUR_MS)];
+    return {
+      ...this.data,
+      city: city.slice(),
+      typical: typical.map((own, hour) =>
+        own && written.includes(hour) ? { extraMs: own.extraMs.slice(), service: own.service.slice() } : own,
+      ),
+      holdUpMs: holdUpMs.slice(),
+      holdUpAt: holdUpAt.slice(),
+      measuredMs: measuredMs.slice(),
+      measuredFrom: measuredFrom.slice(),
+      measuredUntil: measuredUntil.slice(),
+    };
   }
 
   /** The figures of an hour, to write to. */
   typicalOf(hour: WeekHour): Typical {
     const count = this.#graph.segmentCount;
+    this.changedHours.add(hour);
     return (this.data.typical[hour] ??= { extraMs: floats(count), service: floats(count) });
   }
 

@@ -23,7 +23,7 @@ const HOURLY_SHARE = 0.15;
 /** What doubt is left however much has been seen, for the same reason. */
 const LEAST_DOUBT = 0.1;
 /** What chance alone does to one drive: the driver's own pace, the luck of each signal, and when a report is sent. */
-const CHANCE = { paceShare: 0.08, signalMs: 11_000, queueShare: 0.5, reportMs: 5000 };
+export const CHANCE = { paceShare: 0.08, signalMs: 11_000, queueShare: 0.5, reportMs: 5000 };
 /** A surprise of more standard deviations than this is a hold-up or a coffee, and teaches no more than this would. */
 const MOST_SURPRISE = 2.5;
 /** How much a fully loaded exit's queue is taken to depend on its service, even while the forecast has none there. */

@@ -1,22 +1,38 @@
 import { EventEmitter } from "node:events";
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Journal } from "../journal.ts";
 import { Evidence } from "./evidence.ts";
 import { Forecast } from "./forecast.ts";
-import type { Knowledge } from "./knowledge.ts";
+import { Knowledge } from "./knowledge.ts";
+import { Memoir, type Documents } from "./memoir.ts";
 import type { Engine } from "./pass.ts";
 import { disturbedBy, Review, type Disturbed } from "./review.ts";
+import { Scorer } from "./scorer.ts";
 
 const PASS_EVERY_MS = 20_000;
 /** This many changes call for a pass without waiting for its time. */
 const MANY_CHANGES = 500;
+const SAVE_EVERY_MS = 5 * 60_000;
+
+export interface LookoutParts {
+  journal: Journal;
+  atlas: Atlas;
+  engine: Engine;
+  /** Without them, nothing that is learned outlasts the process. */
+  documents?: Documents;
+}
 
 /**
- * Keeps the forecast in step with the log, and says which trips should be looked at again. It writes nothing itself.
- * It emits `pass` with the time of each one that is done.
+ * Keeps the forecast in step with the log, and says which trips should be looked at again. It writes nothing to the
+ * log itself. It emits `pass` with the seconds that each one took, and `save-failed` with the cause.
  */
-export class Lookout extends EventEmitter<{ pass: [now: number] }> {
+export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-failed": [unknown] }> {
+  readonly scorer = new Scorer();
+  readonly #atlas: Atlas;
+  readonly #memoir?: Memoir;
+  #savedAt = -Infinity;
   readonly #journal: Journal;
   readonly #forecast: Forecast;
   readonly #evidence: Evidence;
@@ -26,8 +42,11 @@ export class Lookout extends EventEmitter<{ pass: [now: number] }> {
   #handled: ReadonlyMap<string, Incident> = new Map();
   #changes = 0;
 
-  constructor(journal: Journal, atlas: Atlas, knowledge: Knowledge, engine: Engine) {
+  private constructor({ journal, atlas, engine, documents }: LookoutParts) {
     super();
+    const knowledge = new Knowledge(atlas.roads);
+    this.#atlas = atlas;
+    this.#memoir = documents && new Memoir(documents, atlas.roads, knowledge, this.scorer);
     const { live } = journal;
     this.#journal = journal;
     this.#forecast = new Forecast(atlas.roads, knowledge, engine);
@@ -38,11 +57,21 @@ export class Lookout extends EventEmitter<{ pass: [now: number] }> {
       if (after) this.#changes++;
     };
     journal.on("committed", (group) => {
-      for (const { record, replaced } of group)
-        if (record.trip && replaced) this.#evidence.report(replaced.trip, record.trip);
+      for (const { record, replaced } of group) {
+        if (!record.trip || !replaced) continue;
+        this.#evidence.report(replaced.trip, record.trip);
+        this.scorer.report(record.trip);
+      }
     });
     // The revisions that incidents called for may be among what was lost.
     journal.on("failed", () => (this.#handled = new Map()));
+  }
+
+  static async open(parts: LookoutParts): Promise<Lookout> {
+    const lookout = new Lookout(parts);
+    await lookout.#memoir?.load();
+    lookout.#forecast.setDeclaredShare(lookout.#forecast.knowledge.data.declaredShare);
+    return lookout;
   }
 
   get forecast(): Forecast {
@@ -51,9 +80,34 @@ export class Lookout extends EventEmitter<{ pass: [now: number] }> {
     return this.#forecast;
   }
 
-  /** Makes the next move of the clock run a pass. */
-  hurry(): void {
-    this.#changes = Infinity;
+  async setDeclaredShare(share: number): Promise<void> {
+    await this.#memoir?.saveSettings(share);
+    this.#forecast.setDeclaredShare(share);
+    this.#hurry();
+  }
+
+  /** Takes times that others have measured, by segment. With `replacing`, all earlier ones are forgotten. */
+  async measure(
+    times: ReadonlyMap<SegmentIndex, number>,
+    now: number,
+    until: number,
+    replacing = false,
+  ): Promise<void> {
+    const { measuredMs, measuredFrom, measuredUntil } = this.#forecast.knowledge.data;
+    if (replacing) for (const column of [measuredMs, measuredUntil]) column.fill(0);
+    for (const [segment, ms] of times) {
+      // No vehicle is slowed beyond the end, so a standstill needs no more than that.
+      measuredMs[segment] = Math.min(ms, until - now + this.#atlas.roads.freeFlowMsOf(segment));
+      measuredFrom[segment] = Math.min(now, this.#journal.live.mark.cti);
+      measuredUntil[segment] = until;
+    }
+    this.#hurry();
+    await this.#memoir?.saveSpeeds(now);
+  }
+
+  /** Stores what has been learned. That also happens by itself, every few minutes. */
+  async save(): Promise<void> {
+    await this.#memoir?.saveLearned().catch((error: unknown) => this.emit("save-failed", error));
   }
 
   /** The trips that incidents have disturbed since this was last asked. */
@@ -62,7 +116,7 @@ export class Lookout extends EventEmitter<{ pass: [now: number] }> {
     const [before, after] = [this.#handled, live.incidents];
     if (before === after) return [];
     this.#handled = after;
-    this.hurry();
+    this.#hurry();
     return disturbedBy(before, after, live.trips(), now);
   }
 
@@ -76,11 +130,22 @@ export class Lookout extends EventEmitter<{ pass: [now: number] }> {
     const { forecast } = this;
     this.#changes = 0;
     if (forecast.madeAt > -Infinity) this.#evidence.silence(forecast.madeAt, now, live);
+    const started = performance.now();
     const result = await forecast.pass(now).catch((error: unknown) => {
       forecast.add(live.trips()); // The engine may have lost its copy.
       throw error;
     });
-    this.emit("pass", now);
+    this.emit("pass", (performance.now() - started) / 1000);
+    this.scorer.review(forecast, live, this.#atlas, now);
+    if (now >= this.#savedAt + SAVE_EVERY_MS) {
+      this.#savedAt = now;
+      await this.save();
+    }
     return this.#review.pick(result, (id) => live.get(id)?.trip, now);
+  }
+
+  /** Makes the next move of the clock run a pass. */
+  #hurry(): void {
+    this.#changes = Infinity;
   }
 }

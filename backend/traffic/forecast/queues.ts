@@ -171,7 +171,12 @@ export class Queues {
     const exit = this.#steps[vehicles[at + STEP]];
     const segment = this.#rows[exit * COLUMNS + FROM];
     const turnMs = sharedDelayMs(this.#rows[exit * COLUMNS + TURN_MS], this.#turnShare);
-    let readyAt = time + this.#conditions.driveMs(segment, this.#now + time) * share + turnMs;
+    const enterAt = this.#now + time;
+    const driveMs = Math.max(
+      this.#conditions.driveMs(segment, enterAt),
+      this.#conditions.knowledge.measuredMs(segment, enterAt),
+    );
+    let readyAt = time + driveMs * share + turnMs;
     if (this.#paced[vehicle] === 1) {
       const { departAt, leaves } = this.#courses[vehicle];
       const leavesAt = departAt + leaves[leaves.length - 1 - (vehicles[at + LAST_STEP] - vehicles[at + STEP])];

@@ -32,6 +32,11 @@ export class Restrictions {
     return this.#marked[segment] === 1;
   }
 
+  /** An incident other than a closure that is in force on a segment at a time. */
+  hindranceAt(segment: SegmentIndex, time: number): Incident | undefined {
+    return this.#others.get(segment)?.find(({ start, end }) => start <= time && time < end);
+  }
+
   /** The time to drive a segment under a lower limit, or 0. No vehicle is slowed by one beyond its end. */
   limitedMs(segment: SegmentIndex, time: number): number {
     let ms = 0;

@@ -13,7 +13,13 @@ const REST = { ms: 40_000, share: 0.05 };
 export class Review {
   #lookedAt = new Map<string, number>();
 
-  pick({ ids, arriveAt, queuedMs }: PassResult, tripOf: (id: string) => Trip | undefined, now: number): string[] {
+  /** With `restless`, even a trip that was planned a moment ago may be picked. */
+  pick(
+    { ids, arriveAt, queuedMs }: PassResult,
+    tripOf: (id: string) => Trip | undefined,
+    now: number,
+    restless = false,
+  ): string[] {
     const lookedAt = new Map<string, number>();
     const candidates: { id: string; urgency: number }[] = [];
     ids.forEach((id, index) => {
@@ -26,7 +32,7 @@ export class Review {
       const restedMs = now - (last ?? trip.knownAt);
       const restMs = Math.max(REST.ms, REST.share * (trip.plan.departAt - now));
       // Those booked after a trip may have spoilt its plan at once.
-      if (restedMs < restMs && (last !== undefined || driftMs < MINUTE_MS)) return;
+      if (!restless && restedMs < restMs && (last !== undefined || driftMs < MINUTE_MS)) return;
       candidates.push({ id, urgency: (driftMs + queuedMs[index] + 1000) * Math.max(1, restedMs / restMs) });
     });
     const picked = candidates.sort((a, b) => b.urgency - a.urgency).slice(0, MOST_A_PASS);

@@ -1,0 +1,71 @@
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import { MINUTE_MS } from "../../trips/trip.ts";
+import type { Atlas } from "../atlas.ts";
+import type { Mark } from "../log.ts";
+import type { Extent, Occupancy } from "../occupancy.ts";
+import type { Forecast } from "./forecast.ts";
+import { passagesOf, type Passage } from "./passages.ts";
+import { FLOW, minuteOf, type Minute } from "./timetable.ts";
+
+/** The past's speed at an instant is the mean of the vehicles that entered within this long of it. */
+const AROUND_MS = 2.5 * MINUTE_MS;
+
+/** Vehicles that enter a segment in a minute, and what each of them loses. */
+export type Visit = (segment: SegmentIndex, minute: Minute, vehicles: number, delayMs: number) => void;
+
+/** Answers how slow the roads are at any time: by the plans up to now, and by the forecast from then on. */
+export class Survey {
+  readonly #forecast: Forecast;
+  readonly #occupancy: Occupancy;
+  readonly #atlas: Atlas;
+  readonly #mark: Mark;
+  readonly #now: number;
+
+  constructor(forecast: Forecast, occupancy: Occupancy, atlas: Atlas, mark: Mark, now: number) {
+    this.#forecast = forecast;
+    this.#occupancy = occupancy;
+    this.#atlas = atlas;
+    this.#mark = mark;
+    this.#now = now;
+  }
+
+  /** The time to drive each segment of the present map, for a vehicle that enters at an instant. */
+  async travelTimesAt(at: number, extent: Extent): Promise<(segment: SegmentIndex) => number> {
+    const { roads } = this.#atlas;
+    if (at >= this.#now) return (segment) => roads.freeFlowMsOf(segment) + this.#forecast.delayMs(segment, at);
+    const sums = new Map<SegmentIndex, { count: number; ms: number }>();
+    await this.#visitPassages(at - AROUND_MS, Math.min(this.#now, at + AROUND_MS), extent, ({ segment, travelMs }) => {
+      const { count = 0, ms = 0 } = sums.get(segment) ?? {};
+      sums.set(segment, { count: count + 1, ms: ms + travelMs });
+    });
+    return (segment) => {
+      const sum = sums.get(segment);
+      return sum
+        ? Math.max(1, sum.ms / sum.count - this.#forecast.knowledge.signalMs(segment))
+        : roads.freeFlowMsOf(segment);
+    };
+  }
+
+  /** Visits the traffic of `[from, to)`. In the past, each vehicle is a visit of its own. */
+  async visitDelays(from: number, to: number, visit: Visit): Promise<void> {
+    const { timetable, conditions } = this.#forecast;
+    const ahead = Math.max(from, this.#now);
+    if (ahead < to) {
+      timetable.forEach((segment, minute, cell) => {
+        if (minute < minuteOf(ahead) || minute * MINUTE_MS >= to) return;
+        visit(segment, minute, timetable.values[cell + FLOW], this.#forecast.delayMs(segment, minute * MINUTE_MS));
+      });
+    }
+    if (from >= this.#now) return;
+    await this.#visitPassages(from, Math.min(to, this.#now), undefined, ({ segment, enterAt, travelMs }) => {
+      const delayMs = travelMs - conditions.graph.freeFlowMsOf(segment) - conditions.knowledge.signalMs(segment);
+      visit(segment, minuteOf(enterAt), conditions.weight, Math.max(0, delayMs));
+    });
+  }
+
+  #visitPassages(from: number, to: number, extent: Extent, visit: (passage: Passage) => void): Promise<void> {
+    return this.#occupancy.visitPlans(from, to, extent, this.#mark, (plan) =>
+      passagesOf(plan, from, to, this.#atlas.roads, this.#atlas, this.#forecast.turnShare).forEach(visit),
+    );
+  }
+}

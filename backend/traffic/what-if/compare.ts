@@ -1,0 +1,80 @@
+import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import { writeTime } from "../../protocol/values.ts";
+import type { WhatIf } from "../../protocol/what-if.ts";
+import { sameRoute } from "../../trips/stretches.ts";
+import { MINUTE_MS } from "../../trips/trip.ts";
+import type { PassResult } from "../forecast/pass.ts";
+import { FLOW, minuteOf } from "../forecast/timetable.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+/** A sandbox once it has settled. */
+export interface Outcome {
+  sandbox: Sandbox;
+  pass: PassResult;
+}
+
+/** By trip. NaN for one that never arrives. */
+export function arrivalsOf({ pass }: Outcome): Map<string, number> {
+  return new Map(pass.ids.map((id, index) => [id, pass.arriveAt[index]]));
+}
+
+/** The trips of the first outcome whose arrival or route differs in the second, the most changed first. */
+export function compareTrips(before: Outcome, after: Outcome, graph: RoadGraph): WhatIf["trips"] {
+  const [was, is] = [before, after].map(arrivalsOf);
+  const timeOf = (time: number) => (Number.isNaN(time) ? null : writeTime(Math.round(time)));
+  const changes = [...before.sandbox.trips.values()].flatMap(({ id, plan, blockedBy: wasBlockedBy }) => {
+    const trip = after.sandbox.trips.get(id);
+    if (!trip || !was.has(id)) return [];
+    const [earlier, later] = [was.get(id) ?? NaN, is.get(id) ?? NaN];
+    const laterS = Number.isNaN(later - earlier) ? null : Math.round((later - earlier) / 1000);
+    const rerouted = trip.plan !== plan && !sameRoute(trip.plan.drive(graph), plan.drive(graph));
+    if (!laterS && !rerouted && trip.blockedBy === wasBlockedBy) return [];
+    return {
+      id,
+      arriveAt: { before: timeOf(earlier), after: timeOf(later) },
+      laterS,
+      rerouted,
+      blockedBy: trip.blockedBy,
+    };
+  });
+  const sizeOf = ({ laterS }: WhatIf["trips"][number]) => Math.abs(laterS ?? Number.MAX_SAFE_INTEGER);
+  return changes.sort((a, b) => sizeOf(b) - sizeOf(a) || (a.id < b.id ? -1 : 1));
+}
+
+function totalsOf({ sandbox: { forecast } }: Outcome, now: number) {
+  const { timetable, conditions } = forecast;
+  const [vehicles, delayS] = [0, 0].map(() => new Float64Array(conditions.graph.segmentCount));
+  timetable.forEach((segment, minute, cell) => {
+    if (minute < minuteOf(now) - 1) return;
+    vehicles[segment] += timetable.values[cell + FLOW];
+    delayS[segment] += (timetable.values[cell + FLOW] * forecast.delayMs(segment, minute * MINUTE_MS)) / 1000;
+  });
+  return { vehicles, delayS };
+}
+
+/** The roads on which the traffic or its delay differs, the most changed first. */
+export function compareRoads(before: Outcome, after: Outcome, graph: RoadGraph, now: number): WhatIf["roads"] {
+  const [was, is] = [before, after].map((outcome) => totalsOf(outcome, now));
+  const shiftOf = (segment: SegmentIndex) => Math.abs(is.vehicles[segment] - was.vehicles[segment]);
+  const changed = new Map<string | SegmentIndex, SegmentIndex[]>();
+  for (let segment = 0; segment < graph.segmentCount; segment++) {
+    if (shiftOf(segment) < 0.5 && Math.abs(is.delayS[segment] - was.delayS[segment]) < 1) continue;
+    const road = graph.nameOf(segment) || segment;
+    if (!changed.get(road)?.push(segment)) changed.set(road, [segment]);
+  }
+  const roads = [...changed.values()].map((segments) => {
+    const total = (values: Float64Array) => Math.round(segments.reduce((sum, segment) => sum + values[segment], 0));
+    const shifted = segments.reduce((most, segment) => (shiftOf(segment) > shiftOf(most) ? segment : most));
+    return {
+      name: graph.nameOf(shifted),
+      segments: segments.map((segment) => graph.idOf(segment)),
+      delayVehicleS: { before: total(was.delayS), after: total(is.delayS) },
+      vehicles: { before: Math.round(was.vehicles[shifted]), after: Math.round(is.vehicles[shifted]) },
+    };
+  });
+  const change = ({ before, after }: { before: number; after: number }) => Math.abs(after - before);
+  return roads.sort(
+    (a, b) => change(b.delayVehicleS) - change(a.delayVehicleS) || change(b.vehicles) - change(a.vehicles),
+  );
+}

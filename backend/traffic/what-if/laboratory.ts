@@ -1,0 +1,78 @@
+import { once } from "node:events";
+import type { RouteFinder } from "../../../routing/search/routes.ts";
+import { Problem, type ProblemDetails } from "../../protocol/problem.ts";
+import type { WhatIf, WhatIfRequest } from "../../protocol/what-if.ts";
+import { startWorker } from "../../start-worker.ts";
+import type { Atlas } from "../atlas.ts";
+import type { Knowledge } from "../forecast/knowledge.ts";
+import type { Journal } from "../journal.ts";
+import { runTrial, type Trial } from "./trial.ts";
+
+/** Trials take turns, and each holds a copy of all live plans while it runs. */
+const MOST_WAITING = 4;
+const LONGEST_TRIAL_MS = 5 * 60_000;
+
+export interface LaboratoryParts {
+  journal: Journal;
+  atlas: Atlas;
+  router: RouteFinder;
+  knowledge: Knowledge;
+  now: () => number;
+  /** The buffer of the loaded map. With it, each trial runs in a thread of its own. */
+  map?: SharedArrayBuffer;
+}
+
+async function runInWorker(trial: Trial, map: SharedArrayBuffer): Promise<WhatIf> {
+  const worker = startWorker(new URL("./trial-worker.ts", import.meta.url), { map, trial });
+  const signal = AbortSignal.timeout(LONGEST_TRIAL_MS);
+  try {
+    const [reply] = (await once(worker, "message", { signal })) as [{ answer: WhatIf } | { problem: ProblemDetails }];
+    if ("problem" in reply) throw new Problem(reply.problem.code, reply.problem.detail);
+    return reply.answer;
+  } catch (error) {
+    throw signal.aborted
+      ? new Problem("too-large", "body: the trial took over five minutes; try fewer extra trips")
+      : error;
+  } finally {
+    await worker.terminate();
+  }
+}
+
+/** Answers "what if". It only reads the live state. */
+export class Laboratory {
+  readonly #parts: LaboratoryParts;
+  #last: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
+
+  constructor(parts: LaboratoryParts) {
+    this.#parts = parts;
+  }
+
+  async try(request: WhatIfRequest): Promise<WhatIf> {
+    if (this.#waiting >= MOST_WAITING)
+      throw new Problem("too-many", `${MOST_WAITING} what-if runs are waiting already`);
+    this.#waiting++;
+    const run = () => this.#run(request).finally(() => this.#waiting--);
+    return (this.#last = this.#last.then(run, run));
+  }
+
+  async #run(request: WhatIfRequest): Promise<WhatIf> {
+    const { journal, atlas, router, knowledge, map } = this.#parts;
+    const snapshot = await journal.answer(() => {
+      const [now, { live }] = [this.#parts.now(), journal];
+      const onThisMap = (entries: Int32Array) =>
+        entries.every((value, cell) => cell % 2 === 1 || !atlas.isRetired(value));
+      const trips = [...live.trips()].filter(
+        ({ plan, ended }) => !ended && plan.arriveAt > now && onThisMap(plan.entries),
+      );
+      return {
+        now,
+        cti: live.mark.cti,
+        trips,
+        incidents: [...live.incidents.values()],
+        knowledge: knowledge.copyAt(now),
+      };
+    });
+    return map ? runInWorker({ snapshot, request }, map) : runTrial({ snapshot, request }, atlas, router);
+  }
+}
