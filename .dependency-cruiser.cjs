@@ -5,6 +5,7 @@ const MAY_IMPORT = {
   "routing/graph": ["routing/osm"],
   "routing/search": ["routing/osm", "routing/graph"],
   "routing/directions": ["routing/osm", "routing/graph", "routing/search"],
+  "routing/matching": ["routing/osm", "routing/graph", "routing/search"],
   routing: [],
   "backend/protocol": [],
   "backend/stream": [],

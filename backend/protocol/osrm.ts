@@ -4,6 +4,7 @@ import { Time } from "./values.ts";
 
 export const OSRM_LIMITS = {
   routeCoordinates: 500,
+  matchCoordinates: 1000,
   tableCells: 10_000,
   nearestRoads: 100,
   alternatives: 3,
@@ -20,6 +21,7 @@ export type OsrmCode =
   | "InvalidValue"
   | "NoSegment"
   | "NoRoute"
+  | "NoMatch"
   | "TooBig";
 
 export class OsrmError extends Error {
@@ -94,6 +96,13 @@ export const RouteOptions = z.strictObject({
   waypoints: listOf(";", Whole).optional(),
 });
 export type RouteOptions = z.output<typeof RouteOptions>;
+
+export const MatchOptions = RouteOptions.extend({
+  timestamps: listOf(";", Whole).optional(),
+  gaps: oneOf("split", "ignore").default("split"),
+  tidy: Switch.default(false),
+});
+export type MatchOptions = z.output<typeof MatchOptions>;
 
 export const NearestOptions = z.strictObject({ ...general, number: Whole.default(1) });
 

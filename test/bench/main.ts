@@ -4,13 +4,14 @@ import { parseArgs } from "node:util";
 
 const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
+  matching: () => import("./matching.ts"),
   router: () => import("./router.ts"),
   scale: () => import("./scale.ts"),
   sumo: () => import("./sumo/run.ts"),
 };
 /** These need other programs and a map, so they run only when named. */
 const ON_REQUEST = ["sumo"];
-const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags"];
+const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

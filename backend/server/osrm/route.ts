@@ -23,7 +23,7 @@ function checkSize(count: number, { alternatives }: RouteOptions): void {
 }
 
 /** The indexes of the coordinates that legs begin and end at. The route passes the others in silence. */
-function stopsOf(count: number, given: number[] | undefined): number[] {
+export function stopsOf(count: number, given: number[] | undefined): number[] {
   if (!given) return Array.from({ length: count }, (_, index) => index);
   const rising = given.every((index, i) => i === 0 || index > given[i - 1]);
   if (rising && given[0] === 0 && given.at(-1) === count - 1) return given;
@@ -40,7 +40,7 @@ function timedLegs({ graph, router, atlas, coordinates, conditions, outlook }: I
   return legs.map(({ length }) => drive.splice(0, length));
 }
 
-function routeOf(inquiry: Inquiry, route: Route, stops: number[], options: RouteOptions) {
+export function routeOf(inquiry: Inquiry, route: Route, stops: number[], options: RouteOptions) {
   const spansByLeg = stops.slice(1).map((stop, i) => {
     const spans = joinSpans(route.legs.slice(stops[i], stop).flat());
     return spans.every(isStanding) ? spans.slice(-1) : spans.filter((span) => !isStanding(span));

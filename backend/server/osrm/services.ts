@@ -3,6 +3,7 @@ import { Router, type Request } from "express";
 import { RouteError } from "../../../routing/search/routes.ts";
 import { OsrmError } from "../../protocol/osrm.ts";
 import type { OsrmParts } from "./inquiry.ts";
+import { matchService } from "./match.ts";
 import { nearestService } from "./nearest.ts";
 import { routeService } from "./route.ts";
 import { tableService } from "./table.ts";
@@ -11,11 +12,11 @@ import { readUrl, type OsrmUrl } from "./url.ts";
 type Service = (parts: OsrmParts, url: OsrmUrl) => object | Promise<object>;
 
 const SERVICES = new Map(
-  Object.entries<Service>({ route: routeService, nearest: nearestService, table: tableService }),
+  Object.entries<Service>({ route: routeService, nearest: nearestService, table: tableService, match: matchService }),
 );
 
 /** Our services' paths, and any other in OSRM's form, so that its client is told in its own terms what is missing. */
-const PATHS = /^\/(?:(?:route|nearest|table)(?:\/|$)|[a-z]+\/v\d+\/)/;
+const PATHS = /^\/(?:(?:route|nearest|table|match)(?:\/|$)|[a-z]+\/v\d+\/)/;
 
 /** These services only read the map, so any page may call them, as it may call OSRM. */
 const HEADERS = {
