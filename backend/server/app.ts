@@ -22,7 +22,7 @@ import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { suggestionEndpoints } from "./suggestion-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
-import { readUpload } from "./upload.ts";
+import { readRawUpload, readUpload } from "./upload.ts";
 
 export interface AppParts extends Pick<OsrmParts, "router"> {
   traffic: Traffic;
@@ -86,7 +86,7 @@ export function createApp({ traffic, router, label, log }: AppParts): Express {
   // Any content type is read as JSON, since `curl -d` calls it a form.
   const readJson = express.json({ type: () => true, strict: false, limit: `${MOST_BODY_MB}mb` });
   for (const endpoint of endpoints) {
-    const read = endpoint.upload ? readUpload : readJson;
+    const read = endpoint.upload === "bytes" ? readRawUpload : endpoint.upload ? readUpload : readJson;
     app[endpoint.method](endpoint.path, read, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
   }
   for (const { path } of endpoints) {

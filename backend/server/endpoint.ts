@@ -28,8 +28,8 @@ interface Description<Query extends z.ZodType, Body extends z.ZodType, Answer ex
   summary: string;
   query?: Query;
   body?: Body;
-  /** The body is a file, which may be large, gzipped, in UTF-16 or in a form. */
-  upload?: boolean;
+  /** The body is a file, which may be large, gzipped, in UTF-16 or in a form. It is JSON, or else `FileBytes`. */
+  upload?: boolean | "bytes";
   answer: Answer;
   /** Whether it can answer 201 as well as 200. */
   creates?: boolean;

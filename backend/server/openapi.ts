@@ -19,13 +19,18 @@ function parametersOf({ path, query }: Endpoint) {
   ];
 }
 
+function contentOf(body: z.ZodType, { upload }: Endpoint) {
+  if (upload === "bytes") return { "application/octet-stream": { schema: { type: "string", format: "binary" } } };
+  return { "application/json": { schema: schemaOf(body, "input") } };
+}
+
 function operationOf(endpoint: Endpoint) {
   const { summary, body, answer, creates } = endpoint;
   const content = { "application/json": { schema: schemaOf(answer, "output") } };
   return {
     summary,
     parameters: parametersOf(endpoint),
-    requestBody: body && { required: true, content: { "application/json": { schema: schemaOf(body, "input") } } },
+    requestBody: body && { required: true, content: contentOf(body, endpoint) },
     responses: {
       200: { description: creates ? "It was there already" : "The answer", content },
       ...(creates && { 201: { description: "It was made, and is stored", content } }),

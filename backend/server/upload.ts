@@ -1,4 +1,5 @@
-import express, { type RequestHandler } from "express";
+import express, { type Request, type RequestHandler, type Response as Reply } from "express";
+import { z } from "zod";
 import { MOST_FILE_MB, readJsonFile } from "../formats/json-file.ts";
 import { Problem } from "../protocol/problem.ts";
 
@@ -17,15 +18,27 @@ async function fileInForm(bytes: Buffer<ArrayBuffer>, contentType: string): Prom
 
 const readBytes = express.raw({ type: () => true, limit: `${MOST_FILE_MB}mb` });
 
-/** Reads a body that is a user's JSON file as it was saved, or a form that holds one. */
-export const readUpload: RequestHandler = async (request, response, next) => {
+async function bytesOf(request: Request, response: Reply): Promise<Uint8Array> {
   const failure = await new Promise<unknown>((resolve) => readBytes(request, response, resolve));
   if ((failure as { type?: string } | undefined)?.type === "entity.too.large") {
     throw new Problem("too-large", `body: is over the limit of ${MOST_FILE_MB} MB`);
   }
-  if (failure) return next(failure);
+  if (failure) throw failure as Error;
   const body = (request.body as Buffer<ArrayBuffer> | undefined) ?? Buffer.alloc(0);
-  const bytes = request.is("multipart") ? await fileInForm(body, request.get("content-type") ?? "") : body;
-  request.body = await readJsonFile(bytes, "body");
+  return request.is("multipart") ? fileInForm(body, request.get("content-type") ?? "") : body;
+}
+
+/** Reads a body that is a user's JSON file as it was saved, or a form that holds one. */
+export const readUpload: RequestHandler = async (request, response, next) => {
+  request.body = await readJsonFile(await bytesOf(request, response), "body");
   next();
 };
+
+/** The same for any file, which is left as bytes. */
+export const readRawUpload: RequestHandler = async (request, response, next) => {
+  request.body = await bytesOf(request, response);
+  next();
+};
+
+/** The `body` of an endpoint with `upload: "bytes"`. `readTextFile` turns it into text. */
+export const FileBytes = z.instanceof(Uint8Array);
