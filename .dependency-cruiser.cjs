@@ -6,6 +6,7 @@ const MAY_IMPORT = {
   "routing/search": ["routing/osm", "routing/graph"],
   "routing/directions": ["routing/osm", "routing/graph", "routing/search"],
   "routing/matching": ["routing/osm", "routing/graph", "routing/search"],
+  "routing/tracking": ["routing/graph/(geo|polyline).ts"],
   routing: [],
   "backend/protocol": [],
   "backend/stream": [],
@@ -15,7 +16,7 @@ const MAY_IMPORT = {
   "backend/formats": ["routing", "backend/(protocol|trips|traffic)"],
   "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|formats|package-root.ts)"],
   "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/protocol"],
-  frontend: ["backend/protocol"],
+  frontend: ["routing/tracking", "backend/protocol"],
 };
 
 module.exports = {

@@ -1,0 +1,105 @@
+/** What there is to say after a fix, if anything. */
+import { distanceM } from "../graph/geo.ts";
+import type { Fix } from "./fixes.ts";
+import { lateMsAt, type TrackedRoute } from "./route.ts";
+import type { TrackerReport, TrackerState } from "./state.ts";
+import type { Tolerances } from "./tolerances.ts";
+
+/** The moment after a fix has been taken into the state. */
+export interface Moment {
+  route: TrackedRoute;
+  state: TrackerState;
+  fix: Fix;
+  /** How far the fix is from the route ahead. */
+  awayM: number;
+  sinceLastMs: number;
+  tolerances: Tolerances;
+}
+
+/** Fixes this far apart do not share their errors, so fewer of them are proof. */
+const SPARSE_MS = 10_000;
+/** After a longer gap, a wild fix looks like a drive, so one alone proves nothing. */
+const GAP_MS = 20_000;
+/** How far along the route a fix may be wrong. */
+const DOUBT_M = 15;
+/** A vehicle has left a place, such as its start or its stop, once it is this far from it. */
+const LEFT_M = 60;
+/** One that parks this near its destination has arrived. */
+const PARKED_M = 100;
+/** Where the map has no road, each report waits for twice the distance of the last, from this up to 16 times this. */
+const UNMAPPED_M = 200;
+
+function standingMs({ route, state: { rest }, fix }: Moment): number {
+  return rest?.standing ? fix.at - Math.max(rest.since, route.departAt) : 0;
+}
+
+function hasSetOff({ route, state: { mark } }: Moment): boolean {
+  return mark !== undefined && mark.alongM > LEFT_M && mark.alongM >= route.marksM[0];
+}
+
+function hasArrived(moment: Moment): boolean {
+  const { route, state, fix, tolerances } = moment;
+  if (fix.at < route.departAt && !hasSetOff(moment)) return false;
+  const remainingM = route.lengthM - (state.mark?.alongM ?? 0);
+  if (state.mark && state.offFixes === 0 && remainingM <= tolerances.arrivedM) return true;
+  // A round trip begins at its destination, and may pass it.
+  if (route.hasVias && remainingM > 2 * PARKED_M) return false;
+  const ends = [route.destination, route.line[route.line.length - 1]];
+  const awayM = Math.min(...ends.map((end) => distanceM(end, fix.position)));
+  if (state.offFixes > 0 && state.mark && awayM <= tolerances.arrivedM) return true;
+  return awayM <= PARKED_M && hasSetOff(moment) && standingMs(moment) >= tolerances.stoppedS * 1000;
+}
+
+function isOffRoute(moment: Moment): boolean {
+  const { route, state, fix, awayM, sinceLastMs, tolerances } = moment;
+  const { mark, astray, offFixes } = state;
+  if (!hasSetOff(moment)) {
+    // Until it is due to leave it may be anywhere, and then it has to get from its yard to the road.
+    const yardM = distanceM(route.start, route.line[0]);
+    if (fix.at < route.departAt || distanceM(route.start, fix.position) <= yardM + tolerances.offRouteM) return false;
+  }
+  // The plan that answered the last report does not pass where that was made, and nor would another.
+  if (astray && !mark && distanceM(astray.position, fix.position) < UNMAPPED_M * 2 ** Math.min(4, astray.reports - 1))
+    return false;
+  if (sinceLastMs < SPARSE_MS) return offFixes >= tolerances.offRouteFixes;
+  const clear = sinceLastMs <= GAP_MS && awayM > 2 * Math.max(tolerances.offRouteM, 2 * (fix.accuracyM ?? 0));
+  return offFixes >= tolerances.offRouteFixes - (clear ? 2 : 1) && (clear || offFixes > 1);
+}
+
+function isOffSchedule(moment: Moment): boolean {
+  const { route, state, fix, tolerances } = moment;
+  if (!state.mark || fix.at - (state.toldAt ?? -Infinity) < tolerances.offScheduleS * 1000) return false;
+  const lateMs = lateMsAt(route, state.mark.alongM, fix.at, DOUBT_M);
+  if (lateMs < 0 && !hasSetOff(moment)) return false;
+  const leftMs = route.arriveAt - (fix.at - lateMs);
+  return Math.abs(lateMs) > Math.max(tolerances.offScheduleS * 1000, tolerances.offScheduleShare * leftMs);
+}
+
+export function reportOf(moment: Moment): { state: TrackerState; reports: TrackerReport[] } {
+  const { route, state, fix, tolerances } = moment;
+  const { stop, rest, told } = state;
+  const { at } = fix;
+  const position = rest?.standing ? rest.position : fix.position;
+  const heading = state.course?.heading;
+  const say = (kind: Exclude<TrackerReport["kind"], "arrived">, changes: Partial<TrackerState>) => ({
+    state: { ...state, ...changes, toldAt: at },
+    reports: [{ kind, at, position, ...(heading !== undefined && { heading: Math.round(heading) }) }],
+  });
+  const silence = { state, reports: [] };
+
+  if (hasArrived(moment)) return { state: { ...state, arrived: true }, reports: [{ kind: "arrived", at }] };
+  if (stop) {
+    if (!stop.position) return { state: { ...state, stop: { ...stop, position } }, reports: [] };
+    if (!rest?.standing && distanceM(stop.position, position) > LEFT_M) return say("resumed", { stop: undefined });
+    const overstays = !stop.noticed && at > (route.stoppedUntil ?? Infinity) + tolerances.offScheduleS * 1000;
+    return overstays ? say("stopped", { stop: { position, noticed: true } }) : silence;
+  }
+  if (standingMs(moment) >= tolerances.stoppedS * 1000) return say("stopped", { stop: { position, noticed: true } });
+  if (state.offFixes > 0) {
+    if (told.includes("off-route") || !isOffRoute(moment)) return silence;
+    const astray = { position, reports: (state.astray?.reports ?? 0) + 1 };
+    return say("off-route", { told: [...told, "off-route"], astray });
+  }
+  if (told.includes("progress") || !isOffSchedule(moment)) return silence;
+  return say("progress", { told: [...told, "progress"] });
+}
