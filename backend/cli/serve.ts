@@ -16,6 +16,7 @@ import { Clock } from "../traffic/clock.ts";
 import { WorkerEngine } from "../traffic/forecast/worker-engine.ts";
 import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
+import { driverServices } from "./driver-services.ts";
 import { listen } from "./listen.ts";
 import { mapNameOf, openMap } from "./map-options.ts";
 import { Progress } from "./progress.ts";
@@ -110,7 +111,8 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     );
   }
 
-  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log }));
+  const more = driverServices(traffic, database);
+  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, more }));
   const sockets = attachSockets(http, traffic, log);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());

@@ -28,6 +28,8 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
   traffic: Traffic;
   label: MapLabel;
   log: Logger;
+  /** The routes that need more than the traffic: a store of their own, the map's file, the server's addresses. */
+  more?: Endpoint[];
 }
 
 const NO_QUERY = z.strictObject({});
@@ -66,7 +68,7 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 }
 
 /** The HTTP interface and the pages. */
-export function createApp({ traffic, router, label, log }: AppParts): Express {
+export function createApp({ traffic, router, label, log, more = [] }: AppParts): Express {
   const endpoints = [
     ...tripEndpoints(traffic),
     ...incidentEndpoints(traffic),
@@ -74,6 +76,7 @@ export function createApp({ traffic, router, label, log }: AppParts): Express {
     ...forecastEndpoints(traffic),
     ...occupancyEndpoints(traffic),
     ...mapEndpoints(traffic.atlas, label),
+    ...more,
     ...serviceEndpoints(traffic),
   ];
   const metrics = metricsOf(traffic);
@@ -107,7 +110,7 @@ export function createApp({ traffic, router, label, log }: AppParts): Express {
       outlook: () => traffic.lookout.forecast,
     }),
   );
-  app.use(express.static(join(packageRoot, "dist/frontend")));
+  app.use(express.static(join(packageRoot, "dist/frontend"), { extensions: ["html"] }));
 
   app.use((request) => {
     throw new Problem("not-found", `there is nothing at ${request.path}; /openapi.json lists the routes`);

@@ -12,16 +12,23 @@ export function metricsOf({ dispatcher, journal, subscriptions }: Traffic): Regi
   gauge("forelane_live_trips", "Trips held in memory", () => journal.live.size);
   gauge("forelane_log_position", "Records committed to the log", () => journal.committed.position);
   gauge("forelane_subscriptions", "Open subscriptions", () => subscriptions.size);
+  gauge("forelane_connected_drivers", "Trips whose driver has a socket open", () => dispatcher.leases.held);
 
   const counter = (name: string, help: string, labelNames: string[] = []) =>
     new Counter({ name, help, labelNames, registers });
   const revisions = counter("forelane_revisions_total", "Revisions committed, by reason", ["reason"]);
   const late = counter("forelane_late_reports_total", "Reports from before the CTI, which took effect at it instead");
   const failures = counter("forelane_store_failures_total", "Commits that failed");
+  const heartbeats = counter("forelane_heartbeats_total", "Heartbeats taken");
+  const lost = counter("forelane_lost_trips_total", "Trips lost, to silence or to a stop with no end");
   journal.on("failed", () => failures.inc());
   journal.on("committed", (group) => {
-    for (const { record } of group) if (record.trip) revisions.inc({ reason: record.trip.reason });
+    for (const { record } of group) {
+      if (record.trip) revisions.inc({ reason: record.trip.reason });
+      if (record.trip?.reason === "lost") lost.inc();
+    }
   });
   dispatcher.on("late-report", () => late.inc());
+  dispatcher.on("heartbeat", () => heartbeats.inc());
   return registry;
 }

@@ -6,9 +6,10 @@ import type { Acknowledgement, ClientMessages, Event, Payload, ServerMessages } 
 import { parse, Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { StreamEvent } from "../stream/events.ts";
-import type { Subscription } from "../traffic/subscriptions.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import { DriverFeed } from "./driver-feed.ts";
 import { problemOf } from "./problems.ts";
+import { detailsOf } from "./trip-view.ts";
 
 const MOST_SUBSCRIPTIONS = 10_000;
 
@@ -22,8 +23,13 @@ function writeEvent(event: StreamEvent<Payload>): Event {
     : { kind: "retract", ...lifetime, newEnd: writeEnd(event.newEnd) };
 }
 
-function serve(socket: Socket<ClientMessages, ServerMessages>, traffic: Traffic, log: Logger): void {
-  const open = new Map<string, Subscription>();
+function serve(
+  socket: Socket<ClientMessages, ServerMessages>,
+  traffic: Traffic,
+  drivers: DriverFeed,
+  log: Logger,
+): void {
+  const open = new Map<string, { end(): void }>();
   let made = 0;
 
   /** A client may send anything, and need not ask for an acknowledgement. */
@@ -39,8 +45,7 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, traffic: Traffic,
       }
     };
 
-  const subscribe = handling(async (request, acknowledge) => {
-    const opened = await traffic.subscribe(parse(Subscribe, request, "subscribe"));
+  function admit(opened: { end(): void }, acknowledge: (answer: Acknowledgement) => void): string {
     if (!socket.connected || open.size >= MOST_SUBSCRIPTIONS) {
       opened.end();
       throw new Problem("too-many", `subscribe: one socket can hold ${MOST_SUBSCRIPTIONS} subscriptions`);
@@ -48,6 +53,22 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, traffic: Traffic,
     const subscription = `s${++made}`;
     open.set(subscription, opened);
     acknowledge({ subscription });
+    return subscription;
+  }
+
+  const subscribe = handling(async (message, acknowledge) => {
+    const request = parse(Subscribe, message, "subscribe");
+    if (request.driver && request.trip !== undefined) {
+      const opened = await drivers.open(request.trip, request.revision);
+      admit(opened, acknowledge);
+      const { atlas, dispatcher } = traffic;
+      const acceptLanguage = socket.handshake.headers["accept-language"];
+      return opened.start((trip) =>
+        socket.emit("trip", detailsOf(trip, { atlas, now: dispatcher.now, acceptLanguage })),
+      );
+    }
+    const opened = await traffic.subscribe(request);
+    const subscription = admit(opened, acknowledge);
     opened.start(({ events, ...rest }) =>
       socket.emit("events", { subscription, ...rest, events: events.map(writeEvent) }),
     );
@@ -68,6 +89,7 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, traffic: Traffic,
 /** Serves subscriptions over socket.io. The HTTP server must have its request listener already. */
 export function attachSockets(http: HttpServer, traffic: Traffic, log: Logger): Server {
   const sockets = new Server<ClientMessages, ServerMessages>(http);
-  sockets.on("connection", (socket) => serve(socket, traffic, log));
+  const drivers = new DriverFeed(traffic);
+  sockets.on("connection", (socket) => serve(socket, traffic, drivers, log));
   return sockets;
 }

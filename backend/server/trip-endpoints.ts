@@ -96,6 +96,10 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
       async (call) => detailsOf(await dispatcher.report(call.id, call.body), viewing(call)),
     ),
     endpoint(
+      { method: "post", path: "/v1/trips/:id/heartbeat", summary: "Renew a trip's lease", answer: Trip },
+      async (call) => detailsOf(await dispatcher.heartbeat(call.id), viewing(call)),
+    ),
+    endpoint(
       {
         method: "get",
         path: "/v1/revisions",

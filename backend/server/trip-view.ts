@@ -48,7 +48,7 @@ export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSum
   };
 }
 
-function lineOf(drive: Stretch[], atlas: Atlas): Position[] {
+export function lineOf(drive: Stretch[], atlas: Atlas): Position[] {
   const line = drive
     .flatMap(({ segment, fromM, toM }) => sliceLine(atlas.lineOf(segment), fromM, toM))
     .map(roundPosition)

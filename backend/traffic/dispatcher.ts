@@ -4,6 +4,7 @@ import type { RouteFinder } from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Intent, Report } from "../protocol/trips.ts";
 import { declare, digestOf } from "../trips/declare.ts";
+import { lapsed } from "../trips/lease.ts";
 import { reconsider } from "../trips/reconsider.ts";
 import { revise } from "../trips/revise.ts";
 import type { Network, Situation } from "../trips/situation.ts";
@@ -12,6 +13,7 @@ import type { Trip } from "../trips/trip.ts";
 import type { Clock } from "./clock.ts";
 import type { Lookout } from "./forecast/lookout.ts";
 import type { Journal } from "./journal.ts";
+import { Leases } from "./leases.ts";
 import type { Revision, Store } from "./log.ts";
 
 /** A batch is booked this many trips at a time, with other requests answered in between. */
@@ -41,9 +43,10 @@ export const unknownTrip = (id: string) => new Problem("not-found", `id: there i
 
 /**
  * Takes commands: decides what each one means, writes that to the log, and answers once it is committed. It emits
- * `late-report` for a report from before the CTI, which took effect at the CTI instead.
+ * `late-report` for a report from before the CTI, which took effect at the CTI instead, and `heartbeat`.
  */
-export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
+export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] }> {
+  readonly leases: Leases;
   readonly #parts: DispatcherParts;
   /** The last move of the clock that was asked for, if it is not done. Moves take turns. */
   #moving?: Promise<unknown>;
@@ -51,6 +54,7 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
   constructor(parts: DispatcherParts) {
     super();
     this.#parts = parts;
+    this.leases = new Leases(parts.journal.live, () => this.now);
   }
 
   get now(): number {
@@ -89,12 +93,28 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
       this.#parts.journal.answer(() => {
         const current = find(id);
         if (!current) throw unknownTrip(id);
+        // Even a report that is refused or repeated is a sign of life.
+        this.leases.renew(id);
         const situation = this.situation();
         const trip = revise(current.trip, report, situation);
         if (trip === current.trip) return trip;
         this.#write(trip, current);
+        this.leases.renew(id); // A trip that was lost has a lease again only now.
         if ((report.at ?? situation.now) < situation.cti) this.emit("late-report");
         return trip;
+      }),
+    );
+  }
+
+  /** Renews the trip's lease, and writes nothing. A lost trip stays lost, since only a report can say where it is. */
+  heartbeat(id: string): Promise<Trip> {
+    return this.#recaller([id])((find) =>
+      this.#parts.journal.answer(() => {
+        const current = find(id);
+        if (!current) throw unknownTrip(id);
+        this.leases.renew(id);
+        this.emit("heartbeat");
+        return current.trip;
       }),
     );
   }
@@ -158,14 +178,24 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
   #advance(to: number): void {
     const { journal, clock, graceMs } = this.#parts;
     const { live } = journal;
-    for (let due = live.nextDue(to); due; due = live.nextDue(to)) {
-      const situation = this.situation(Math.max(due.at, this.now));
-      for (const trip of due.trips) this.#write(prolongStop(trip, situation), live.get(trip.id));
+    for (const { id, at } of this.leases.lapsingBy(to)) {
+      this.#prolongStops(at);
+      const trip = live.leased.get(id);
+      if (trip) this.#write(lapsed(trip, at, this.situation(Math.max(at, this.now))), live.get(id));
     }
+    this.#prolongStops(to);
     const last = live.mark;
     const cti = Math.max(last.cti, to - graceMs);
     const moved = clock.manual ? to > last.knownAt || cti > last.cti : cti >= last.cti + CTI_STEP_MS;
     if (moved) journal.append({ position: last.position + 1, knownAt: to, cti });
+  }
+
+  #prolongStops(to: number): void {
+    const { live } = this.#parts.journal;
+    for (let due = live.nextDue(to); due; due = live.nextDue(to)) {
+      const situation = this.situation(Math.max(due.at, this.now));
+      for (const trip of due.trips) this.#write(prolongStop(trip, situation), live.get(trip.id));
+    }
   }
 
   #bookOne(intent: Intent | Problem, find: (id: string) => Revision | undefined): Booked | Problem {
@@ -185,6 +215,7 @@ export class Dispatcher extends EventEmitter<{ "late-report": [] }> {
       throw error;
     }
     this.#write(trip);
+    this.leases.renew(id);
     return { trip, created: true };
   }
 

@@ -1,3 +1,4 @@
+import { isLeased } from "../trips/lease.ts";
 import { REVIVAL_MS } from "../trips/revise.ts";
 import { dueAt } from "../trips/stops.ts";
 import { MINUTE_MS, type Trip } from "../trips/trip.ts";
@@ -23,6 +24,7 @@ export class LiveWindow {
   onChange?: (id: string, before: Trip | undefined, after: Trip | undefined) => void;
   readonly #trips = new Map<string, { revision: Revision; slot: Slot }>();
   readonly #awaitingWork = new Map<string, Trip>();
+  readonly #leased = new Map<string, Trip>();
   readonly #incidentRevisions = new Map<string, IncidentRevision>();
   #incidents?: ReadonlyMap<string, Incident>;
   #mark = EMPTY_LOG;
@@ -53,6 +55,11 @@ export class LiveWindow {
 
   get size(): number {
     return this.#trips.size;
+  }
+
+  /** The trips that silence could lose. */
+  get leased(): ReadonlyMap<string, Trip> {
+    return this.#leased;
   }
 
   get(id: string): Revision | undefined {
@@ -136,6 +143,8 @@ export class LiveWindow {
     else this.#trips.delete(id);
     if (revision && dueAt(revision.trip) !== undefined) this.#awaitingWork.set(id, revision.trip);
     else this.#awaitingWork.delete(id);
+    if (revision && isLeased(revision.trip)) this.#leased.set(id, revision.trip);
+    else this.#leased.delete(id);
     this.onChange?.(id, held?.revision.trip, revision?.trip);
   }
 }

@@ -91,6 +91,8 @@ export function declare(id: string, intent: Intent, situation: Situation, altern
     language,
   } = intent;
   const controls = { vehicle, start, heading, destination, via, arriveBy, policy, speed, avoid, language };
+  // Only where it is given, since every field of a trip is paid for by all of them.
+  if (intent.leaseS !== undefined) Object.assign(controls, { leaseS: intent.leaseS });
   const declaration = digestOf(intent);
   const wanted = intent.follow ? { ...controls, follow: intent.follow } : controls;
   return plansFor(wanted, departAt, situation, alternatives).map((plan) => {

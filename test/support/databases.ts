@@ -17,7 +17,10 @@ export function useDatabase(initdb) {
   const folder = scratchFolder();
   const held = {
     /** Drops all that is stored. */
-    empty: () => held.database.pool.query("DROP TABLE IF EXISTS log, segments, learned, _prisma_migrations"),
+    empty: () =>
+      held.database.pool.query(
+        "DROP TABLE IF EXISTS log, segments, learned, shares, incident_reports, _prisma_migrations",
+      ),
     /** Starts, or restarts, on what is stored. `wrap` can put a faulty store in the way. */
     async start({ graph, router }, { time = "08:00", wrap = (store) => store } = {}) {
       const atlas = new Atlas(graph);
