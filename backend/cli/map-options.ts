@@ -28,6 +28,8 @@ export function addMapOptions(command: Command): Command {
     .addOption(flag("--driving-side <side>", "(default: from where the map is)").choices(["left", "right"]));
 }
 
+export const mapFileOf = ({ map }: MapOptions) => map ?? join(packageRoot, "data/gothenburg.geojson.gz");
+
 export function mapNameOf({ map }: MapOptions): string {
   return map === undefined ? "Gothenburg" : basename(map).replace(/(\.(osm|pbf|xml|geojson|json|gz))+$/i, "");
 }
@@ -37,8 +39,7 @@ export async function openMap({ map, bbox, timeZone, drivingSide }: MapOptions, 
   const progress = new Progress();
   const onProgress = (stage: string, share: number) => progress.show(stage, share);
   try {
-    const file = map ?? join(packageRoot, "data/gothenburg.geojson.gz");
-    return await loadMap(file, { bbox, timeZone, drivingSide, cacheDir, onProgress });
+    return await loadMap(mapFileOf({ map }), { bbox, timeZone, drivingSide, cacheDir, onProgress });
   } finally {
     progress.clear();
   }

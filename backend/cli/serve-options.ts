@@ -9,6 +9,10 @@ export interface ServeOptions extends MapOptions {
   data: string;
   host: string;
   port: number;
+  https?: boolean;
+  httpsPort?: number;
+  tlsCert?: string;
+  tlsKey?: string;
   clock?: number;
   graceS: number;
   declaredShare?: number;
@@ -33,6 +37,16 @@ export function addServeOptions(command: Command): Command {
       flag("--host <address>", "the address to listen on", z.string().min(1, "must not be empty")).default("127.0.0.1"),
     )
     .addOption(flag("--port <number>", "the port to listen on; 0 picks a free one", wholeNumber(65_535)).default(8080))
+    .option("--https", "also serve HTTPS, which phones need, with a self-signed certificate (env: FORELANE_HTTPS)")
+    .addOption(
+      flag(
+        "--https-port <number>",
+        "the port for HTTPS (default: 8443, or a free one with --port 0)",
+        wholeNumber(65_535),
+      ),
+    )
+    .addOption(flag("--tls-cert <file>", "serve HTTPS with this PEM certificate instead", Path))
+    .addOption(flag("--tls-key <file>", "its PEM private key", Path))
     .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))
     .addOption(flag("--grace-s <seconds>", "how far the final past trails the clock", wholeNumber(86_400)).default(300))
     .addOption(
@@ -54,12 +68,18 @@ export function addServeOptions(command: Command): Command {
 }
 
 /** Commander would take any value of a switch's variable for yes, even `false`. */
-function demoVariable(): boolean | undefined {
-  const text = process.env.FORELANE_DEMO;
+function switchVariable(name: string): boolean | undefined {
+  const text = process.env[name];
   if (!text) return undefined;
   const { data, error } = z.stringbool().safeParse(text);
-  if (error) throw new UsageError(`FORELANE_DEMO must be true or false, not "${text}".`);
+  if (error) throw new UsageError(`${name} must be true or false, not "${text}".`);
   return data;
+}
+
+function wantsHttps({ https, httpsPort, tlsCert, tlsKey }: Partial<ServeOptions>): boolean {
+  if (tlsCert && !tlsKey) throw new UsageError("--tls-cert needs --tls-key, the file with its private key.");
+  if (tlsKey && !tlsCert) throw new UsageError("--tls-key needs --tls-cert, the file with its certificate.");
+  return https ?? switchVariable("FORELANE_HTTPS") ?? (tlsCert ?? httpsPort) !== undefined;
 }
 
 export function serveOptionsOf(command: Command): ServeOptions {
@@ -69,7 +89,8 @@ export function serveOptionsOf(command: Command): ServeOptions {
   return {
     ...given,
     databaseUrl,
+    https: wantsHttps(given),
     data: given.data ?? userPath(".forelane"),
-    demo: given.demo ?? demoVariable() ?? nothingOfTheUsers,
+    demo: given.demo ?? switchVariable("FORELANE_DEMO") ?? nothingOfTheUsers,
   };
 }

@@ -1,8 +1,12 @@
 /** The one place where the parts of the server are wired together. */
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { pino, type Logger } from "pino";
+import { PlaceFinder } from "../places/place-finder.ts";
 import { writeTime } from "../protocol/values.ts";
 import { createApp } from "../server/app.ts";
+import { phoneEndpoints } from "../server/phone-endpoints.ts";
+import { placeEndpoints } from "../server/place-endpoints.ts";
 import { attachSockets } from "../server/sockets.ts";
 import { DEMO_HEAD_START_MS, startDemo } from "../simulation/demo.ts";
 import type { Database } from "../storage/database.ts";
@@ -17,8 +21,10 @@ import { WorkerEngine } from "../traffic/forecast/worker-engine.ts";
 import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
 import { driverServices } from "./driver-services.ts";
+import { listenSecurely } from "./https.ts";
 import { listen } from "./listen.ts";
-import { mapNameOf, openMap } from "./map-options.ts";
+import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
+import { invitation, phoneAccess } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
 import type { ServeOptions } from "./serve-options.ts";
 
@@ -70,6 +76,9 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   const { http, url, ownUrl } = await listen(options.host, options.port);
   defer(() => http.close().closeAllConnections());
   defer(lockFolder(data));
+  const secure = options.https ? await listenSecurely(http, options) : undefined;
+  defer(() => secure?.close());
+  const listening = { ...(http.address() as AddressInfo), ...secure };
 
   // The database starts in its own thread while the map is read in this one.
   const opening = openDatabase(options, log);
@@ -111,12 +120,24 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     );
   }
 
-  const more = driverServices(traffic, database);
+  const places = new PlaceFinder(
+    { map: buffer, file: mapFileOf(options), bbox: options.bbox, cacheDir: join(data, "places") },
+    (err) => log.error({ err }, "Addresses and places could not be read or searched"),
+  );
+  defer(() => places.close());
+  const more = [
+    ...driverServices(traffic, database),
+    ...placeEndpoints(places),
+    ...phoneEndpoints(() => phoneAccess(listening)),
+  ];
   http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, more }));
   const sockets = attachSockets(http, traffic, log);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   keepTime(traffic, log, defer);
   if (demo) await runDemo(ownUrl, traffic, options, log, defer);
+  if (secure)
+    console.log(`HTTPS: ${secure.url}${options.tlsCert ? "" : ", self-signed, so a browser warns of it once"}`);
+  for (const line of invitation(phoneAccess(listening))) console.log(line);
   console.log(`Forelane is ready at ${url}`);
 }
