@@ -8,9 +8,10 @@ const BENCHMARKS = {
   router: () => import("./router.ts"),
   scale: () => import("./scale.ts"),
   sumo: () => import("./sumo/run.ts"),
+  tracking: () => import("./tracking/run.ts"),
 };
 /** These need other programs and a map, so they run only when named. */
-const ON_REQUEST = ["sumo"];
+const ON_REQUEST = ["sumo", "tracking"];
 const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
 
 const { values: options, positionals } = parseArgs({
