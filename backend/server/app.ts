@@ -16,6 +16,7 @@ import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
 import { occupancyEndpoints } from "./occupancy-endpoints.ts";
 import { openApiDocument } from "./openapi.ts";
+import { measureDevices, openDevices, osmandEndpoints } from "./osmand-endpoints.ts";
 import type { OsrmParts } from "./osrm/inquiry.ts";
 import { osrmServices } from "./osrm/services.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
@@ -69,17 +70,20 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 
 /** The HTTP interface and the pages. */
 export function createApp({ traffic, router, label, log, more = [] }: AppParts): Express {
+  const devices = openDevices(traffic, router, log);
   const endpoints = [
     ...tripEndpoints(traffic),
     ...incidentEndpoints(traffic),
     ...suggestionEndpoints(traffic),
     ...forecastEndpoints(traffic),
     ...occupancyEndpoints(traffic),
+    ...osmandEndpoints(traffic, devices),
     ...mapEndpoints(traffic.atlas, label),
     ...more,
     ...serviceEndpoints(traffic),
   ];
   const metrics = metricsOf(traffic);
+  measureDevices(devices, metrics);
   const app = express().disable("x-powered-by").disable("etag");
   app.use((_, response, next) => {
     response.set("x-content-type-options", "nosniff");

@@ -1,7 +1,7 @@
 /** What there is to say after a fix, if anything. */
 import { distanceM } from "../graph/geo.ts";
 import type { Fix } from "./fixes.ts";
-import { lateMsAt, type TrackedRoute } from "./route.ts";
+import { lateMsAt, pointAt, type TrackedRoute } from "./route.ts";
 import type { TrackerReport, TrackerState } from "./state.ts";
 import type { Tolerances } from "./tolerances.ts";
 
@@ -46,8 +46,9 @@ function hasArrived(moment: Moment): boolean {
   if (route.hasVias && remainingM > 2 * PARKED_M) return false;
   const ends = [route.destination, route.line[route.line.length - 1]];
   const awayM = Math.min(...ends.map((end) => distanceM(end, fix.position)));
-  if (state.offFixes > 0 && state.mark && awayM <= tolerances.arrivedM) return true;
-  return awayM <= PARKED_M && hasSetOff(moment) && standingMs(moment) >= tolerances.stoppedS * 1000;
+  const cameAnotherWay = state.offFixes > 0 && awayM <= tolerances.arrivedM;
+  const parked = awayM <= PARKED_M && standingMs(moment) >= tolerances.stoppedS * 1000;
+  return hasSetOff(moment) && (cameAnotherWay || parked);
 }
 
 function isOffRoute(moment: Moment): boolean {
@@ -77,17 +78,21 @@ function isOffSchedule(moment: Moment): boolean {
 
 export function reportOf(moment: Moment): { state: TrackerState; reports: TrackerReport[] } {
   const { route, state, fix, tolerances } = moment;
-  const { stop, rest, told } = state;
+  const { mark, stop, rest, told } = state;
   const { at } = fix;
   const position = rest?.standing ? rest.position : fix.position;
-  const heading = state.course?.heading;
-  const say = (kind: Exclude<TrackerReport["kind"], "arrived">, changes: Partial<TrackerState>) => ({
-    state: { ...state, ...changes, toldAt: at },
-    reports: [{ kind, at, position, ...(heading !== undefined && { heading: Math.round(heading) }) }],
-  });
+  const say = (kind: Exclude<TrackerReport["kind"], "arrived">, changes: Partial<TrackerState>) => {
+    // The server would take a fix that errs towards another road for a turn into it. A stop has the mean of many.
+    const onRoute = mark && state.offFixes === 0 && kind !== "stopped" && !route.lost;
+    const seen = onRoute ? pointAt(route, mark.alongM) : { position, heading: state.course?.heading };
+    const facing = seen.heading !== undefined && { heading: Math.round(seen.heading) };
+    return { state: { ...state, ...changes, toldAt: at }, reports: [{ kind, at, position: seen.position, ...facing }] };
+  };
   const silence = { state, reports: [] };
 
-  if (hasArrived(moment)) return { state: { ...state, arrived: true }, reports: [{ kind: "arrived", at }] };
+  if (route.lost && !stop) return told.includes("progress") ? silence : say("progress", { told: ["progress"] });
+  if (!route.lost && hasArrived(moment))
+    return { state: { ...state, arrived: true }, reports: [{ kind: "arrived", at }] };
   if (stop) {
     if (!stop.position) return { state: { ...state, stop: { ...stop, position } }, reports: [] };
     if (!rest?.standing && distanceM(stop.position, position) > LEFT_M) return say("resumed", { stop: undefined });

@@ -34,6 +34,8 @@ export interface TrackedRoute {
   reason: string;
   /** It has been reported to be over, so that no report would be taken. */
   ended: boolean;
+  /** The server has given it up, so its line ends where the vehicle was last believed to be. */
+  lost: boolean;
   knownAt: number;
   departAt: number;
   arriveAt: number;
@@ -77,6 +79,7 @@ export function routeOf(trip: PublicTrip): TrackedRoute {
     plan: `${trip.revision}:${trip.id}`,
     reason: trip.reason,
     ended: trip.reason === "arrived" || trip.reason === "cancelled",
+    lost: trip.status === "lost",
     knownAt: Date.parse(trip.knownAt),
     departAt,
     arriveAt,

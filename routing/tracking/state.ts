@@ -35,6 +35,11 @@ export function startTracking(): TrackerState {
   return { trail: {}, offFixes: 0, told: [] };
 }
 
+/** For when a report was refused or ignored, so that no new plan will come. It is made again, but not at once. */
+export function afterRefusal(state: TrackerState): TrackerState {
+  return { ...state, plan: undefined };
+}
+
 /** Where a plan had the vehicle when it was made, which is the last that the server knew. */
 export const expectedAlongM = (route: TrackedRoute, at: number) => plannedAlongM(route, Math.min(at, route.knownAt));
 

@@ -17,8 +17,8 @@ export interface Tolerances {
 export const DEFAULT_TOLERANCES: Tolerances = {
   offRouteM: 50,
   offRouteFixes: 3,
-  offScheduleS: 30,
-  offScheduleShare: 0.1,
+  offScheduleS: 20,
+  offScheduleShare: 0.05,
   stoppedS: 180,
   arrivedM: 30,
   worstAccuracyM: 50,

@@ -10,7 +10,7 @@ import { DEFAULT_TOLERANCES, type Tolerances } from "./tolerances.ts";
 
 export type { DropReason, Fix } from "./fixes.ts";
 export { plannedAlongM, pointAt, routeOf, type PublicTrip, type TrackedRoute } from "./route.ts";
-export { startTracking, type TrackerReport, type TrackerState } from "./state.ts";
+export { afterRefusal, startTracking, type TrackerReport, type TrackerState } from "./state.ts";
 export { DEFAULT_TOLERANCES, type Tolerances } from "./tolerances.ts";
 
 export interface Tracked {

@@ -52,6 +52,11 @@ export class Evidence {
       this.#holdUp(whole, inTraffic, at);
   }
 
+  /** Takes in that a vehicle with no trip drove these spans, with the traffic, from one time to another. */
+  observed(spans: readonly Stretch[], from: number, to: number): void {
+    if (to > from && this.#isSound(spans)) this.#learner.learn(spans, from, to);
+  }
+
   /** Takes in that nobody reported anything but what `report` was given during `(from, to]`. */
   silence(from: number, to: number, live: LiveWindow): void {
     const { knowledge } = this.#forecast;

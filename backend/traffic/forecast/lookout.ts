@@ -80,6 +80,8 @@ export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-faile
     return this.#forecast;
   }
 
+  readonly observed: Evidence["observed"] = (...drive) => this.#evidence.observed(...drive);
+
   async setDeclaredShare(share: number): Promise<void> {
     await this.#memoir?.saveSettings(share);
     this.#forecast.setDeclaredShare(share);

@@ -18,6 +18,12 @@ const forgetfulStore = {
 export async function openCity({ graph, router }, now) {
   const time = { now };
   const clock = Clock.running(() => time.now);
-  const traffic = await openTraffic({ atlas: new Atlas(graph), router, store: forgetfulStore, clock, graceMs: 300_000 });
+  const traffic = await openTraffic({
+    atlas: new Atlas(graph),
+    router,
+    store: forgetfulStore,
+    clock,
+    graceMs: 300_000,
+  });
   return { traffic, time };
 }

@@ -5,7 +5,7 @@ import { detailsOf } from "../../../backend/server/trip-view.ts";
 import { endOf, splitAtTime, startOf } from "../../../backend/trips/stretches.ts";
 import { distanceM } from "../../../routing/graph/geo.ts";
 import { positionOf } from "../../../routing/graph/measure.ts";
-import { routeOf, startTracking, track } from "../../../routing/tracking/tracker.ts";
+import { afterRefusal, routeOf, startTracking, track } from "../../../routing/tracking/tracker.ts";
 import { openCity } from "./city.ts";
 
 const LEASE_S = 600;
@@ -16,7 +16,8 @@ const STEP_MS = 500;
 const TICK_MS = 5000;
 const SAMPLE_MS = 15_000;
 
-const unlessRefused = (promise) => promise.catch((error) => (error instanceof Problem ? undefined : Promise.reject(error)));
+const unlessRefused = (promise) =>
+  promise.catch((error) => (error instanceof Problem ? undefined : Promise.reject(error)));
 
 /** With a socket, a phone has each new plan at once. Without, it has it with the answer to its next message. */
 export async function replay(map, drivers, { tolerances, socket }) {
@@ -59,15 +60,21 @@ export async function replay(map, drivers, { tolerances, socket }) {
   async function report(phone, body) {
     send(phone, body.kind);
     const trip = await unlessRefused(dispatcher.report(phone.id, parse(Report, body)));
-    if (!trip) tally.refused++;
-    adopt(phone, trip);
+    if (adopt(phone, trip)) return;
+    tally.refused++;
+    phone.state = afterRefusal(phone.state);
   }
 
   async function takeFix(phone, truth) {
     const { id, driver } = phone;
     tally.fixes++;
     if (socket && !phone.state.arrived && adopt(phone, journal.live.get(id).trip)) tally.pushed++;
-    const { state, reports } = track(phone.route, phone.state, { at: time.now, position: driver.blur(truth) }, tolerances);
+    const { state, reports } = track(
+      phone.route,
+      phone.state,
+      { at: time.now, position: driver.blur(truth) },
+      tolerances,
+    );
     phone.state = state;
     for (const body of reports) await report(phone, body);
     if (state.arrived || time.now - phone.sentAt < HEARTBEAT_MS) return;

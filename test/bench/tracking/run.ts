@@ -19,9 +19,12 @@ function print(name, { trips, unbooked, refused, fixes, messages, pings, pushed,
   const kinds = Object.entries(sent).map(([kind, count]) => `${count} ${kind}`);
   console.log(`${name}: ${trips} trips (${unbooked} not booked), ${each(fixes)} fixes a trip`);
   console.log(`  ${each(messages)} messages a trip, ${fewer(messages)}: ${kinds.join(", ")}; ${refused} refused`);
-  if (pings > 0) console.log(`  with ${each(pings)} pings a trip, ${fewer(messages + pings)}; ${each(pushed)} plans pushed`);
+  if (pings > 0)
+    console.log(`  with ${each(pings)} pings a trip, ${fewer(messages + pings)}; ${each(pushed)} plans pushed`);
   const [median, worst] = [0.5, 0.9].map((share) => quantile(errorsM.between, share));
-  console.log(`  error: median ${median} m, 90 % under ${worst} m; just before a fix, ${quantile(errorsM.before, 0.5)} m`);
+  console.log(
+    `  error: median ${median} m, 90 % under ${worst} m; just before a fix, ${quantile(errorsM.before, 0.5)} m`,
+  );
 }
 
 export async function run({ map: file, traces: tracesFile, trips = Infinity, case: only }) {

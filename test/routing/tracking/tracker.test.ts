@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { afterRefusal } from "../../../routing/tracking/tracker.ts";
 import { fix, fixes, phone, place, plan, timeOf } from "./drives.ts";
 
 const line = (...numbers) => numbers.flatMap((x, i) => (i % 2 === 0 ? [[x, numbers[i + 1]]] : []));
@@ -38,7 +39,7 @@ describe("a drive", () => {
   ])("that is %s reports its progress once", (_, speedMs, sign) => {
     const driven = phone(east).feed(fixes(0, 140, (s) => [s * speedMs, 0]));
     expect(driven.kinds()).toEqual(["progress"]);
-    expect(driven.progress().lateMs * sign).toBeGreaterThan(30_000);
+    expect(driven.progress().lateMs * sign).toBeGreaterThan(20_000);
   });
 
   test("is on plan anywhere within a segment's booking", () => {
@@ -130,7 +131,7 @@ describe("standing", () => {
     const resting = upTo(100);
     const stoppedUntil = new Date(timeOf(700)).toISOString();
     resting.route = plan(line(0, 0, 3000, 0), { revision: 2, reason: "stopped", stoppedUntil });
-    expect(resting.feed(fixes(101, 900, drift(1000))).said()).toEqual(["stopped 731"]);
+    expect(resting.feed(fixes(101, 900, drift(1000))).said()).toEqual(["stopped 721"]);
   });
 });
 
@@ -156,6 +157,15 @@ describe("hard roads", () => {
     ).toEqual(["arrived"]);
   });
 
+  test("a destination just behind the start is not reached by a fix that errs towards it", () => {
+    const block = plan(line(0, 0, 100, 0, 100, 100, -100, 100, -100, 0, -40, 0));
+    expect(
+      phone(block)
+        .feed(fix(0, [-38, 0]), fixes(1, 40, block.point))
+        .kinds(),
+    ).toEqual([]);
+  });
+
   test("a round trip has not arrived as it sets off", () => {
     const round = plan(line(0, 0, 500, 0, 500, 500, 0, 500, 0, 0), { via: [place([500, 500])] });
     expect(
@@ -172,6 +182,19 @@ describe("hard roads", () => {
 });
 
 describe("a new plan", () => {
+  test("that has given the vehicle up ends nowhere near its destination, and is answered with where it is", () => {
+    const silent = upTo(100);
+    silent.route = plan(line(0, 0, 1500, 0), { revision: 2, reason: "lost", status: "lost" });
+    expect(silent.feed(fixes(148, 200, east.point)).said()).toEqual(["progress 148"]);
+  });
+
+  test("that was refused is asked for again further on", () => {
+    const turned = upTo(100).feed(fixes(101, 110, turnNorth));
+    turned.state = afterRefusal(turned.state);
+    expect(turned.feed(fixes(111, 125, turnNorth)).kinds()).toEqual(["off-route"]);
+    expect(turned.feed(fixes(126, 160, turnNorth)).kinds()).toEqual(["off-route", "off-route"]);
+  });
+
   test("that does not come leaves one report, however long the vehicle strays", () => {
     const weaving = (s) => [s * 10, s % 40 < 20 ? 0 : 90];
     expect(
