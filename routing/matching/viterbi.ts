@@ -1,3 +1,4 @@
+import { distanceM } from "../graph/geo.ts";
 import { BEAM, COSTS, emissionCost, MAX_OUTLIERS, type Hypothesis, type Observation } from "./model.ts";
 import type { Source, Transitions } from "./transitions.ts";
 
@@ -5,6 +6,8 @@ import type { Source, Transitions } from "./transitions.ts";
 const RIVAL_COST = 3;
 /** So many outliers before a drive may be a drive of their own, with no road between the two. */
 const LEAST_APART = 3;
+/** A few fixes that get no farther than this are too little to call a drive. */
+const SCRAP_M = 300;
 
 /** Of the hypotheses for one observation, those worth going on with. */
 function survivorsOf(hypotheses: Hypothesis[]): Hypothesis[] {
@@ -49,8 +52,7 @@ function* follow(run: Observation[], first: number, transitions: Transitions): G
   return ends.reduce((best, end) => (end.cost < best.cost ? end : best), ends[0])?.hypothesis;
 }
 
-/** The likeliest drives through a run of observations, each as a hypothesis for every observation that it keeps. */
-export function* likeliestDrives(run: Observation[], transitions: Transitions): Generator<void, Hypothesis[][]> {
+function* allDrives(run: Observation[], transitions: Transitions): Generator<void, Hypothesis[][]> {
   const drives: Hypothesis[][] = [];
   for (let first = 0; first < run.length;) {
     const end = yield* follow(run, first, transitions);
@@ -59,9 +61,21 @@ export function* likeliestDrives(run: Observation[], transitions: Transitions): 
     for (let step: Hypothesis | undefined = end; step; step = step.previous) drive.push(step);
     drive.reverse();
     const passedOver = run.slice(first, run.indexOf(drive[0].observation, first));
-    if (passedOver.length >= LEAST_APART) drives.push(...(yield* likeliestDrives(passedOver, transitions)));
+    if (passedOver.length >= LEAST_APART) drives.push(...(yield* allDrives(passedOver, transitions)));
     if (drive.length > 1) drives.push(drive);
     first = run.indexOf(end.observation, first) + 1;
   }
   return drives;
+}
+
+/**
+ * The likeliest drives through a run of observations, each as a hypothesis for every observation that it keeps. A scrap
+ * that joins no longer drive, as on a forecourt or past a newer one-way sign, is left out, as it would be in mid-trace.
+ */
+export function* likeliestDrives(run: Observation[], transitions: Transitions): Generator<void, Hypothesis[][]> {
+  const drives = yield* allDrives(run, transitions);
+  const isScrap = (drive: Hypothesis[]) =>
+    drive.length <= MAX_OUTLIERS &&
+    drive.every(({ point }) => distanceM(point.position, drive[0].point.position) < SCRAP_M);
+  return drives.every(isScrap) ? drives : drives.filter((drive) => !isScrap(drive));
 }

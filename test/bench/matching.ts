@@ -29,11 +29,13 @@ function recorded({ graph }, matcher, file) {
   const matches = traces.map((fixes) => matcher.match(fixes));
   const cpuS = process.cpuUsage(before).user / 1e6;
   const outcomes = { good: 0, unmatched: 0, split: 0, illegal: 0, short: 0, long: 0 };
-  matches.forEach(({ matchings }, i) => {
+  let nearlyWhole = 0;
+  matches.forEach(({ matchings, places }, i) => {
     if (matchings.length !== 1) return outcomes[matchings.length === 0 ? "unmatched" : "split"]++;
     if (!isLegal(graph, matchings[0].spans)) return outcomes.illegal++;
     const ratio = lengthOf(matchings[0].spans) / sum(hopsOf(traces[i]));
     outcomes[ratio < 0.85 ? "short" : ratio > 1.3 ? "long" : "good"]++;
+    if (ratio >= 0.85 && ratio <= 1.3 && matchings[0].fixes.length >= 0.9 * places.length) nearlyWhole++;
   });
   const places = matches.flatMap((match) => match.places);
   const offM = places.flatMap((place) => place?.distanceM ?? []).sort((a, b) => a - b);
@@ -42,6 +44,7 @@ function recorded({ graph }, matcher, file) {
     `One legal route of 0.85 to 1.3 times the length: ${percent(outcomes.good, traces.length)} (target 95 %)`,
   );
   console.log(outcomes);
+  console.log(`The same, with nine fixes in ten kept: ${percent(nearlyWhole, traces.length)}`);
   console.log(
     `Fixes kept: ${percent(offM.length, places.length)}, a median ${offM[offM.length >> 1].toFixed(1)} m off`,
   );

@@ -132,6 +132,12 @@ describe("fixes", () => {
     ]);
   });
 
+  test("that are a scrap beside a longer drive are left out, and more than a scrap is kept", async () => {
+    const map = await draw(`A-1----2----3------4-B          C-5----6----7-------8-D`, { AB: {}, CD: {} });
+    const kept = (points) => map.match(points).matchings.map(({ fixes }) => fixes.map((i) => points[i]).join(""));
+    expect([kept("1235678"), kept("1234567"), kept("12345678")]).toEqual([["5678"], ["1234"], ["1234", "5678"]]);
+  });
+
   test.each(["", "1", "88"])("too few to match give no matching: '%s'", (points) => {
     expect(street.match(points)).toEqual({ matchings: [], places: [...points].map(() => undefined) });
   });
