@@ -6,6 +6,7 @@ import { Problem } from "../protocol/problem.ts";
 import { StoreError } from "../storage/store-error.ts";
 import { UsageError } from "./flags.ts";
 import { addImportIncidentsCommand } from "./import-incidents.ts";
+import { addImportCommand } from "./import.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addRouteCommand } from "./route.ts";
 import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
@@ -43,6 +44,7 @@ addServeOptions(program.command("serve").description("run the server and its pag
 );
 addRouteCommand(program);
 addInspectCommand(program);
+addImportCommand(program);
 addImportIncidentsCommand(program);
 
 try {

@@ -13,11 +13,13 @@ import type { Database } from "../storage/database.ts";
 import { openEmbeddedDatabase } from "../storage/embedded-database.ts";
 import { lockFolder } from "../storage/folder-lock.ts";
 import { openServerDatabase } from "../storage/server-database.ts";
+import { SqlArchive } from "../storage/sql-archive.ts";
 import { SqlDocuments } from "../storage/sql-documents.ts";
 import { SqlStore } from "../storage/sql-store.ts";
 import { Atlas } from "../traffic/atlas.ts";
 import { Clock } from "../traffic/clock.ts";
 import { WorkerEngine } from "../traffic/forecast/worker-engine.ts";
+import { ImportDesk } from "../traffic/imports/desk.ts";
 import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
 import { driverServices } from "./driver-services.ts";
@@ -130,10 +132,13 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     ...placeEndpoints(places),
     ...phoneEndpoints(() => phoneAccess(listening)),
   ];
-  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, more }));
+  const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
+  imports.on("failed", (err) => log.error({ err }, "An import failed"));
+  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, imports, more }));
   const sockets = attachSockets(http, traffic, log);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
+  defer(() => imports.close());
   keepTime(traffic, log, defer);
   if (demo) await runDemo(ownUrl, traffic, options, log, defer);
   if (secure)

@@ -8,9 +8,11 @@ import { z } from "zod";
 import { packageRoot, version } from "../package-root.ts";
 import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
+import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
 import { forecastEndpoints } from "./forecast-endpoints.ts";
+import { importEndpoints } from "./import-endpoints.ts";
 import { incidentEndpoints } from "./incident-endpoints.ts";
 import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
@@ -29,6 +31,8 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
   traffic: Traffic;
   label: MapLabel;
   log: Logger;
+  /** Without it there are no routes for files, and no data sets. */
+  imports?: ImportDesk;
   /** The routes that need more than the traffic: a store of their own, the map's file, the server's addresses. */
   more?: Endpoint[];
 }
@@ -69,14 +73,15 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 }
 
 /** The HTTP interface and the pages. */
-export function createApp({ traffic, router, label, log, more = [] }: AppParts): Express {
+export function createApp({ traffic, router, label, log, imports, more = [] }: AppParts): Express {
   const devices = openDevices(traffic, router, log);
   const endpoints = [
     ...tripEndpoints(traffic),
     ...incidentEndpoints(traffic),
     ...suggestionEndpoints(traffic),
     ...forecastEndpoints(traffic),
-    ...occupancyEndpoints(traffic),
+    ...occupancyEndpoints(traffic, imports),
+    ...(imports ? importEndpoints(traffic, imports) : []),
     ...osmandEndpoints(traffic, devices),
     ...mapEndpoints(traffic.atlas, label),
     ...more,

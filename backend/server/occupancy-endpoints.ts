@@ -1,32 +1,63 @@
 import { lineMeetsBox } from "./line-in-box.ts";
 import { Occupancy, OccupancyQuery, Timeline, TimelineQuery } from "../protocol/occupancy.ts";
-import { writeTime } from "../protocol/values.ts";
+import { Problem } from "../protocol/problem.ts";
+import { Id, writeTime } from "../protocol/values.ts";
+import type { ImportDesk } from "../traffic/imports/desk.ts";
+import type { Replay } from "../traffic/imports/replay.ts";
 import { peaks } from "../traffic/peaks.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 
-export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic): Endpoint[] {
+const dataset = Id.optional().describe("Asks about a data set of recorded traces, and not about the log");
+
+/** The log as of a mark, or a data set. */
+type Source = Pick<Replay, "at" | "during" | "finalUntil">;
+
+export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, imports?: ImportDesk): Endpoint[] {
+  function asking<Answer>(
+    name: string | undefined,
+    knownAt: number | undefined,
+    ask: (source: Source) => Promise<Answer>,
+  ) {
+    if (name === undefined) {
+      return occupancy.asKnown(knownAt, (mark) =>
+        ask({
+          at: (time, extent) => occupancy.at(time, extent, mark),
+          during: (from, to, extent) => occupancy.during(from, to, extent, mark),
+          finalUntil: mark.cti,
+        }),
+      );
+    }
+    if (knownAt !== undefined) throw new Problem("invalid-request", "knownAt: a data set has no earlier beliefs");
+    if (!imports) throw new Problem("not-found", `dataset: there is no data set "${name}"`);
+    return ask(imports.replay(name, "dataset"));
+  }
+
   return [
     endpoint(
       {
         method: "get",
         path: "/v1/occupancy",
         summary: "Vehicles on each segment at an instant",
-        query: OccupancyQuery,
+        query: OccupancyQuery.safeExtend({ dataset }),
         answer: Occupancy,
       },
-      ({ query: { at = dispatcher.now, knownAt, bbox, ...topic } }) => {
+      ({ query: { at = dispatcher.now, knownAt, dataset, bbox, ...topic } }) => {
         const extent = atlas.segmentsOf(topic);
-        return occupancy.asKnown(knownAt, async (mark) => {
+        return asking(dataset, knownAt, async (source) => {
           // The forms that one segment has had on different maps share its id, and so its count.
           const byId = new Map<string, number>();
-          (await occupancy.at(at, extent, mark)).forEach((count, segment) => {
+          (await source.at(at, extent)).forEach((count, segment) => {
             if (count === 0 || extent?.has(segment) === false) return;
             if (bbox && !lineMeetsBox(atlas.lineOf(segment), bbox)) return;
             const id = atlas.idOf(segment);
             byId.set(id, (byId.get(id) ?? 0) + count);
           });
-          return { at: writeTime(at), final: at < mark.cti, segments: [...byId].map(([id, count]) => ({ id, count })) };
+          return {
+            at: writeTime(at),
+            final: at < source.finalUntil,
+            segments: [...byId].map(([id, count]) => ({ id, count })),
+          };
         });
       },
     ),
@@ -35,17 +66,17 @@ export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic): E
         method: "get",
         path: "/v1/occupancy/timeline",
         summary: "Vehicles on a segment, a road or the map over time",
-        query: TimelineQuery,
+        query: TimelineQuery.safeExtend({ dataset }),
         answer: Timeline,
       },
-      ({ query: { from, to, knownAt, stepS, ...topic } }) => {
+      ({ query: { from, to, knownAt, dataset, stepS, ...topic } }) => {
         const extent = atlas.segmentsOf(topic);
-        return occupancy.asKnown(knownAt, async (mark) => {
-          const rows = await occupancy.during(from, to, extent, mark);
+        return asking(dataset, knownAt, async (source) => {
+          const rows = await source.during(from, to, extent);
           const exact = rows.map(({ start, end, payload }) => ({ start, end, count: payload.count }));
           const intervals = stepS ? peaks(exact, from, to, stepS * 1000) : exact;
           return {
-            finalUntil: writeTime(mark.cti),
+            finalUntil: writeTime(source.finalUntil),
             intervals: intervals.map(({ start, end, count }) => ({
               start: writeTime(start),
               end: writeTime(end),

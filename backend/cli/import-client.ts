@@ -1,0 +1,48 @@
+/** What the commands that send a file to a running server share. */
+import type { Option } from "commander";
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { z } from "zod";
+import { ProblemDetails } from "../protocol/problem.ts";
+import { flag, UsageError, userPath } from "./flags.ts";
+
+const ServerUrl = z.url({ protocol: /^https?$/, error: "must be an address such as http://127.0.0.1:8080" });
+
+const CAUSES: Record<string, string | undefined> = {
+  ENOENT: "does not exist",
+  EISDIR: "is a folder",
+  EACCES: "cannot be read: permission denied",
+};
+
+export const urlFlag = (): Option =>
+  flag("--url <url>", "the server's address", ServerUrl).default("http://127.0.0.1:8080");
+
+/** `noun` is what messages call the file. */
+export async function bytesOf(file: string, noun: string) {
+  if (file === "-") return buffer(process.stdin);
+  if (/^https?:/.test(file))
+    throw new UsageError(`The ${noun} must be a file. Download it, or pipe it in and name it -.`);
+  return readFile(userPath(file)).catch((error: NodeJS.ErrnoException) => {
+    throw new UsageError(`The ${noun} ${file} ${CAUSES[error.code ?? ""] ?? `cannot be read: ${error.message}`}.`);
+  });
+}
+
+/** The server's answer. If that is a refusal, `failure` begins the sentence that says why. */
+export async function ask<Answer>(
+  url: string,
+  path: string,
+  request: RequestInit,
+  schema: z.ZodType<Answer>,
+  failure: string,
+): Promise<Answer> {
+  const response = await fetch(url.replace(/\/+$/, "") + path, request).catch((error: Error) => {
+    const cause = error.cause instanceof Error ? error.cause.message : error.message;
+    throw new UsageError(`No server answers at ${url} (${cause}). Start one, or give its address with --url.`);
+  });
+  const answer: unknown = await response.json().catch(() => undefined);
+  const result = schema.safeParse(answer).data;
+  if (result) return result;
+  const problem = ProblemDetails.safeParse(answer).data;
+  if (!problem) throw new UsageError(`${url} answered ${response.status}, but not as Forelane does. Check --url.`);
+  throw new UsageError(`${failure}: ${problem.detail.replace(/^body:/, "it")}.`);
+}

@@ -1,0 +1,214 @@
+import { EventEmitter } from "node:events";
+import { Matcher } from "../../../routing/matching/matcher.ts";
+import {
+  MOST_REJECTIONS,
+  type Dataset,
+  type FileImport,
+  type FileImportSummary,
+  type Rejection,
+} from "../../protocol/imports.ts";
+import { Problem } from "../../protocol/problem.ts";
+import { writeTime } from "../../protocol/values.ts";
+import type { Atlas } from "../atlas.ts";
+import type { ImportRecord } from "./archive.ts";
+import { Bookings, type BookingParts } from "./bookings.ts";
+import type { Contents } from "./contents.ts";
+import { record } from "./recordings.ts";
+import { Replay } from "./replay.ts";
+import type { Run } from "./run.ts";
+
+/** Each holds its file's rows in memory. */
+const MOST_WAITING = 8;
+const DRY_RUNS_KEPT = 16;
+const REPEAT = "import the file again to finish";
+
+export interface ImportParts extends BookingParts {
+  atlas: Atlas;
+}
+
+export interface Started {
+  summary: FileImportSummary;
+  /** False when an import of this name had been made before. */
+  created: boolean;
+  /** Never rejects: a failure shows in the summary. */
+  ended: Promise<void>;
+}
+
+/** Runs imports, one at a time, and knows how each went. It emits `failed` for a fault that is not the user's. */
+export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
+  readonly #parts: ImportParts;
+  readonly #bookings: Bookings;
+  readonly #records = new Map<string, ImportRecord>();
+  /** They are never stored. The oldest is first. */
+  readonly #dryRuns = new Map<string, FileImport>();
+  readonly #running = new Map<string, AbortController>();
+  #dryRunCount = 0;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(parts: ImportParts) {
+    super();
+    this.#parts = parts;
+    this.#bookings = new Bookings(parts);
+  }
+
+  static async open(parts: ImportParts): Promise<ImportDesk> {
+    const desk = new ImportDesk(parts);
+    for (const one of await parts.archive.imports()) {
+      const { summary } = one;
+      if (summary.status === "running")
+        [summary.status, summary.error] = ["interrupted", `the server stopped; ${REPEAT}`];
+      desk.#records.set(summary.id, one);
+    }
+    await desk.#sweep();
+    return desk;
+  }
+
+  list(): FileImportSummary[] {
+    return [...this.#records.values()].map(({ summary }) => summary).sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  async find(id: string): Promise<FileImport> {
+    const dryRun = this.#dryRuns.get(id);
+    if (dryRun) return dryRun;
+    const summary = { ...this.#recordOf(id).summary };
+    return { ...summary, rejections: summary.status === "running" ? [] : await this.#parts.archive.rejections(id) };
+  }
+
+  datasets(): Dataset[] {
+    return this.list().flatMap(({ id }) => (this.#records.get(id)?.dataset ? this.dataset(id) : []));
+  }
+
+  dataset(id: string, field = "id"): Dataset {
+    const { edition, ...dataset } = this.#datasetOf(id, field);
+    return dataset;
+  }
+
+  replay(id: string, field = "id"): Replay {
+    const [{ edition, to }, { archive, atlas, dispatcher }] = [this.#datasetOf(id, field), this.#parts];
+    return new Replay(edition, Math.max(Date.parse(to), dispatcher.now), archive, atlas);
+  }
+
+  start(name: string, contents: Contents, dryRun: boolean): Started {
+    const { kind, format, warnings } = contents;
+    const before = this.#records.get(name);
+    if (this.#running.size >= MOST_WAITING)
+      throw new Problem("too-many", `${MOST_WAITING} imports are waiting; try again later`);
+    if (this.#running.has(name)) throw new Problem("id-conflict", `name: the import "${name}" is still running`);
+    if (before && before.summary.kind !== kind && before.summary.status !== "undone") {
+      throw new Problem(
+        "id-conflict",
+        `name: the import "${name}" is of ${before.summary.kind}, and this file has ${kind}`,
+      );
+    }
+    const summary: FileImportSummary = {
+      ...{ id: dryRun ? this.#dryRunId() : name, kind, format, dryRun, warnings },
+      status: "running",
+      startedAt: writeTime(this.#parts.dispatcher.now),
+      progress: { done: 0, total: contents.kind === "trips" ? contents.trips.length : contents.traces.length },
+      ...{ created: 0, updated: 0, unchanged: 0, removed: 0, rejected: contents.rejections.length },
+    };
+    if (dryRun) this.#dryRuns.set(summary.id, Object.assign(summary, { rejections: [] }));
+    else this.#records.set(name, { summary, dataset: before?.dataset });
+    const controller = new AbortController();
+    this.#running.set(summary.id, controller);
+    return {
+      summary,
+      created: !before && !dryRun,
+      ended: this.#inTurn(() => this.#run(name, contents, summary, controller.signal)),
+    };
+  }
+
+  /** Stops the import if it is running, then cancels its trips or deletes its data set. */
+  async undo(id: string): Promise<FileImport> {
+    const { archive } = this.#parts;
+    const dryRun = this.#dryRuns.get(id);
+    if (!dryRun) this.#recordOf(id);
+    this.#running.get(id)?.abort(new Problem("unavailable", "it was undone"));
+    await this.#inTurn(async () => {
+      if (dryRun) return;
+      const { summary, dataset } = this.#recordOf(id);
+      // A run that was asked for since then comes after this, and has the last word.
+      if (summary.status === "undone" || summary.status === "running") return;
+      const removed = (dataset?.trips ?? 0) + (await this.#bookings.withdraw(id));
+      const undone: ImportRecord = { summary: { ...summary, status: "undone", removed, error: undefined } };
+      await archive.save(undone, await archive.rejections(id));
+      const latest = this.#recordOf(id);
+      this.#records.set(id, latest.summary === summary ? undone : { summary: latest.summary });
+      await this.#sweep();
+    });
+    return this.find(id);
+  }
+
+  /** Stops what is running, and waits until that is stored. */
+  async close(): Promise<void> {
+    for (const controller of this.#running.values()) controller.abort(new Problem("unavailable", "the server stopped"));
+    await this.#queue;
+  }
+
+  async #run(name: string, contents: Contents, summary: FileImportSummary, signal: AbortSignal): Promise<void> {
+    const { archive, atlas, dispatcher } = this.#parts;
+    const rejections: Rejection[] = [...contents.rejections];
+    const run: Run = { summary, signal, reject: (rejection) => void (summary.rejected = rejections.push(rejection)) };
+    const listed = () => rejections.sort((a, b) => a.row - b.row).slice(0, MOST_REJECTIONS);
+    const before = this.#records.get(name)?.dataset;
+    const end = async (ending: Partial<FileImportSummary>, dataset = before) => {
+      if (summary.dryRun) return void Object.assign(summary, ending, { rejections: listed() });
+      await archive.save({ summary: { ...summary, ...ending }, dataset }, listed());
+      this.#records.set(name, { summary: Object.assign(summary, ending), dataset });
+    };
+    try {
+      signal.throwIfAborted();
+      if (!summary.dryRun) await archive.save({ summary, dataset: before }, []);
+      if (contents.kind === "trips") {
+        const spared = contents.rejections.map(({ id }) => id);
+        await this.#bookings.book(name, contents.trips, spared, run);
+        await end({ status: "done" });
+      } else {
+        const matcher = new Matcher(atlas.roads, dispatcher.situation().router);
+        await end(
+          { status: "done" },
+          await record(name, contents.traces, before, run, { graph: atlas.roads, matcher, archive }),
+        );
+      }
+    } catch (error) {
+      if (!signal.aborted) this.emit("failed", error);
+      const cause = error instanceof Problem ? error.message : "the server failed, and its log has the cause";
+      const ending = { status: "interrupted", error: `${cause}; ${REPEAT}` } as const;
+      await end(ending).catch(() => Object.assign(summary, ending));
+    }
+    this.#running.delete(summary.id);
+    // An edition whose last write failed may yet be the stored one, so only a run that ended well clears up.
+    if (summary.status === "done") await this.#sweep().catch((error: unknown) => this.emit("failed", error));
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  /** Deletes the editions that were replaced, undone or never finished. */
+  #sweep(): Promise<void> {
+    return this.#parts.archive.keepEditions(
+      [...this.#records.values()].flatMap(({ dataset }) => dataset?.edition ?? []),
+    );
+  }
+
+  #dryRunId(): string {
+    if (this.#dryRuns.size >= DRY_RUNS_KEPT) this.#dryRuns.delete([...this.#dryRuns.keys()][0]);
+    const id = `dry-run:${++this.#dryRunCount}`;
+    return this.#records.has(id) ? this.#dryRunId() : id;
+  }
+
+  #recordOf(id: string): ImportRecord {
+    const found = this.#records.get(id);
+    if (!found) throw new Problem("not-found", `id: there is no import "${id}"`);
+    return found;
+  }
+
+  #datasetOf(id: string, field: string): NonNullable<ImportRecord["dataset"]> {
+    const dataset = this.#records.get(id)?.dataset;
+    if (!dataset) throw new Problem("not-found", `${field}: there is no data set "${id}"`);
+    return dataset;
+  }
+}
