@@ -6,12 +6,14 @@ const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
   matching: () => import("./matching.ts"),
   router: () => import("./router.ts"),
+  forecast: () => import("./forecast.ts"),
+  "rush-hour": () => import("./rush-hour.ts"),
   scale: () => import("./scale.ts"),
   sumo: () => import("./sumo/run.ts"),
   tracking: () => import("./tracking/run.ts"),
 };
 /** These need other programs and a map, so they run only when named. */
-const ON_REQUEST = ["sumo", "tracking"];
+const ON_REQUEST = ["forecast", "rush-hour", "sumo", "tracking"];
 const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
 
 const { values: options, positionals } = parseArgs({

@@ -1,52 +1,36 @@
-const TICK_MS = 500;
-const TICKS = 4096;
-const NONE = -1;
+import { NumberList } from "../number-list.ts";
 
-/**
- * Who is due when, to the nearest half second: a ring of lists, so that adding and taking cost the same however many
- * wait. Each item is a small number, and is on the agenda once at most.
- */
+/** A simulation's times are whole beats since it began. That keeps them small integers, for up to 248 days. */
+export const BEAT_MS = 10;
+const TICK_BITS = 6;
+const TICKS = 512;
+
+/** Who is due when, to within two thirds of a second: a ring of lists, so that nothing has to be sorted. */
 export class Agenda {
   size = 0;
-  /** When each item is due. */
-  readonly dueAt: Float64Array;
-  readonly #next: Int32Array;
-  readonly #first = new Int32Array(TICKS).fill(NONE);
+  /** The end of the present tick. */
+  tickEnd = 1 << TICK_BITS;
+  /** Two numbers an entry: who, and when. */
+  readonly #lists = Array.from({ length: TICKS }, () => new NumberList());
   #tick = 0;
 
-  constructor(items: number) {
-    this.dueAt = new Float64Array(items);
-    this.#next = new Int32Array(items);
+  /** The entries of the present tick, which grow as more are added to it. Some may be due a turn of the ring later. */
+  get due(): NumberList {
+    return this.#lists[this.#tick % TICKS];
   }
 
-  /** The end of the present tick. */
-  get tickEnd(): number {
-    return (this.#tick + 1) * TICK_MS;
-  }
-
-  add(item: number, at: number): void {
-    // One that is due beyond the ring goes round it, and `take` puts it back.
-    const tick = Math.max(this.#tick, Math.min(this.#tick + TICKS - 1, Math.floor(at / TICK_MS))) % TICKS;
-    this.dueAt[item] = at;
-    this.#next[item] = this.#first[tick];
-    this.#first[tick] = item;
+  add(who: number, at: number): void {
+    const list = this.#lists[Math.max(this.#tick, Math.min(this.#tick + TICKS - 1, at >> TICK_BITS)) % TICKS];
+    list.push(who);
+    list.push(at);
     this.size++;
   }
 
-  /** An item that is due in the present tick, or -1. */
-  take(): number {
-    for (const tick = this.#tick % TICKS; ;) {
-      const item = this.#first[tick];
-      if (item === NONE) return NONE;
-      this.#first[tick] = this.#next[item];
-      this.size--;
-      if (this.dueAt[item] < this.tickEnd) return item;
-      this.add(item, this.dueAt[item]);
-    }
-  }
-
-  /** Goes on to the next tick, or if nothing is due at all, straight to a later time. */
+  /** Drops the present tick's entries, and goes on to the next tick or, if nothing is left, straight to a later time. */
   advance(idleUntil: number): void {
-    this.#tick = this.size > 0 ? this.#tick + 1 : Math.max(this.#tick + 1, Math.floor(idleUntil / TICK_MS));
+    this.size -= this.due.size / 2;
+    this.due.size = 0;
+    this.#tick = Math.max(this.#tick + 1, this.size > 0 ? 0 : idleUntil >> TICK_BITS);
+    this.tickEnd = (this.#tick + 1) << TICK_BITS;
   }
 }

@@ -4,6 +4,8 @@ import { HOUR_MS } from "../../trips/trip.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Restrictions } from "./restrictions.ts";
 
+const CHANGING_MS = 10_000;
+
 /** The roads as a vehicle would find them if no declared vehicle were in its way. Every time here keeps vehicles in order. */
 export class Conditions {
   readonly graph: RoadGraph;
@@ -25,6 +27,14 @@ export class Conditions {
     const learnedMs = knowledge.typicalMs(segment, enterAt) + knowledge.holdUpMs(segment, enterAt);
     const ms = Math.max(0, this.graph.freeFlowMsOf(segment) + learnedMs);
     return restrictions.touches(segment) ? Math.max(ms, restrictions.limitedMs(segment, enterAt)) : ms;
+  }
+
+  /** Until when a segment's conditions stay as they are at a time, near enough for a simulation. */
+  steadyUntil(segment: SegmentIndex, time: number): number {
+    const { knowledge } = this;
+    if (this.restrictions.touches(segment)) return 0;
+    const changing = knowledge.holdUpMs(segment, time) > 0 || knowledge.measuredMs(segment, time) > 0;
+    return changing ? time + CHANGING_MS : knowledge.hourEndOf(time);
   }
 
   /** What learning and incidents make of the time for which each vehicle holds up a segment's exit. */

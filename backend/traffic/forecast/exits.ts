@@ -3,114 +3,134 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { approachDelayMs, DELAYS_MS } from "../../../routing/graph/turn-delay.ts";
 import { HOUR_MS } from "../../trips/trip.ts";
 import { NumberList } from "../number-list.ts";
-import { degreesAcross, foesOf, movementsOf } from "./right-of-way.ts";
+import { foesOf, junctionAfter, type Approach, type Movement } from "./right-of-way.ts";
 
-/** A row of `Exits`. Those of one segment are neighbours, and the first is for a vehicle whose turn the map forbids. */
-export type Exit = number;
+/** Where a row begins in `Exits.rows`. A road's row is followed by those of its exits. */
+export type Row = number;
+
+/** A row fills one cache line, with the columns that a simulation writes beside those that it reads. */
+const ROW = 16;
+/** The columns of both kinds of row: the least time between two vehicles, and the state of a queue. */
+export const HEADWAY_MS = 0;
+export const FREE_AT = 1;
+export const HEAD = 2;
+export const TAIL = 3;
+/** Of a road: what holds whichever way a vehicle leaves it. */
+export const SEGMENT = 4;
+const EXIT_COUNT = 5;
+export const SIGNALLED = 6;
+/** The room that is left, in hundredths of a vehicle. */
+export const SPACE = 7;
+export const ROAD_FREE_AT = 8;
+export const DRIVE = 9;
+export const SERVICE_FACTOR = 10;
+export const STALE_AT = 11;
+export const TALLY_MINUTE = 12;
+export const TALLY_FLOW = 13;
+export const TALLY_QUEUED = 14;
+export const TALLY_SERVED = 15;
+/** Of an exit. The first of a road's has no `TO`: it is for a trip's end, and for a turn that the map forbids. */
+export const ROAD = 4;
+const TO = 5;
+export const TURN_MS = 6;
+/** The row whose queue its vehicles wait in. On a single lane that is the road's. */
+export const QUEUE = 7;
+export const LANES = 8;
+/** Its foes are in `foes` from the one index up to the other, each as its row and the gap needed in it. */
+export const FIRST_FOE = 9;
+export const END_FOE = 10;
+export const RATE = 11;
+export const RATE_AT = 12;
 
 /** A turn sharper than this has one lane to itself on a road with several. */
 const STRAIGHT_DEGREES = 40;
 /** A queue that moves takes more room than one that stands. */
-const SPACING_M = 1.2 * VEHICLE_M;
-
-/** The columns of a row. */
-export const FROM = 0;
-/** -1 in a segment's first row. */
-export const TO = 1;
-export const TURN_MS = 2;
-/** The row whose queue its vehicles wait in. On a single lane, all share the segment's first. */
-export const QUEUE = 3;
-/** The least time between two vehicles of that queue. */
-export const HEADWAY_MS = 4;
-/** Its foes are listed in `foes`, each as its row and the gap needed in it, from this index up to the next column's. */
-export const FIRST_FOE = 5;
-export const END_FOE = 6;
-/** In a segment's first row: how many rows follow. In the others: the lanes that the movement may use. */
-export const COUNT = 7;
-/** In a segment's first row: how many vehicles it holds. */
-export const ROOM = 8;
-export const COLUMNS = 9;
+const SPACING_M = 1.5 * VEHICLE_M;
 
 /**
  * The ways out of each segment, with their lanes and whom they give way to. A junction is worked out when a vehicle
- * first comes to it, so the rows in use lie close together however large the map is.
+ * first comes to it, so the rows in use lie close together however large the map is. A simulation works on a copy.
  */
 export class Exits {
-  readonly rows = new NumberList(1024);
+  /** Row 0 is left empty, so that 0 can mean none. */
+  readonly rows = new NumberList();
   readonly foes = new NumberList();
+  readonly roads: Row[] = [];
   readonly #graph: RoadGraph;
-  readonly #firstRow: Int32Array;
+  readonly #roadOf: Int32Array;
 
   constructor(graph: RoadGraph) {
     this.#graph = graph;
-    this.#firstRow = new Int32Array(graph.segmentCount).fill(-1);
+    this.#roadOf = new Int32Array(graph.segmentCount);
+    this.#addRow();
   }
 
-  get count(): number {
-    return this.rows.size / COLUMNS;
-  }
-
-  firstOf(segment: SegmentIndex): Exit {
-    if (this.#firstRow[segment] < 0) this.#addJunctionAfter(segment);
-    return this.#firstRow[segment];
-  }
-
-  between(from: SegmentIndex, to: SegmentIndex): Exit {
-    const first = this.firstOf(from);
+  between(from: SegmentIndex, to: SegmentIndex): Row {
+    if (this.#roadOf[from] === 0) this.#addJunction(junctionAfter(this.#graph, from));
+    const road = this.#roadOf[from];
     const { items } = this.rows;
-    for (let exit = first + items[first * COLUMNS + COUNT]; exit > first; exit--) {
-      if (items[exit * COLUMNS + TO] === to) return exit;
-    }
-    return first;
+    let exit = road + ROW * items[road + EXIT_COUNT];
+    while (exit > road + ROW && items[exit + TO] !== to) exit -= ROW;
+    return exit;
   }
 
-  /** How many vehicles fit on a segment: at least as many as it takes to carry its capacity. */
-  #roomOf(segment: SegmentIndex): number {
-    const graph = this.#graph;
-    const dwellMs = graph.freeFlowMsOf(segment) + approachDelayMs(graph.tables, segment) + DELAYS_MS.turn;
-    const passing = (graph.capacityVphOf(segment) * dwellMs) / HOUR_MS;
-    return Math.max(passing + 1, (graph.lengthOf(segment) * graph.lanesOf(segment)) / SPACING_M);
-  }
-
-  #addJunctionAfter(segment: SegmentIndex): void {
-    const graph = this.#graph;
-    const approaches = graph.enteringEndOf(segment).map((from) => ({ from, movements: movementsOf(graph, from) }));
-    const rowOfTurn = new Map<number, Exit>();
-    let next = this.count;
-    for (const { from, movements } of approaches) {
-      this.#firstRow[from] = next++;
-      for (const { turn } of movements) rowOfTurn.set(turn, next++);
-    }
-    for (const { from, movements } of approaches) {
-      const [first, lanes] = [this.count, graph.lanesOf(from)];
-      const laneMs = HOUR_MS / graph.laneVphOf(from) / (graph.hasSignal(from) ? GREEN_SHARE : 1);
-      this.#addRow([from, -1, 0, first, laneMs / lanes, 0, 0, movements.length, this.#roomOf(from)]);
-      for (const movement of movements) {
-        const { turn, to } = movement;
-        const turning = movements.length > 1 && Math.abs(degreesAcross(graph, movement)) > STRAIGHT_DEGREES;
-        const used = turning && graph.lanesOf(to) < lanes ? 1 : Math.min(lanes, graph.lanesOf(to));
-        const firstFoe = this.foes.size;
-        for (const foe of foesOf(graph, movement)) {
-          this.foes.push(rowOfTurn.get(foe.turn) ?? first);
-          this.foes.push(Math.round(foe.gapMs));
+  #addJunction(junction: readonly Approach[]): void {
+    const rowOf = new Map<Movement, Row>();
+    for (const approach of junction) this.#addRoad(approach, rowOf);
+    for (const approach of junction) {
+      for (const movement of approach.movements) {
+        const exit = rowOf.get(movement) ?? 0;
+        this.rows.items[exit + FIRST_FOE] = this.foes.size;
+        for (const foe of foesOf(this.#graph, junction, approach, movement)) {
+          this.foes.push(rowOf.get(foe.movement) ?? 0);
+          this.foes.push(foe.gapMs);
         }
-        const queue = lanes > 1 ? this.count : first;
-        this.#addRow([
-          from,
-          to,
-          graph.tables.turns.delayMs[turn],
-          queue,
-          laneMs / used,
-          firstFoe,
-          this.foes.size,
-          used,
-          0,
-        ]);
+        this.rows.items[exit + END_FOE] = this.foes.size;
       }
     }
   }
 
-  #addRow(columns: number[]): void {
-    for (const value of columns) this.rows.push(Math.round(value));
+  #addRoad({ segment, movements }: Approach, rowOf: Map<Movement, Row>): void {
+    const graph = this.#graph;
+    const lanes = graph.lanesOf(segment);
+    const laneMs = HOUR_MS / graph.laneVphOf(segment) / (graph.hasSignal(segment) ? GREEN_SHARE : 1);
+    const road = (this.#roadOf[segment] = this.#addRow());
+    this.roads.push(road);
+    this.rows.items[road + HEADWAY_MS] = laneMs / lanes;
+    this.rows.items[road + SEGMENT] = segment;
+    this.rows.items[road + EXIT_COUNT] = movements.length + 1;
+    this.rows.items[road + SIGNALLED] = Number(graph.hasSignal(segment));
+    this.rows.items[road + SPACE] = 100 * this.#roomOf(segment);
+
+    const addExit = (to: SegmentIndex, delayMs: number, used: number) => {
+      const exit = this.#addRow();
+      const { items } = this.rows;
+      items[exit + HEADWAY_MS] = laneMs / used;
+      items[exit + ROAD] = road;
+      items[exit + TO] = to;
+      items[exit + TURN_MS] = delayMs;
+      items[exit + QUEUE] = lanes > 1 ? exit : road;
+      items[exit + LANES] = used;
+      return exit;
+    };
+    addExit(-1, 0, lanes);
+    for (const movement of movements) {
+      const { to, delayMs, degreesAcross } = movement;
+      const turnsOff = movements.length > 1 && Math.abs(degreesAcross) > STRAIGHT_DEGREES && graph.lanesOf(to) < lanes;
+      rowOf.set(movement, addExit(to, delayMs, turnsOff ? 1 : Math.min(lanes, graph.lanesOf(to))));
+    }
+  }
+
+  /** How many vehicles fit on a segment: at least as many as it takes to carry its capacity, however short it is. */
+  #roomOf(segment: SegmentIndex): number {
+    const graph = this.#graph;
+    const dwellMs = graph.freeFlowMsOf(segment) + approachDelayMs(graph.tables, segment) + DELAYS_MS.turn;
+    const passing = (graph.capacityVphOf(segment) * dwellMs) / HOUR_MS;
+    return Math.round(Math.max(passing + 1, (graph.lengthOf(segment) * graph.lanesOf(segment)) / SPACING_M));
+  }
+
+  #addRow(): Row {
+    for (let column = 0; column < ROW; column++) this.rows.push(0);
+    return this.rows.size - ROW;
   }
 }

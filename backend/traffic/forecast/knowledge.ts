@@ -113,6 +113,11 @@ export class Knowledge {
     return this.#hour.weekHour;
   }
 
+  hourEndOf(time: number): number {
+    this.weekHourOf(time);
+    return this.#hour.end;
+  }
+
   /**
    * What a segment usually takes beyond free flow and the declared vehicles' queues. It may be negative. Like a
    * hold-up, it falls at half the pace of time at most, so that the two together keep vehicles in order.

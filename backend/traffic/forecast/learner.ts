@@ -16,7 +16,7 @@ const DOUBT = {
   atSignalMs: 4000,
   atJunctionMs: 700,
   share: 0.08,
-  service: 0.15,
+  service: 0.08,
 };
 /** The share of a segment's doubt that belongs to the hour of the week. It never shrinks, since traffic changes. */
 const HOURLY_SHARE = 0.15;

@@ -6,6 +6,6 @@ const engine = new LocalEngine(openMap(workerData as SharedArrayBuffer).graph);
 
 parentPort?.on("message", (request: PassRequest) => {
   const result = engine.pass(request);
-  const { index, values } = result.timetable;
-  parentPort?.postMessage(result, [index.buffer as ArrayBuffer, values.buffer as ArrayBuffer]);
+  const { index, keys, values } = result.timetable;
+  parentPort?.postMessage(result, [index, keys, values].map(({ buffer }) => buffer as ArrayBuffer));
 });

@@ -38,6 +38,7 @@ export class LocalEngine implements Engine {
   readonly #exits: Exits;
   readonly #courses = new Map<string, Course>();
   readonly #expected = new Expected();
+  #tallied = Infinity;
   #last = Timetable.empty();
 
   constructor(graph: RoadGraph) {
@@ -60,16 +61,10 @@ export class LocalEngine implements Engine {
     );
 
     const conditions = new Conditions(graph, new Knowledge(graph, knowledge), new Restrictions(graph, incidents));
-    const queues = new Queues(
-      ordered.map(([, course]) => course),
-      this.#exits,
-      conditions,
-      now,
-      this.#last.pages,
-    );
-    queues.run();
-    const { sums, arriveAt, queuedMs } = queues.result;
-    this.#last = settle(sums, this.#last, now, conditions.weight);
+    const courses = ordered.map(([, course]) => course);
+    const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now, this.#tallied).run();
+    this.#tallied = tallies.size;
+    this.#last = settle(tallies, graph.segmentCount, this.#last, now, conditions.weight);
     return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs };
   }
 }

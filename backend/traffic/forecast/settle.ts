@@ -1,58 +1,87 @@
 /** From what one simulation counted to the timetable that routes go by. */
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
-import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable, type Minute } from "./timetable.ts";
+import type { NumberList } from "../number-list.ts";
+import { BEAT_MS } from "./agenda.ts";
+import { TALLY } from "./queues.ts";
+import { FIELDS, FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable, type Minute } from "./timetable.ts";
 
 /** A vehicle comes within a minute or so of its plan, so it speaks for the minutes either side with this weight. */
 const NEIGHBOUR_WEIGHT = 0.6;
 /** The weight of the last pass where its traffic was the same. It stops routes from swinging between two roads. */
 const LAST_PASS_WEIGHT = 0.5;
+/**
+ * The simulation has no bad luck, but a real exit near its capacity loses more by bad luck than it gains by good. This
+ * share of a random queue's wait is added, for the loads between these two.
+ */
+const RISK = { share: 0.3, fromLoad: 0.25, upToLoad: 0.85 };
 /** The past is kept this long, to tell what a vehicle that reports should have taken. */
 const PAST_MINUTES = 40;
 
-/** Shares each cell's sums with the minutes either side of it. */
-function spread(sums: Timetable): Timetable {
-  const table = Timetable.empty(1.3 * sums.pages);
-  sums.forEach((segment, minute, source) => {
+/** The same tallies, with those of each segment together: a counting sort. */
+function bySegment({ items, size }: NumberList, segmentCount: number): Int32Array {
+  const next = new Int32Array(segmentCount + 1);
+  for (let tally = 0; tally < size; tally += TALLY) next[items[tally] + 1] += TALLY;
+  for (let segment = 0; segment < segmentCount; segment++) next[segment + 1] += next[segment];
+  const sorted = new Int32Array(size);
+  for (let tally = 0; tally < size; tally += TALLY) {
+    const to = (next[items[tally]] += TALLY) - TALLY;
+    for (let field = 0; field < TALLY; field++) sorted[to + field] = items[tally + field];
+  }
+  return sorted;
+}
+
+/** Adds up the tallies, each shared with the minutes either side of its own. */
+function sumsOf(tallies: Int32Array, expectedPages: number): Timetable {
+  const table = Timetable.empty(expectedPages);
+  for (let tally = 0; tally < tallies.length; tally += TALLY) {
     for (let step = -1; step <= 1; step++) {
       const weight = (step === 0 ? 1 : NEIGHBOUR_WEIGHT) / (1 + 2 * NEIGHBOUR_WEIGHT);
-      const cell = table.open(segment, minute + step);
-      table.values[cell + FLOW] += weight * sums.values[source + FLOW];
-      table.values[cell + QUEUE_MS] += weight * sums.values[source + QUEUE_MS];
-      table.values[cell + SERVICE_MS] += weight * sums.values[source + SERVICE_MS];
+      const cell = table.open(tallies[tally], tallies[tally + 1] + step);
+      const { values } = table;
+      values[cell + FLOW] += weight * tallies[tally + 2];
+      values[cell + QUEUE_MS] += weight * tallies[tally + 3] * BEAT_MS;
+      values[cell + SERVICE_MS] += weight * tallies[tally + 4] * BEAT_MS;
     }
-  });
+  }
   return table;
 }
 
 /** `weight` is how many vehicles each simulated one stands for. */
-export function settle(sums: Timetable, last: Timetable, now: number, weight: number): Timetable {
-  const table = spread(sums);
+export function settle(tallies: NumberList, segmentCount: number, last: Timetable, now: number, weight: number): Timetable {
+  const table = sumsOf(bySegment(tallies, segmentCount), last.pages);
   const present = minuteOf(now);
   const long: [SegmentIndex, Minute][] = [];
   table.forEach((segment, minute, cell) => {
     const { values } = table;
     const flow = values[cell + FLOW] * weight;
-    const queueMs = values[cell + QUEUE_MS] / values[cell + FLOW];
+    const serviceMs = values[cell + SERVICE_MS] / flow;
+    const load = Math.min(RISK.upToLoad, values[cell + SERVICE_MS] / MINUTE_MS);
+    const riskMs = (RISK.share * serviceMs * Math.max(0, load - RISK.fromLoad)) / (1 - load);
+    const queueMs = values[cell + QUEUE_MS] / values[cell + FLOW] + riskMs;
     const was = last.find(segment, minute);
     const wasFlow = last.values[was + FLOW];
     const lastWeight = (LAST_PASS_WEIGHT * Math.min(flow, wasFlow)) / Math.max(flow, wasFlow);
     values[cell + QUEUE_MS] = queueMs + lastWeight * (last.values[was + QUEUE_MS] - queueMs);
-    values[cell + SERVICE_MS] /= values[cell + FLOW];
+    values[cell + SERVICE_MS] = serviceMs;
     values[cell + FLOW] = flow;
     if (values[cell + QUEUE_MS] >= MINUTE_MS - 1) long.push([segment, minute]);
   });
-  last.forEach((segment, minute, was) => {
-    if (minute > present || minute < present - PAST_MINUTES) return;
-    const cell = table.open(segment, minute);
-    // The simulation has only the vehicles that are still there.
-    if (minute === present && table.values[cell + FLOW] > 0) {
-      table.values[cell + FLOW] = Math.max(table.values[cell + FLOW], last.values[was + FLOW]);
-      return;
-    }
-    for (const field of [QUEUE_MS, FLOW, SERVICE_MS]) table.values[cell + field] = last.values[was + field];
-    if (table.values[cell + QUEUE_MS] >= MINUTE_MS - 1 && minute >= present - 1) long.push([segment, minute]);
-  });
+
+  // Of the past and of this minute, the simulation has only the vehicles that are still there.
+  last.forEach(
+    (segment, minute, was) => {
+      const cell = table.open(segment, minute);
+      if (minute === present && table.values[cell + FLOW] > 0) {
+        table.values[cell + FLOW] = Math.max(table.values[cell + FLOW], last.values[was + FLOW]);
+        return;
+      }
+      for (let field = 0; field < FIELDS; field++) table.values[cell + field] = last.values[was + field];
+      if (table.values[cell + QUEUE_MS] >= MINUTE_MS - 1) long.push([segment, minute]);
+    },
+    present - PAST_MINUTES,
+    present + 1,
+  );
   for (const [segment, minute] of long) if (minute >= present - 1) table.keepOrderAfter(segment, minute);
   return table;
 }

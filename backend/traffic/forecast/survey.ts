@@ -52,9 +52,8 @@ export class Survey {
     const ahead = Math.max(from, this.#now);
     if (ahead < to) {
       timetable.forEach((segment, minute, cell) => {
-        if (minute < minuteOf(ahead) || minute * MINUTE_MS >= to) return;
         visit(segment, minute, timetable.values[cell + FLOW], this.#forecast.delayMs(segment, minute * MINUTE_MS));
-      });
+      }, minuteOf(ahead), to / MINUTE_MS);
     }
     if (from >= this.#now) return;
     await this.#visitPassages(from, Math.min(to, this.#now), undefined, ({ segment, enterAt, travelMs }) => {

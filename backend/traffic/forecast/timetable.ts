@@ -10,19 +10,20 @@ export type Cell = number;
 export const QUEUE_MS = 0;
 export const FLOW = 1;
 export const SERVICE_MS = 2;
-const FIELDS = 3;
+export const FIELDS = 3;
 
 const PAGE_BITS = 3;
 const PAGE_MINUTES = 1 << PAGE_BITS;
 const PAGE_VALUES = PAGE_MINUTES * FIELDS;
-/** An entry of the index is a segment, its first minute shifted by `PAGE_BITS`, and its page. */
-const ENTRY = 3;
 
 export const minuteOf = (time: number): Minute => Math.round(time / MINUTE_MS);
 
 /** A timetable as it travels between threads. */
 export interface TimetableData {
+  /** An open-addressed hash table of page numbers. */
   index: Int32Array;
+  /** Two numbers a page: its segment, and its first minute shifted by `PAGE_BITS`. */
+  keys: Int32Array;
   values: Float32Array;
   pages: number;
 }
@@ -33,48 +34,39 @@ export interface TimetableData {
  */
 export class Timetable implements TimetableData {
   index: Int32Array;
+  keys: Int32Array;
   /** Replaced when a page is added, so it is not to be kept across a call of `open`. */
   values: Float32Array;
   pages: number;
+  /** The page last found, which is often the next one wanted. */
+  #recent = 0;
 
-  constructor({ index, values, pages }: TimetableData) {
+  constructor({ index, keys, values, pages }: TimetableData) {
     this.index = index;
+    this.keys = keys;
     this.values = values;
     this.pages = pages;
   }
 
   static empty(expectedPages = 0): Timetable {
-    const room = 2 ** Math.ceil(Math.log2(expectedPages + 64));
-    return new Timetable({
-      index: new Int32Array(2 * room * ENTRY),
-      values: new Float32Array(room * PAGE_VALUES),
-      pages: 1,
-    });
+    const room = Math.ceil(1.25 * expectedPages) + 64;
+    const index = new Int32Array(2 ** Math.ceil(Math.log2(2 * room)));
+    return new Timetable({ index, keys: new Int32Array(2 * room), values: new Float32Array(room * PAGE_VALUES), pages: 1 });
   }
 
   copy(): Timetable {
-    return new Timetable({ index: this.index.slice(), values: this.values.slice(), pages: this.pages });
+    return new Timetable({ index: this.index.slice(), keys: this.keys.slice(), values: this.values.slice(), pages: this.pages });
   }
 
   /** A cell to read. */
   find(segment: SegmentIndex, minute: Minute): Cell {
-    return this.index[this.#entryOf(segment, minute >> PAGE_BITS) + 2] * PAGE_VALUES + (minute % PAGE_MINUTES) * FIELDS;
+    return this.#pageOf(segment, minute >> PAGE_BITS) * PAGE_VALUES + (minute & (PAGE_MINUTES - 1)) * FIELDS;
   }
 
   /** A cell to write. */
   open(segment: SegmentIndex, minute: Minute): Cell {
-    const block = minute >> PAGE_BITS;
-    let entry = this.#entryOf(segment, block);
-    if (this.index[entry + 2] === 0) {
-      if (this.pages * PAGE_VALUES === this.values.length) {
-        this.#grow();
-        entry = this.#entryOf(segment, block);
-      }
-      this.index[entry] = segment;
-      this.index[entry + 1] = block;
-      this.index[entry + 2] = this.pages++;
-    }
-    return this.index[entry + 2] * PAGE_VALUES + (minute % PAGE_MINUTES) * FIELDS;
+    const page = this.#pageOf(segment, minute >> PAGE_BITS) || this.#addPage(segment, minute >> PAGE_BITS);
+    return page * PAGE_VALUES + (minute & (PAGE_MINUTES - 1)) * FIELDS;
   }
 
   /** The time that a vehicle entering at an instant loses in queues: a straight line from each minute to the next. */
@@ -101,38 +93,51 @@ export class Timetable implements TimetableData {
     }
   }
 
-  /** Visits each cell that holds anything, in no useful order. Cells added on the way may be missed. */
-  forEach(visit: (segment: SegmentIndex, minute: Minute, cell: Cell) => void): void {
-    const { index } = this;
-    for (let entry = 0; entry < index.length; entry += ENTRY) {
-      if (index[entry + 2] === 0) continue;
-      for (let step = 0, cell = index[entry + 2] * PAGE_VALUES; step < PAGE_MINUTES; step++, cell += FIELDS) {
-        if (this.values[cell + FLOW] + this.values[cell + QUEUE_MS] === 0) continue;
-        visit(index[entry], (index[entry + 1] << PAGE_BITS) + step, cell);
+  /** Visits each cell that holds anything, of the minutes in `[from, to)`. Cells added on the way may be missed. */
+  forEach(visit: (segment: SegmentIndex, minute: Minute, cell: Cell) => void, from = 0, to = Infinity): void {
+    for (let page = 1; page < this.pages; page++) {
+      const first = this.keys[2 * page + 1] << PAGE_BITS;
+      for (let minute = Math.max(first, from); minute < first + PAGE_MINUTES && minute < to; minute++) {
+        const cell = page * PAGE_VALUES + (minute - first) * FIELDS;
+        if (this.values[cell + FLOW] + this.values[cell + QUEUE_MS] > 0) visit(this.keys[2 * page], minute, cell);
       }
     }
   }
 
-  /** The entry that has this key, or else the free one where it belongs. */
-  #entryOf(segment: SegmentIndex, block: number): number {
-    const { index } = this;
-    const mask = index.length / ENTRY - 1;
+  #pageOf(segment: SegmentIndex, block: number): number {
+    const { keys } = this;
+    if (keys[2 * this.#recent] !== segment || keys[2 * this.#recent + 1] !== block) {
+      this.#recent = this.index[this.#slotOf(segment, block)];
+    }
+    return this.#recent;
+  }
+
+  /** The slot that has this key, or else the free one where it belongs. */
+  #slotOf(segment: SegmentIndex, block: number): number {
+    const { index, keys } = this;
+    const mask = index.length - 1;
     // Neighbouring segments land close together, which spares a route's next step a cache miss.
-    let slot = ((Math.imul((segment >> 2) + Math.imul(block, 0x632be5ab), 0x9e3779b1) >>> 6) << 2) + (segment & 3);
-    for (; ; slot++) {
-      const entry = (slot & mask) * ENTRY;
-      if (index[entry + 2] === 0 || (index[entry] === segment && index[entry + 1] === block)) return entry;
+    const group = Math.imul((segment >> 2) + Math.imul(block, 0x632be5ab), 0x9e3779b1) >>> 6;
+    for (let slot = ((group << 2) + (segment & 3)) & mask; ; slot = (slot + 1) & mask) {
+      const page = index[slot];
+      if (page === 0 || (keys[2 * page] === segment && keys[2 * page + 1] === block)) return slot;
     }
   }
 
+  #addPage(segment: SegmentIndex, block: number): number {
+    if (2 * this.pages === this.keys.length) this.#grow();
+    const page = this.pages++;
+    this.index[this.#slotOf(segment, block)] = page;
+    this.keys[2 * page] = segment;
+    this.keys[2 * page + 1] = block;
+    return (this.#recent = page);
+  }
+
   #grow(): void {
-    const { index, values } = this;
-    this.values = new Float32Array(2 * values.length);
-    this.values.set(values);
-    this.index = new Int32Array(2 * index.length);
-    for (let entry = 0; entry < index.length; entry += ENTRY) {
-      if (index[entry + 2] !== 0)
-        this.index.set(index.subarray(entry, entry + ENTRY), this.#entryOf(index[entry], index[entry + 1]));
-    }
+    const { index, keys, values } = Timetable.empty(1.5 * this.pages);
+    keys.set(this.keys);
+    values.set(this.values);
+    [this.index, this.keys, this.values] = [index, keys, values];
+    for (let page = 1; page < this.pages; page++) index[this.#slotOf(keys[2 * page], keys[2 * page + 1])] = page;
   }
 }
