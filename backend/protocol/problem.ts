@@ -44,6 +44,11 @@ export class Problem extends Error {
     this.code = code;
   }
 
+  /** The same refusal, of a field that lies within another. */
+  within(field: string): Problem {
+    return new Problem(this.code, `${field}.${this.message}`);
+  }
+
   toJSON(): ProblemDetails {
     const [status, title] = PROBLEMS[this.code];
     return { type: `urn:forelane:problem:${this.code}`, title, status, code: this.code, detail: this.message };

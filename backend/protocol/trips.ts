@@ -122,6 +122,7 @@ export const Advice = z
     savedS: z.number().optional().describe("How much sooner the new route arrives than the old one now would"),
     laterS: z.number().describe("How much later the trip arrives than by the revision before; negative if sooner"),
     incident: z.string().optional(),
+    moves: z.number().describe("How often the forecast has moved the trip since its driver last reported"),
   })
   .describe("What a revision for the reason forecast or incident has changed");
 

@@ -23,6 +23,7 @@ import type { OsrmParts } from "./osrm/inquiry.ts";
 import { osrmServices } from "./osrm/services.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
+import { speedEndpoints } from "./speed-endpoints.ts";
 import { suggestionEndpoints } from "./suggestion-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 import { readRawUpload, readUpload } from "./upload.ts";
@@ -83,6 +84,7 @@ export function createApp({ traffic, router, label, log, imports, more = [] }: A
     ...occupancyEndpoints(traffic, imports),
     ...(imports ? importEndpoints(traffic, imports) : []),
     ...osmandEndpoints(traffic, devices),
+    ...speedEndpoints(traffic),
     ...mapEndpoints(traffic.atlas, label),
     ...more,
     ...serviceEndpoints(traffic),

@@ -1,7 +1,7 @@
-import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Traffic } from "../traffic/traffic.ts";
 
-export function metricsOf({ dispatcher, journal, subscriptions }: Traffic): Registry {
+export function metricsOf({ dispatcher, journal, lookout, subscriptions }: Traffic): Registry {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -30,5 +30,13 @@ export function metricsOf({ dispatcher, journal, subscriptions }: Traffic): Regi
   });
   dispatcher.on("late-report", () => late.inc());
   dispatcher.on("heartbeat", () => heartbeats.inc());
+  const buckets = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30];
+  const passes = new Histogram({
+    name: "forelane_forecast_pass_seconds",
+    help: "Passes of the forecast",
+    buckets,
+    registers,
+  });
+  lookout.on("pass", (seconds) => passes.observe(seconds));
   return registry;
 }

@@ -149,7 +149,7 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
       const disturbed = lookout?.takeDisturbed(this.now) ?? [];
       if (disturbed.length > 0) await this.#reconsider(disturbed);
       await journal.answer(() => this.#advance(target()));
-      if (lookout?.isPassDue(this.now)) await this.#reconsider((await lookout.pass(this.now)).map((id) => ({ id })));
+      if (lookout?.isPassDue(this.now)) await this.#reconsider(await lookout.pass(this.now));
     };
     const move = (this.#moving = this.#moving ? this.#moving.then(work, work) : work());
     try {

@@ -18,9 +18,8 @@ const RETIME = { ms: 20_000, share: 0.07 };
 const GAIN = { ms: 10_000, share: 0.04 };
 /** A route that the driver picked is left only for a gain above the sum of these. */
 const CHOSEN_GAIN = { ms: 120_000, share: 0.25 };
-const MOST_LOSS_MS = 0;
-/** For this long after it was moved, a trip is moved again only for several times the usual gain. */
-const SETTLING = { ms: 90_000, gainFactor: 3 };
+/** Each time that a trip is moved, until its driver next reports, it takes this many times the gain to move it again. */
+const RELUCTANCE = 2.5;
 /** A new route forks no nearer than this, since a silent vehicle may be ahead of its plan and its driver needs warning. */
 const LEAD_MS = 20_000;
 
@@ -78,13 +77,12 @@ function isWorthwhile(trip: Trip, { open, at }: Division, other: Waymarked[], si
   let gainMs = arrivalOf(staying) - arrivalOf(moving);
   if (trip.controls.policy === "cooperative") {
     // Each detour for others' sake would be within the bound, but not their sum.
-    if (gainMs < -MOST_LOSS_MS) return false;
+    if (gainMs < 0) return false;
     gainMs += harmOf(staying, situation) - harmOf(moving, situation);
   }
   const leftMs = arrivalOf(staying) - at;
   if (trip.controls.chosen) return gainMs > CHOSEN_GAIN.ms + CHOSEN_GAIN.share * leftMs;
-  const settling = trip.advice?.rerouted && situation.now < trip.knownAt + SETTLING.ms;
-  return gainMs > Math.max(GAIN.ms, GAIN.share * leftMs) * (settling ? SETTLING.gainFactor : 1);
+  return gainMs > Math.max(GAIN.ms, GAIN.share * leftMs) * RELUCTANCE ** (trip.advice?.moves ?? 0);
 }
 
 /** A trip that is to arrive by a time leaves earlier or later instead, for as long as that can still be done. */
@@ -121,7 +119,7 @@ function betterPlan(trip: Trip, incident: string | undefined, situation: Situati
   if (!rerouted && movedMs <= toleranceMs && met?.closure.id === trip.blockedBy) return undefined;
 
   const noEnd = met && waitMsAt(staying[met.index].segment, staying[met.index].enterAt, situation) === Infinity;
-  const advice: Omit<Advice, "laterS"> = {
+  const advice: Omit<Advice, "laterS" | "moves"> = {
     rerouted,
     savedS: rerouted && !noEnd ? Math.round((arrivalOf(staying) - arrivalOf(drive)) / 1000) : undefined,
     incident: met?.closure.id ?? incident ?? trip.blockedBy,
@@ -154,7 +152,11 @@ export function reconsider(trip: Trip, situation: Situation, incident?: string):
     knownAt: now,
     effectiveAt: Math.max(now, Math.min(trip.plan.departAt, plan.departAt)),
     plan,
-    advice: { ...advice, laterS: Math.round((plan.arriveAt - trip.plan.arriveAt) / 1000) },
+    advice: {
+      ...advice,
+      moves: (trip.advice?.moves ?? 0) + Number(advice.rerouted && advice.incident === undefined),
+      laterS: Math.round((plan.arriveAt - trip.plan.arriveAt) / 1000),
+    },
     blockedBy: blockerOf(plan, situation),
   });
 }

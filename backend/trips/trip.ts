@@ -32,6 +32,8 @@ export interface Advice {
   /** How much later the trip arrives than by the revision before. */
   laterS: number;
   incident?: string;
+  /** How often the forecast has moved the trip since its driver last reported. */
+  moves: number;
 }
 
 /** One revision of a trip. It never changes: a report makes the next one. */

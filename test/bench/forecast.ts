@@ -20,13 +20,20 @@ async function secondsOf(work) {
 
 export async function run({ map, trips: count = 100_000, work }) {
   if (!map) throw new Error("Give --map FILE.osm.pbf.");
-  const peer = await prepareMesosim({ map: userPath(map), count: Number(count), spanS: SPAN_S, seed: 1, work: work && userPath(work) });
+  const peer = await prepareMesosim({
+    map: userPath(map),
+    count: Number(count),
+    spanS: SPAN_S,
+    seed: 1,
+    work: work && userPath(work),
+  });
   try {
     const { graph, router } = await loadMap(peer.mapFile);
     const now = peer.trips[0].departAt - 120_000;
     const situation = { network: new Atlas(graph), router, now, cti: now };
     const trips = peer.trips.map(
-      (intent) => declare(intent.id, { ...intent, via: [], policy: "fastest", speed: { model: "forecast" } }, situation)[0],
+      (intent) =>
+        declare(intent.id, { ...intent, via: [], policy: "fastest", speed: { model: "forecast" } }, situation)[0],
     );
     const segments = trips.reduce((sum, { plan }) => sum + plan.size, 0) / trips.length;
     console.log(`${trips.length} trips over ${SPAN_S / 3600} hours, of ${segments.toFixed(0)} segments each`);
@@ -36,12 +43,16 @@ export async function run({ map, trips: count = 100_000, work }) {
     const first = await secondsOf(() => forecast.pass(now));
     const passes = [];
     let last;
-    for (let round = 0; round < ROUNDS; round++) passes.push(await secondsOf(async () => (last = await forecast.pass(now))));
+    for (let round = 0; round < ROUNDS; round++)
+      passes.push(await secondsOf(async () => (last = await forecast.pass(now))));
     const finished = last.arriveAt.filter(Number.isFinite).length;
     console.log(`Ours: ${first.toFixed(2)} s, then ${passes.map((seconds) => seconds.toFixed(2)).join(", ")} s`);
 
     const theirs = await peer.timeMesosim(
-      trips.map(({ plan }) => ({ departAt: plan.departAt, segments: plan.bookings().map(({ segment }) => graph.idOf(segment)) })),
+      trips.map(({ plan }) => ({
+        departAt: plan.departAt,
+        segments: plan.bookings().map(({ segment }) => graph.idOf(segment)),
+      })),
     );
     const row = (task, seconds, arrived) => ({
       task,

@@ -18,14 +18,23 @@ const ASKED_AT = START + 0.75 * SPAN_MS;
 const PASSES = 10;
 const PAIRS = 200;
 
-const controlsOf = ([start, destination], policy) => ({ start, destination, via: [], policy, speed: { model: "forecast" } });
+const controlsOf = ([start, destination], policy) => ({
+  start,
+  destination,
+  via: [],
+  policy,
+  speed: { model: "forecast" },
+});
 
 /** Books trips ahead of time as the server does: each counts for the next, and a pass comes now and then. */
 async function bookRushHour({ graph, router }, pairs, count) {
   const forecast = new Forecast(graph, new Knowledge(graph), new LocalEngine(graph));
   const situation = { network: new Atlas(graph), router, now: START - SPAN_MS, cti: 0, outlook: forecast };
   for (let index = 0; index < count; index++) {
-    const intent = { ...controlsOf(pairs.next().value.positions, "fastest"), departAt: START + Math.floor((SPAN_MS * index) / count) };
+    const intent = {
+      ...controlsOf(pairs.next().value.positions, "fastest"),
+      departAt: START + Math.floor((SPAN_MS * index) / count),
+    };
     const trip = ifRoutable(() => declare(`trip-${index}`, intent, situation)[0]);
     if (trip) forecast.change(trip.id, undefined, trip, situation.now);
     if ((index + 1) % Math.ceil(count / PASSES) === 0) await forecast.pass(situation.now);
@@ -44,7 +53,10 @@ export async function run({ map, trips = 50_000 }) {
     const loaded = await loadMap(userPath(map));
     const drawn = randomPairs(loaded.graph);
     const situation = await bookRushHour(loaded, drawn, Number(trips));
-    const by = (policy, within) => ({ positions }) => plansFor(controlsOf(positions, policy), ASKED_AT, within)[0];
+    const by =
+      (policy, within) =>
+      ({ positions }) =>
+        plansFor(controlsOf(positions, policy), ASKED_AT, within)[0];
     const contestants = {
       "fastest, empty roads": by("fastest", { ...situation, outlook: undefined }),
       "fastest, rush hour (target: 5)": by("fastest", situation),
@@ -59,8 +71,11 @@ export async function run({ map, trips = 50_000 }) {
       if (tries.every(({ status }) => status === "fulfilled")) pairs.push(pair);
     }
     const ms = await race(contestants, pairs, 3);
-    const minutesOf = (route) => pairs.map(route).reduce((sum, plan) => sum + plan.arriveAt - plan.departAt, 0) / PAIRS / 60_000;
-    console.log(`${trips} trips leave within an hour. CPU time for ${PAIRS} more routes, three quarters of the way through`);
+    const minutesOf = (route) =>
+      pairs.map(route).reduce((sum, plan) => sum + plan.arriveAt - plan.departAt, 0) / PAIRS / 60_000;
+    console.log(
+      `${trips} trips leave within an hour. CPU time for ${PAIRS} more routes, three quarters of the way through`,
+    );
     console.table(
       Object.entries(contestants).map(([task, route]) => ({
         task,

@@ -45,7 +45,7 @@ export const RATE_AT = 12;
 /** A turn sharper than this has one lane to itself on a road with several. */
 const STRAIGHT_DEGREES = 40;
 /** A queue that moves takes more room than one that stands. */
-const SPACING_M = 1.5 * VEHICLE_M;
+const SPACING_M = 1.2 * VEHICLE_M;
 
 /**
  * The ways out of each segment, with their lanes and whom they give way to. A junction is worked out when a vehicle

@@ -29,6 +29,7 @@ export class Forecast implements Outlook {
   readonly #graph: RoadGraph;
   readonly #engine: Engine;
   #incidents: readonly Incident[] = [];
+  #afresh = false;
   /** The trips that the engine has not been told of, as they were when it last was and as they are. */
   #unsent = new Map<string, { before?: Trip; after?: Trip }>();
 
@@ -91,6 +92,7 @@ export class Forecast implements Outlook {
 
   setIncidents(incidents: readonly Incident[]): void {
     this.#incidents = incidents;
+    this.#afresh = true;
     this.conditions = new Conditions(this.#graph, this.knowledge, new Restrictions(this.#graph, incidents));
   }
 
@@ -106,12 +108,9 @@ export class Forecast implements Outlook {
       after && bookedOf(after),
     ]);
     this.#unsent = new Map();
-    const result = await this.#engine.pass({
-      now,
-      changes,
-      knowledge: this.knowledge.data,
-      incidents: this.#incidents,
-    });
+    const request = { now, changes, knowledge: this.knowledge.data, incidents: this.#incidents, afresh: this.#afresh };
+    this.#afresh = false;
+    const result = await this.#engine.pass(request);
     this.timetable = new Timetable(result.timetable);
     this.madeAt = now;
     for (const { before, after } of this.#unsent.values())

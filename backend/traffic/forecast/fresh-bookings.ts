@@ -6,41 +6,41 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { OFF_ROAD, type Plan } from "../../trips/plan.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
 import type { Conditions } from "./conditions.ts";
-import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, type Timetable } from "./timetable.ts";
+import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, type Minute, type Timetable } from "./timetable.ts";
 
 /** Above this load vehicles begin to get in each other's way at a junction, by this share of their service. */
 const CROWDED = { load: 0.5, share: 0.3 };
 
-/** Adds vehicles, or with a negative count takes them away. */
+/** Changes the queue of a minute, and of those after it for as long as they have no time to spare to work that off. */
+function lengthen(table: Timetable, segment: SegmentIndex, first: Minute, byMs: number, carriesOn: boolean): void {
+  for (let minute = first, stepMs = byMs; Math.abs(stepMs) > 1; minute++) {
+    const leastMs = table.values[table.find(segment, minute - 1) + QUEUE_MS] - (MINUTE_MS - 1);
+    const cell = table.open(segment, minute);
+    const wasMs = table.values[cell + QUEUE_MS];
+    const nowMs = (table.values[cell + QUEUE_MS] = Math.max(0, leastMs, wasMs + stepMs));
+    const next = table.find(segment, minute + 1);
+    const spareMs = Math.max(0, MINUTE_MS - table.values[next + FLOW] * table.values[next + SERVICE_MS]);
+    stepMs = carriesOn ? Math.max(0, nowMs - spareMs) - Math.max(0, wasMs - spareMs) : 0;
+    if (Math.abs(stepMs) <= 1) table.keepOrderAfter(segment, minute);
+  }
+}
+
+/** Adds vehicles to a segment, or with a negative count takes them away. */
 function load(table: Timetable, segment: SegmentIndex, enterAt: number, count: number, conditions: Conditions): void {
-  let minute = minuteOf(enterAt);
-  let cell = table.open(segment, minute);
+  const minute = minuteOf(enterAt);
+  const inheritedMs = table.values[table.find(segment, minute - 1) + QUEUE_MS];
+  const cell = table.open(segment, minute);
   const plainMs = conditions.serviceMs(segment, enterAt);
   const serviceMs = (table.values[cell + SERVICE_MS] ||= plainMs);
   const before = table.values[cell + FLOW];
   const after = (table.values[cell + FLOW] = Math.max(0, before + count));
   const workMs = Math.max(before, after) * serviceMs;
-  const queueMs = table.values[cell + QUEUE_MS];
   const atJunction = serviceMs > 1.1 * plainMs || conditions.graph.hasSignal(segment);
   const crowded = atJunction && workMs > CROWDED.load * MINUTE_MS;
   // Vehicles that an earlier queue lets go come at about the rate that this one serves, give or take one a minute.
-  const overloaded = workMs - 2 * serviceMs * conditions.weight > MINUTE_MS || queueMs > MINUTE_MS / 2;
-  const changeMs = count * serviceMs * (overloaded ? 1 : crowded ? CROWDED.share : 0);
-  if (changeMs === 0) return;
-
-  const queueAt = (at: number) => table.values[table.find(segment, at) + QUEUE_MS];
-  for (let stepMs = changeMs; Math.abs(stepMs) > 1;) {
-    const wasMs = table.values[cell + QUEUE_MS];
-    const nowMs = Math.max(0, wasMs + stepMs, queueAt(minute - 1) - (MINUTE_MS - 1));
-    table.values[cell + QUEUE_MS] = nowMs;
-    // What the next minute has no time to spare for, it inherits.
-    const next = table.find(segment, ++minute);
-    const spareMs = Math.max(0, MINUTE_MS - table.values[next + FLOW] * table.values[next + SERVICE_MS]);
-    stepMs = overloaded ? Math.max(0, nowMs - spareMs) - Math.max(0, wasMs - spareMs) : 0;
-    table.keepOrderAfter(segment, minute - 1);
-    if (stepMs > 0) stepMs = Math.min(stepMs, Math.max(0, nowMs - spareMs - queueAt(minute)));
-    if (Math.abs(stepMs) > 1) cell = table.open(segment, minute);
-  }
+  const leewayMs = 2 * serviceMs * conditions.weight;
+  const overloaded = inheritedMs + workMs - Math.max(0, leewayMs - inheritedMs) > MINUTE_MS;
+  lengthen(table, segment, minute, count * serviceMs * (overloaded ? 1 : crowded ? CROWDED.share : 0), overloaded);
 }
 
 /** When a plan enters each segment from a time on. */

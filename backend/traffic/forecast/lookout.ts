@@ -40,6 +40,7 @@ export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-faile
   /** The incidents as the forecast has them, and as they were when their trips were last looked at. */
   #incidents: ReadonlyMap<string, Incident> = new Map();
   #handled: ReadonlyMap<string, Incident> = new Map();
+  #awaitingPass: Disturbed[] = [];
   #changes = 0;
 
   private constructor({ journal, atlas, engine, documents }: LookoutParts) {
@@ -119,15 +120,20 @@ export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-faile
     if (before === after) return [];
     this.#handled = after;
     this.#hurry();
-    return disturbedBy(before, after, live.trips(), now);
+    const disturbed = disturbedBy(before, after, live.trips(), now);
+    // What lost lanes do to a trip is known only once a pass has found the queues that they cause.
+    this.#awaitingPass = disturbed.filter(
+      ({ incident }) => (after.get(incident) ?? before.get(incident))?.effect !== "closed",
+    );
+    return disturbed;
   }
 
   isPassDue(now: number): boolean {
     return now >= this.#forecast.madeAt + PASS_EVERY_MS || this.#changes >= MANY_CHANGES;
   }
 
-  /** Makes a new forecast, and returns the ids of the trips to reconsider by it. */
-  async pass(now: number): Promise<string[]> {
+  /** Makes a new forecast, and returns the trips to reconsider by it. */
+  async pass(now: number): Promise<{ id: string; incident?: string }[]> {
     const { live } = this.#journal;
     const { forecast } = this;
     this.#changes = 0;
@@ -143,7 +149,8 @@ export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-faile
       this.#savedAt = now;
       await this.save();
     }
-    return this.#review.pick(result, (id) => live.get(id)?.trip, now);
+    const picked = this.#review.pick(result, (id) => live.get(id)?.trip, now);
+    return [...this.#awaitingPass.splice(0), ...picked.map((id) => ({ id }))];
   }
 
   /** Makes the next move of the clock run a pass. */

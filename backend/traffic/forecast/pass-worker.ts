@@ -7,5 +7,8 @@ const engine = new LocalEngine(openMap(workerData as SharedArrayBuffer).graph);
 parentPort?.on("message", (request: PassRequest) => {
   const result = engine.pass(request);
   const { index, keys, values } = result.timetable;
-  parentPort?.postMessage(result, [index, keys, values].map(({ buffer }) => buffer as ArrayBuffer));
+  parentPort?.postMessage(
+    result,
+    [index, keys, values].map(({ buffer }) => buffer as ArrayBuffer),
+  );
 });

@@ -16,6 +16,8 @@ export interface PassRequest {
   changes: [string, Booked | undefined][];
   knowledge: KnowledgeData;
   incidents: readonly Incident[];
+  /** The roads have changed under the last pass, so that it is no guide to this one. */
+  afresh: boolean;
 }
 
 export interface PassResult {
@@ -46,7 +48,7 @@ export class LocalEngine implements Engine {
     this.#exits = new Exits(graph);
   }
 
-  pass({ now, changes, knowledge, incidents }: PassRequest): PassResult {
+  pass({ now, changes, knowledge, incidents, afresh }: PassRequest): PassResult {
     const graph = this.#graph;
     for (const [id, booked] of changes) {
       const course = booked && courseOf(booked, graph, this.#exits);
@@ -64,7 +66,7 @@ export class LocalEngine implements Engine {
     const courses = ordered.map(([, course]) => course);
     const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now, this.#tallied).run();
     this.#tallied = tallies.size;
-    this.#last = settle(tallies, graph.segmentCount, this.#last, now, conditions.weight);
+    this.#last = settle(tallies, graph.segmentCount, this.#last, { now, weight: conditions.weight, afresh });
     return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs };
   }
 }

@@ -18,7 +18,7 @@ const RATE_MEMORY_MS = 90_000;
 const LIGHT = 0.15;
 /** How often a vehicle held by a full segment looks again, and when it pushes in: otherwise a ring would lock for good. */
 const RETRY_MS = 2000;
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 30_000;
 /** A vehicle that a closure would hold for longer than this leaves the simulation. */
 const LONGEST_HOLD_MS = 12 * HOUR_MS;
 const BATCH = 64;
@@ -113,7 +113,8 @@ export class Queues {
   run(): Simulated {
     const [agenda, courses] = [this.#agenda, this.#courses];
     const end = beats(LONGEST_RUN_MS);
-    const startOf = (index: number) => (index < courses.length ? beats(Math.max(0, courses[index].parkedUntil - this.#now)) : end);
+    const startOf = (index: number) =>
+      index < courses.length ? beats(Math.max(0, courses[index].parkedUntil - this.#now)) : end;
     for (let next = 0; agenda.tickEnd < end; agenda.advance(startOf(next))) {
       while (startOf(next) < agenda.tickEnd) this.#setOut(++next * VEHICLE);
       if (agenda.due.size > 0) this.#runTick(agenda.due);
@@ -187,7 +188,9 @@ export class Queues {
     const conditions = this.#conditions;
     const segment = this.#rows[road + SEGMENT];
     const at = this.#now + time * BEAT_MS;
-    this.#rows[road + DRIVE] = beats(Math.max(conditions.driveMs(segment, at), conditions.knowledge.measuredMs(segment, at)));
+    this.#rows[road + DRIVE] = beats(
+      Math.max(conditions.driveMs(segment, at), conditions.knowledge.measuredMs(segment, at)),
+    );
     this.#fractions[road + SERVICE_FACTOR] = conditions.serviceFactor(segment, at);
     this.#rows[road + STALE_AT] = beats(Math.max(0, conditions.steadyUntil(segment, at) - this.#now));
     const closures = conditions.restrictions.touches(segment) && conditions.restrictions.closures.get(segment);

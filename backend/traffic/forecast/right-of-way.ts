@@ -33,7 +33,14 @@ export interface Foe {
  * Fitted to SUMO's drivers, and close to the 4 to 7 s that road design assumes. Where the map leaves in doubt who has
  * priority, both sides are given a shorter gap, and learning finds out which of them really waits.
  */
-const GAPS_MS = { minor: 7000, likelyMinor: 6000, equal: 5500, likelyMajor: 3000, acrossOncoming: 4500, atSignal: 3500 };
+const GAPS_MS = {
+  minor: 7000,
+  likelyMinor: 6000,
+  equal: 5500,
+  likelyMajor: 3000,
+  acrossOncoming: 4500,
+  atSignal: 3500,
+};
 /** A way that bends by less than this is straight on. */
 const ASIDE_DEGREES = 30;
 /** Two approaches that meet at a wider angle than this face each other. */
@@ -48,7 +55,8 @@ function approachOf(graph: RoadGraph, from: SegmentIndex): Approach {
   let bend = 180;
   for (let turn = turns.first[from]; turn < turns.first[from + 1]; turn++) {
     const to = turns.segment[turns.to[turn]];
-    const degreesAcross = segments.opposite[from] === to ? 180 : graph.turnAngle(from, to) * (graph.drivingSide === "right" ? -1 : 1);
+    const degreesAcross =
+      segments.opposite[from] === to ? 180 : graph.turnAngle(from, to) * (graph.drivingSide === "right" ? -1 : 1);
     movements.push({ from, to, delayMs: turns.delayMs[turn], degreesAcross });
     bend = Math.min(bend, Math.abs(degreesAcross));
   }
@@ -74,7 +82,8 @@ function conflict(graph: RoadGraph, one: Movement, other: Movement): boolean {
 
 /** The gap that one movement needs in another that it conflicts with, or 0 if it has priority. */
 function gapMs(graph: RoadGraph, own: Approach, one: Movement, theirs: Approach, other: Movement): number {
-  const oncoming = Math.abs(wrapDegrees(graph.endHeadingOf(other.from) - graph.endHeadingOf(one.from))) > ONCOMING_DEGREES;
+  const oncoming =
+    Math.abs(wrapDegrees(graph.endHeadingOf(other.from) - graph.endHeadingOf(one.from))) > ONCOMING_DEGREES;
   const turnsAcross = oncoming && one.degreesAcross > Math.max(ASIDE_DEGREES, other.degreesAcross);
   // A signal parts the cross streets, but lets the two directions of one road go together.
   if (graph.hasSignal(one.from)) return turnsAcross ? GAPS_MS.atSignal : 0;

@@ -14,7 +14,7 @@ const LAST_PASS_WEIGHT = 0.5;
  * The simulation has no bad luck, but a real exit near its capacity loses more by bad luck than it gains by good. This
  * share of a random queue's wait is added, for the loads between these two.
  */
-const RISK = { share: 0.3, fromLoad: 0.25, upToLoad: 0.85 };
+const RISK = { share: 0.5, fromLoad: 0.25, upToLoad: 0.85 };
 /** The past is kept this long, to tell what a vehicle that reports should have taken. */
 const PAST_MINUTES = 40;
 
@@ -47,8 +47,20 @@ function sumsOf(tallies: Int32Array, expectedPages: number): Timetable {
   return table;
 }
 
-/** `weight` is how many vehicles each simulated one stands for. */
-export function settle(tallies: NumberList, segmentCount: number, last: Timetable, now: number, weight: number): Timetable {
+export interface Settling {
+  now: number;
+  /** How many vehicles each simulated one stands for. */
+  weight: number;
+  /** Takes only the past from the last timetable. */
+  afresh: boolean;
+}
+
+export function settle(
+  tallies: NumberList,
+  segmentCount: number,
+  last: Timetable,
+  { now, weight, afresh }: Settling,
+): Timetable {
   const table = sumsOf(bySegment(tallies, segmentCount), last.pages);
   const present = minuteOf(now);
   const long: [SegmentIndex, Minute][] = [];
@@ -61,7 +73,7 @@ export function settle(tallies: NumberList, segmentCount: number, last: Timetabl
     const queueMs = values[cell + QUEUE_MS] / values[cell + FLOW] + riskMs;
     const was = last.find(segment, minute);
     const wasFlow = last.values[was + FLOW];
-    const lastWeight = (LAST_PASS_WEIGHT * Math.min(flow, wasFlow)) / Math.max(flow, wasFlow);
+    const lastWeight = afresh ? 0 : (LAST_PASS_WEIGHT * Math.min(flow, wasFlow)) / Math.max(flow, wasFlow);
     values[cell + QUEUE_MS] = queueMs + lastWeight * (last.values[was + QUEUE_MS] - queueMs);
     values[cell + SERVICE_MS] = serviceMs;
     values[cell + FLOW] = flow;

@@ -51,9 +51,13 @@ export class Survey {
     const { timetable, conditions } = this.#forecast;
     const ahead = Math.max(from, this.#now);
     if (ahead < to) {
-      timetable.forEach((segment, minute, cell) => {
-        visit(segment, minute, timetable.values[cell + FLOW], this.#forecast.delayMs(segment, minute * MINUTE_MS));
-      }, minuteOf(ahead), to / MINUTE_MS);
+      timetable.forEach(
+        (segment, minute, cell) => {
+          visit(segment, minute, timetable.values[cell + FLOW], this.#forecast.delayMs(segment, minute * MINUTE_MS));
+        },
+        minuteOf(ahead),
+        to / MINUTE_MS,
+      );
     }
     if (from >= this.#now) return;
     await this.#visitPassages(from, Math.min(to, this.#now), undefined, ({ segment, enterAt, travelMs }) => {

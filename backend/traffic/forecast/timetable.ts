@@ -51,11 +51,21 @@ export class Timetable implements TimetableData {
   static empty(expectedPages = 0): Timetable {
     const room = Math.ceil(1.25 * expectedPages) + 64;
     const index = new Int32Array(2 ** Math.ceil(Math.log2(2 * room)));
-    return new Timetable({ index, keys: new Int32Array(2 * room), values: new Float32Array(room * PAGE_VALUES), pages: 1 });
+    return new Timetable({
+      index,
+      keys: new Int32Array(2 * room),
+      values: new Float32Array(room * PAGE_VALUES),
+      pages: 1,
+    });
   }
 
   copy(): Timetable {
-    return new Timetable({ index: this.index.slice(), keys: this.keys.slice(), values: this.values.slice(), pages: this.pages });
+    return new Timetable({
+      index: this.index.slice(),
+      keys: this.keys.slice(),
+      values: this.values.slice(),
+      pages: this.pages,
+    });
   }
 
   /** A cell to read. */

@@ -29,7 +29,7 @@ export async function runTrial({ snapshot, request }: Trial, atlas: Atlas, route
     try {
       return incidentOf(incident, { atlas, now });
     } catch (error) {
-      throw error instanceof Problem ? new Problem(error.code, `incidents[${index}].${error.message}`) : error;
+      throw error instanceof Problem ? error.within(`incidents[${index}]`) : error;
     }
   });
   const extra: [field: string, Intent][] = [
