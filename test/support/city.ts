@@ -37,16 +37,22 @@ export async function openCity(map, { documents, time = "08:00" } = {}) {
     /** `count` trips, one every `everyS` seconds. */
     async stream(ends, count, everyS, { departAt = "08:05", ...fields } = {}) {
       const first = typeof departAt === "number" ? departAt : at(departAt);
-      const intents = Array.from({ length: count }, (_, i) => intentOf(ends, { departAt: first + i * everyS * 1000, ...fields }));
+      const intents = Array.from({ length: count }, (_, i) =>
+        intentOf(ends, { departAt: first + i * everyS * 1000, ...fields }),
+      );
       return (await dispatcher.bookAll(intents)).map(({ trip }) => trip);
     },
     report: (id, kind, letter, fields = {}) =>
-      dispatcher.report(id, Report.parse({ kind, ...(letter && { position: map.position(letter) }), ...timesIn(fields) })),
+      dispatcher.report(
+        id,
+        Report.parse({ kind, ...(letter && { position: map.position(letter) }), ...timesIn(fields) }),
+      ),
     async incident(letters, fields = {}) {
       const request = { segments: letters.split(" ").map(map.segment), effect: "closed", ...timesIn(fields) };
       return (await incidents.open(IncidentRequest.parse(request))).incident;
     },
     goTo: (time) => dispatcher.setClock(typeof time === "number" ? time : at(time)),
-    delayS: (letters, time) => lookout.forecast.delayMs(map.index(letters), typeof time === "number" ? time : at(time)) / 1000,
+    delayS: (letters, time) =>
+      lookout.forecast.delayMs(map.index(letters), typeof time === "number" ? time : at(time)) / 1000,
   };
 }

@@ -11,7 +11,10 @@ test.each([
   '"65.0","66.0","12,5"\n# checked\n"66","65","30"',
 ])("%j is read", async (text) => {
   const { rows, skipped } = await readSpeedCsv(text);
-  expect(rows.map(({ from, to, kmh }) => [from, to, kmh])).toEqual([[65, 66, 12.5], [66, 65, 30]]);
+  expect(rows.map(({ from, to, kmh }) => [from, to, kmh])).toEqual([
+    [65, 66, 12.5],
+    [66, 65, 30],
+  ]);
   expect(skipped).toEqual([]);
 });
 

@@ -14,7 +14,12 @@ let api;
 
 beforeAll(async () => {
   api = await startServer(flags);
-  const trips = Array.from({ length: 150 }, (_, i) => ({ ...ends, id: `t${i}`, policy: "shortest", departAt: at("08:10") + i * 3000 }));
+  const trips = Array.from({ length: 150 }, (_, i) => ({
+    ...ends,
+    id: `t${i}`,
+    policy: "shortest",
+    departAt: at("08:10") + i * 3000,
+  }));
   await api.post("/v1/trips/batch", { trips });
   await api.put("/v1/clock", { now: iso("08:01") });
 });
@@ -43,7 +48,9 @@ test("the best time to leave is the first at which the jam has cleared", async (
   expect(departures).toHaveLength(29);
   expect(best.delayS).toBeLessThanOrEqual(15);
   expect(best.departAt > iso("08:18") && best.departAt < iso("08:25")).toBe(true);
-  expect((await api.post("/v1/routes/departures", { ...window, to: iso("08:11") })).body.detail).toMatch(/^to: is before/);
+  expect((await api.post("/v1/routes/departures", { ...window, to: iso("08:11") })).body.detail).toMatch(
+    /^to: is before/,
+  );
 });
 
 test("the coming jam is one bottleneck, from the signal back", async () => {
@@ -55,9 +62,15 @@ test("the coming jam is one bottleneck, from the signal back", async () => {
 });
 
 test("what if: a closure and a crowd are compared with the present, which stays as it is", async () => {
-  const state = async () => (await Promise.all(["/v1/revisions?limit=1000", "/v1/incidents", `/v1/forecast?at=${iso("08:15")}`].map((path) => api.get(path)))).map(({ body }) => body);
+  const state = async () =>
+    (
+      await Promise.all(
+        ["/v1/revisions?limit=1000", "/v1/incidents", `/v1/forecast?at=${iso("08:15")}`].map((path) => api.get(path)),
+      )
+    ).map(({ body }) => body);
   const before = await state();
-  const closed = (await api.post("/v1/what-if", { incidents: [{ segments: [map.segment("BC")], effect: "closed" }] })).body;
+  const closed = (await api.post("/v1/what-if", { incidents: [{ segments: [map.segment("BC")], effect: "closed" }] }))
+    .body;
   const extra = Array.from({ length: 40 }, () => ({ ...ends, policy: "shortest", departAt: iso("08:10") }));
   const crowded = (await api.post("/v1/what-if", { trips: [...extra, { ...ends, start: [0, 0] }] })).body;
 
@@ -94,14 +107,18 @@ test("live speeds and the declared share count at once, outlast a restart, and l
 
   await api.stop();
   api = await startServer(flags);
-  expect((await api.get("/v1/speeds")).body.speeds).toEqual([{ segment: map.segment("BC"), kmh: 4, until: iso("08:50") }]);
+  expect((await api.get("/v1/speeds")).body.speeds).toEqual([
+    { segment: map.segment("BC"), kmh: 4, until: iso("08:50") },
+  ]);
   expect((await api.get("/v1/forecast")).body.segments).toEqual(
     expect.arrayContaining([
       expect.objectContaining({ id: map.segment("SA"), count: 1, estimatedCount: 4 }),
       expect.objectContaining({ id: map.segment("BC"), count: 0, kmh: 4 }),
     ]),
   );
-  expect(namesOf((await api.post("/v1/routes", { ...ends, departAt: iso("08:50") })).body.routes[0])).toEqual(["Main Street"]);
+  expect(namesOf((await api.post("/v1/routes", { ...ends, departAt: iso("08:50") })).body.routes[0])).toEqual([
+    "Main Street",
+  ]);
   expect((await api.get("/v1/forecast/score")).body.horizons[0].passages).toBeGreaterThan(100);
   expect((await api.delete("/v1/speeds")).body.speeds).toEqual([]);
 });

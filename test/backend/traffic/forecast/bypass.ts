@@ -8,6 +8,13 @@ export const drawBypass = () =>
     `S-s-A-a-B-b-C-c-D-d-T
      .   |           |
      .   E-----e-----F`,
-    { SA: { ...MAIN, lanes: 3 }, AB: { ...MAIN, lanes: 1 }, BC: { ...MAIN, lanes: 1 }, CD: { ...MAIN, lanes: 1 }, DT: { ...MAIN, lanes: 3 }, AEFD: { ...MAIN, name: "Bypass", lanes: 1 } },
+    {
+      SA: { ...MAIN, lanes: 3 },
+      AB: { ...MAIN, lanes: 1 },
+      BC: { ...MAIN, lanes: 1 },
+      CD: { ...MAIN, lanes: 1 },
+      DT: { ...MAIN, lanes: 3 },
+      AEFD: { ...MAIN, name: "Bypass", lanes: 1 },
+    },
     { nodes: { C: { highway: "traffic_signals" } } },
   );

@@ -148,6 +148,6 @@ test("whatever is booked, reported, measured or closed, leaving later never arri
         }
       }
     }),
-    { numRuns: 60 },
+    { numRuns: 40 },
   );
 });

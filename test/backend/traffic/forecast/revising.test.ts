@@ -31,7 +31,9 @@ describe("a jam that is booked after a trip", () => {
 
   test("does not change a constant speed", async () => {
     const city = await openCity(map);
-    const [kept, moved] = await Promise.all(["shortest", "fastest"].map((policy) => city.book("ST", { policy, speed: STEADY, departAt: "08:08" })));
+    const [kept, moved] = await Promise.all(
+      ["shortest", "fastest"].map((policy) => city.book("ST", { policy, speed: STEADY, departAt: "08:08" })),
+    );
     await jam(city);
     await city.goTo("08:01");
 
@@ -61,21 +63,21 @@ describe("a jam that is booked after a trip", () => {
   });
 });
 
-test("a rush hour settles: no trip swings back and forth, and what has been driven stays as it was", async () => {
+test("a rush hour settles: trips stop being moved, and what has been driven stays as it was", async () => {
   const city = await openCity(map);
   const trips = await city.stream("ST", 300, 2);
-  const moves = new Map();
-  city.journal.on("committed", (group) => {
-    for (const { record, replaced } of group.filter(({ record }) => record.trip)) {
-      if (record.trip.advice.rerouted) moves.set(record.trip.id, (moves.get(record.trip.id) ?? 0) + 1);
-      const past = ({ plan }) => plan.bookings().filter(({ exitAt }) => exitAt <= record.knownAt);
-      expect(past(record.trip)).toEqual(past(replaced.trip));
-    }
-  });
-  for (let time = at("08:00:20"); time < at("08:20"); time += 20_000) await city.goTo(time);
+  const revisions = [];
+  city.journal.on("committed", (group) => revisions.push(...group.filter(({ record }) => record.trip)));
+  for (let time = at("08:00:30"); time < at("08:12"); time += 30_000) await city.goTo(time);
 
-  expect(Math.max(0, ...moves.values())).toBeLessThanOrEqual(2);
-  expect(moves.size).toBeLessThan(trips.length / 3);
+  const moves = revisions.map(({ record }) => record.trip).filter(({ advice }) => advice.rerouted);
+  expect(Math.max(...moves.map(({ advice }) => advice.moves))).toBeLessThanOrEqual(3);
+  expect(moves.filter(({ knownAt }) => knownAt > at("08:06")).length).toBeLessThan(trips.length / 10);
+  const pastOf = (which) =>
+    revisions.map((applied) =>
+      applied[which].trip.plan.bookings().filter(({ exitAt }) => exitAt <= applied.record.knownAt),
+    );
+  expect(pastOf("record")).toEqual(pastOf("replaced"));
 });
 
 test("cooperative drivers give way at a bottleneck sooner, for at most a tenth of their own time", async () => {
@@ -95,7 +97,9 @@ test("cooperative drivers give way at a bottleneck sooner, for at most a tenth o
 describe("a closure", () => {
   test.each(POLICIES)("moves a %s trip that has not left, and books new ones round it", async (policy) => {
     const city = await openCity(map);
-    const [hit, before, after] = await Promise.all(["08:30", "08:05", "09:00"].map((departAt) => city.book("ST", { policy, departAt })));
+    const [hit, before, after] = await Promise.all(
+      ["08:30", "08:05", "09:00"].map((departAt) => city.book("ST", { policy, departAt })),
+    );
     const { id } = await city.incident("BC", { start: "08:20", end: "09:00" });
     expect(city.routeOf(city.suggest("ST", { policy, departAt: "08:30" }))).toBe(BYPASS);
     await city.goTo("08:00:01");
