@@ -13,6 +13,7 @@ import {
 } from "../protocol/imports.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
+import { inSlices } from "../traffic/imports/slices.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Created, endpoint, type Endpoint } from "./endpoint.ts";
 import { detailsOf, summaryOf } from "./trip-view.ts";
@@ -86,11 +87,14 @@ export function importEndpoints({ atlas, dispatcher }: Traffic, imports: ImportD
       },
       async ({ id, query, acceptLanguage }) => {
         const { cursor, trips } = await imports.replay(id).list(query);
-        const [view, viewing] = [
-          query.detail === "full" ? detailsOf : summaryOf,
-          { atlas, now: dispatcher.now, acceptLanguage },
-        ];
-        return { cursor, trips: trips.map(({ trip, confidence }) => ({ ...view(trip, viewing), confidence })) };
+        const view = query.detail === "full" ? detailsOf : summaryOf;
+        const viewing = { atlas, now: dispatcher.now, acceptLanguage };
+        function* views() {
+          const shown = [];
+          for (const { trip, confidence } of trips) yield shown.push({ ...view(trip, viewing), confidence });
+          return shown;
+        }
+        return { cursor, trips: await inSlices(views()) };
       },
     ),
   ];

@@ -31,6 +31,13 @@ function flattened({ id, properties, geometry }: Item): Item | string {
   return { via: places.slice(1, -1), ...own, start: places[0], destination: places.at(-1) };
 }
 
+/** Or else what is wrong with it. */
+function itemOf(value: unknown): Item | string {
+  if (!isItem(value)) return "is not a JSON object";
+  if ("features" in value) return "is a whole FeatureCollection, which must be alone in its file";
+  return value.type === "Feature" || isItem(value.properties) ? flattened(value) : value;
+}
+
 function itemsOf(text: string): {
   format: Sheet["format"];
   items: Iterable<{ row: number; value?: unknown; fault?: string }>;
@@ -91,8 +98,7 @@ export function* readJson(text: string, named: Cells): Generator<void, Sheet> {
   }
 
   for (const { row, value, fault } of items) {
-    const item =
-      fault ?? (!isItem(value) ? "is not a JSON object" : value.type === "Feature" ? flattened(value) : value);
+    const item = fault ?? itemOf(value);
     sheet.rows.push(typeof item === "string" ? { row, cells: {}, fault: item } : rowOf(row, item));
     yield;
   }

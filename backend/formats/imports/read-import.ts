@@ -18,7 +18,8 @@ const OF_TRACES: Field[] = ["lat", "lon", "position", "accuracy_m", "polyline"];
 /** The format is told from the content, since an upload has no name and a file's may be wrong. */
 async function sheetOf(text: string, named: Cells): Promise<Sheet> {
   if (/^\s*</.test(text)) return inSlices(readGpx(text));
-  if (/^\s*(\{|\[\s*[{\]])/.test(text)) return inSlices(readJson(text, named));
+  // JSON under a comment is still JSON, and is told what is wrong with it as such.
+  if (/^\s*((#|\/\/|\/\*|```).*\s+)?(\{|\[\s*[{\]])/.test(text)) return inSlices(readJson(text, named));
   if (/^[@/~.\w-][^\n,;\t]*\.\w+\s*$/.test(text)) throw refusal("is only a file's name; use curl --data-binary @FILE");
   return readCsv(text, named);
 }

@@ -84,8 +84,9 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   }
 
   replay(id: string, field = "id"): Replay {
-    const [{ edition, to }, { archive, atlas, dispatcher }] = [this.#datasetOf(id, field), this.#parts];
-    return new Replay(edition, Math.max(Date.parse(to), dispatcher.now), archive, atlas);
+    const { archive, atlas, dispatcher } = this.#parts;
+    const finalUntil = Math.max(Date.parse(this.#datasetOf(id, field).to), dispatcher.now);
+    return new Replay(() => this.#datasetOf(id, field).edition, finalUntil, archive, atlas);
   }
 
   start(name: string, contents: Contents, dryRun: boolean): Started {

@@ -1,5 +1,6 @@
 /** Matches traces, and stores them as a new edition of a data set. */
 import { createHash, randomUUID } from "node:crypto";
+import type { Position } from "../../../routing/graph/geo.ts";
 import { lengthOf, positionOf } from "../../../routing/graph/measure.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { Match, Matcher, TimedSpan } from "../../../routing/matching/matcher.ts";
@@ -21,6 +22,9 @@ export interface RecordingParts {
   matcher: Matcher;
   archive: Archive;
 }
+
+/** To OpenStreetMap's own precision. */
+const rounded = ([lon, lat]: Position): Position => [Number(lon.toFixed(7)), Number(lat.toFixed(7))];
 
 function whyUnmatched({ fixes }: Trace, graph: RoadGraph): string {
   if (fixes.length < 2) return `has ${fixes.length === 0 ? "no fixes" : "only one fix"}`;
@@ -51,7 +55,7 @@ function* recordingsOf(trace: Trace, digest: string, { matchings }: Match, graph
   for (const { confidence, spans: whole } of matchings) {
     for (const spans of partsOf(whole)) {
       const [departAt, arriveAt] = [spans[0].enterAt, spans[spans.length - 1].exitAt];
-      const [start, destination] = [startOf(spans), endOf(spans)].map((place) => positionOf(place, graph));
+      const [start, destination] = [startOf(spans), endOf(spans)].map((place) => rounded(positionOf(place, graph)));
       const recording: Omit<Recording, "position"> = {
         id: tripIdOf({ key: trace.id, generation: ++generation }),
         vehicle: trace.vehicle,

@@ -1,5 +1,6 @@
 import { countLifetimes, type CountRow } from "../../stream/count.ts";
 import type { DatasetTripsQuery } from "../../protocol/imports.ts";
+import { Problem } from "../../protocol/problem.ts";
 import { OFF_ROAD, Plan } from "../../trips/plan.ts";
 import type { Stretch } from "../../trips/stretches.ts";
 import type { Trip } from "../../trips/trip.ts";
@@ -61,11 +62,12 @@ function tripOf(
 export class Replay {
   /** Its last arrival, or the present if that is later. Nothing in a data set is still to come. */
   readonly finalUntil: number;
-  readonly #edition: string;
+  readonly #edition: () => string;
   readonly #archive: Archive;
   readonly #atlas: Atlas;
 
-  constructor(edition: string, finalUntil: number, archive: Archive, atlas: Atlas) {
+  /** `edition` gives the present one, which a repeat of the import changes. */
+  constructor(edition: () => string, finalUntil: number, archive: Archive, atlas: Atlas) {
     this.finalUntil = finalUntil;
     this.#edition = edition;
     this.#archive = archive;
@@ -113,7 +115,7 @@ export class Replay {
     selection: Partial<RecordingSelection>,
     extent: Extent,
   ): AsyncIterable<{ recording: Recording; plan: Plan }> {
-    const atlas = this.#atlas;
+    const [atlas, edition] = [this.#atlas, this.#edition()];
     const segments = extent && [...extent].map((segment) => atlas.idOf(segment));
     function* planned(page: Recording[]) {
       const found = [];
@@ -124,7 +126,8 @@ export class Replay {
       }
       return found;
     }
-    for await (const page of this.#archive.recordings({ after: 0, ...selection, edition: this.#edition, segments })) {
+    for await (const page of this.#archive.recordings({ after: 0, ...selection, edition, segments })) {
+      if (this.#edition() !== edition) throw new Problem("unavailable", "dataset: was replaced meanwhile; ask again");
       yield* await inSlices(planned(page));
     }
   }

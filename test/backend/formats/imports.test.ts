@@ -196,6 +196,7 @@ test.each([
   [HEAD, /no rows/],
   [" \n", /is empty/],
   ["PK\x03\x04", /workbook/],
+  ['// Trips\n{"type": "FeatureCollection", "features": []}', /in row 1, is not valid JSON/],
   ["trips.csv", /--data-binary/],
   ["<html><body>502</body></html>", /web page/],
   ['<gpx><trk><trkseg><trkpt lat="1" lon="2">', /cut short/],

@@ -255,12 +255,24 @@ describe("traces", () => {
     expect((await stored.database.pool.query("SELECT * FROM recorded_trips")).rows).toEqual([]);
   });
 
+  test("that never pause are cut into trips of 48 hours", async () => {
+    const rows = [..."aabbbcc"].map((letter, i) => [town.position(letter), at("00:00") + (i - 9) * 36_000_000].join());
+    await upload(["lon,lat,time", ...rows].join("\n"), "name=old");
+    const { trips } = await read("/v1/datasets/old/trips");
+    const hours = ({ departAt, arriveAt }) => (Date.parse(arriveAt) - Date.parse(departAt)) / 3_600_000;
+    expect(trips.map((trip) => [trip.id, hours(trip)])).toEqual([
+      ["trace", 48],
+      ["trace~2", 12],
+    ]);
+    expect(trips[0].distanceM + trips[1].distanceM).toBeCloseTo(800, 0);
+  });
+
   test("keep the roads that a newer map still has", async () => {
     await upload(FILE, "name=old");
-    await start(await drawMap(`A-a-B-b-C`, { ABC: {} }));
-    expect((await server.get(`/v1/datasets/old/trips?detail=full`)).status).toBe(200);
     await start(await drawMap(`A-a-B-b-C\n.   |\n.   G`, { ABC: {}, BG: {} }));
     expect([await occupied("06:00:10"), await occupied("06:00:30")]).toEqual([["AB 2"], ["BC 1"]]);
+    const { trips } = await read("/v1/datasets/old/trips?detail=full");
+    expect(trips.map(({ segments }) => segments.map(({ id }) => lettersOf(id)).join())).toEqual(["AB,BC", "AB"]);
   });
 });
 
