@@ -130,6 +130,12 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
     });
   }
 
+  /** Does the work that fell due while nothing ran, and makes the first forecast. A restart alone revises no plan by it. */
+  async start(): Promise<void> {
+    await this.#parts.journal.answer(() => this.#advance(this.now));
+    await this.#parts.lookout?.pass(this.now);
+  }
+
   /** Does the work that is due by now. While an earlier tick is still at work on a forecast, it only keeps the time. */
   tick(): Promise<void> {
     return this.#moving ? this.#parts.journal.answer(() => this.#advance(this.now)) : this.#move(() => this.now);

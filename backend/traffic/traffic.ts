@@ -59,7 +59,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const occupancy = new Occupancy(journal, store, atlas);
   const trips = new TripFinder(journal, store, atlas);
   const subscriptions = new Subscriptions(journal, store, atlas);
-  await dispatcher.tick();
+  await dispatcher.start();
 
   async function subscribe({ trip = "", after, ...topic }: Subscribe): Promise<Subscription> {
     const segments = atlas.segmentsOf(topic);
