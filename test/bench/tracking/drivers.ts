@@ -1,5 +1,6 @@
 /** A driver has a `start`, a `destination` and a `departAt`, makes a fix each `everyMs`, and knows where it truly is. */
 import { readFile } from "node:fs/promises";
+import { readTextFile } from "../../../backend/formats/text-file.ts";
 import { between, seededRandom } from "../../../backend/simulation/random.ts";
 import { METRES_PER_DEGREE } from "../../../routing/graph/geo.ts";
 import { positionOf } from "../../../routing/graph/measure.ts";
@@ -15,7 +16,7 @@ const LONGEST_RED_MS = 40_000;
 /** The CSV of the ECML/PKDD 2015 taxi data set. */
 export async function readTraces(file) {
   const cellsOf = (line) => [...line.matchAll(/"([^"]*)"|[^,]+/g)].map(([whole, quoted]) => quoted ?? whole);
-  const [header, ...rows] = (await readFile(file, "utf8")).trim().split(/\r?\n/).map(cellsOf);
+  const [header, ...rows] = (await readTextFile(await readFile(file), file)).trim().split(/\r?\n/).map(cellsOf);
   const [time, line] = ["TIMESTAMP", "POLYLINE"].map((name) => header.indexOf(name));
   if (time < 0 || line < 0) throw new Error(`${file} needs the columns TIMESTAMP and POLYLINE`);
   return rows.map((cells) => ({ departAt: Number(cells[time]) * 1000, positions: JSON.parse(cells[line]) }));

@@ -5,10 +5,8 @@ import { replay } from "./replay.ts";
 
 const TRADE = [
   { offRouteM: 30, offScheduleS: 10, offScheduleShare: 0 },
-  { offRouteM: 50, offScheduleS: 15, offScheduleShare: 0.05 },
   { offRouteM: 50, offScheduleS: 30, offScheduleShare: 0.1 },
   { offRouteM: 100, offScheduleS: 60, offScheduleShare: 0.2 },
-  { offRouteM: 200, offScheduleS: 120, offScheduleShare: 0.3 },
 ];
 
 const quantile = (values, share) => Math.round(values.toSorted((a, b) => a - b)[Math.floor(values.length * share)]);
@@ -41,5 +39,6 @@ export async function run({ map: file, traces: tracesFile, trips = Infinity, cas
     print(`${name}, socket`, await replay(map, fleet(), { socket: true }));
   }
   for (const tolerances of !only || only === "trade" ? TRADE : [])
-    print(`taxis, ${JSON.stringify(tolerances)}`, await replay(map, fleets.taxis(), { tolerances }));
+    for (const [name, fleet] of Object.entries(fleets))
+      print(`${name}, ${JSON.stringify(tolerances)}`, await replay(map, fleet(), { tolerances }));
 }
