@@ -18,7 +18,7 @@ const MAY_IMPORT = {
   "backend/formats": ["routing", "backend/(protocol|trips|traffic)"],
   "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|formats|package-root.ts)"],
   "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/protocol"],
-  frontend: ["routing/tracking", "backend/protocol"],
+  frontend: ["routing/(tracking|graph/(geo|polyline).ts)", "backend/protocol"],
 };
 
 module.exports = {

@@ -66,7 +66,7 @@ step("Building the server…", ["package-lock.json", "tsconfig.json", "backend",
 
 step(
   "Building the pages…",
-  ["package-lock.json", "vite.config.ts", "frontend", "backend/protocol"],
+  ["package-lock.json", "vite.config.ts", "frontend", "backend/protocol", "routing/tracking", "routing/graph"],
   "dist/.pages-stamp",
   () => run("npx --no -- vite build --logLevel warn"),
 );

@@ -14,8 +14,16 @@ interface Spot {
   y: number;
 }
 
+export interface Lettering {
+  font?: string;
+  liftPx?: number;
+  /** The heading that is at the top of the screen, so that no name is upside down. */
+  bearing?: number;
+}
+
 /** Writes street names beside their roads: bigger roads first, each name once, none over another or off the edge. */
-export function paintLabels(surface: Surface, network: Network, palette: Palette): void {
+export function paintLabels(surface: Surface, network: Network, palette: Palette, lettering: Lettering = {}): void {
+  const { font = FONT, liftPx = LIFT_PX, bearing = 0 } = lettering;
   const { context, zoom, scale, leftPx, topPx, box } = surface;
   const { names, ranks, points, firsts } = network;
   const [widthPx, heightPx] = [(box[2] - box[0]) * scale, (box[3] - box[1]) * scale];
@@ -38,7 +46,7 @@ export function paintLabels(surface: Surface, network: Network, palette: Palette
     Math.min(x, y, widthPx - x, heightPx - y) > LIFT_PX &&
     taken.every((spot) => Math.hypot(spot.x - x, spot.y - y) > CLEARANCE_PX);
 
-  Object.assign(context, { font: FONT, textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
+  Object.assign(context, { font, textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
   context.strokeStyle = palette.ground;
   context.fillStyle = palette.label;
   for (const { segment, x, y, angle } of candidates) {
@@ -56,9 +64,9 @@ export function paintLabels(surface: Surface, network: Network, palette: Palette
     taken.push(...spots);
     context.save();
     context.translate(x, y);
-    context.rotate(angle);
-    context.strokeText(name, 0, -LIFT_PX);
-    context.fillText(name, 0, -LIFT_PX);
+    context.rotate(Math.cos(angle - (bearing * Math.PI) / 180) < 0 ? angle + Math.PI : angle);
+    context.strokeText(name, 0, -liftPx);
+    context.fillText(name, 0, -liftPx);
     context.restore();
   }
 }

@@ -88,6 +88,23 @@ export function paintRoads(network: Network, palette: Palette): Painter {
   };
 }
 
+/** Roads as a driver expects them: wider, and with an edge once they are wide enough to show one. */
+export function paintStreets(network: Network, palette: Palette, edge: string): Painter {
+  return (surface) => {
+    const { zoom, box } = surface;
+    const visible = network.within(box, (s) => network.opposites[s] < s && isDrawn(network, s, zoom));
+    const widthOf = (rank: number) => roadPx(rank, zoom) * (zoom < 14 ? 1 : 2.1);
+    const pass = (colourOf: (rank: number) => string, extraPx: number) => {
+      for (let rank = ROAD_PX.length - 1; rank >= 0; rank--) {
+        const segments = visible.filter((segment) => network.ranks[segment] === rank);
+        stroke(surface, colourOf(rank), widthOf(rank) + extraPx, segments, (s) => trace(surface, network, s, 0));
+      }
+    };
+    if (zoom >= 14) pass(() => edge, zoom < 16 ? 1 : 2);
+    pass((rank) => (zoom < 14 && rank >= 2 ? edge : palette.roads[rank]), 0);
+  };
+}
+
 export function paintTraffic(network: Network, palette: Palette, counts: Uint32Array): Painter {
   return (surface) => {
     const occupied = network.within(surface.box, (segment) => counts[segment] > 0);

@@ -2,14 +2,14 @@ import * as L from "leaflet";
 import "leaflet/dist/leaflet.css";
 import type { Position } from "../../backend/protocol/values.ts";
 import { CanvasLayer, TILE_PX } from "./canvas-layer.ts";
-import { paintLabels } from "./labels.ts";
+import { LabelLayer } from "./label-layer.ts";
 import type { Network, WorldBox, WorldPoint } from "./network.ts";
 import { isDrawn, paintRoads, paintSelection, paintTraffic } from "./painters.ts";
 import type { Palette } from "./palette.ts";
 import "./road-map.css";
 
 /** Web Mercator without Leaflet's wrapping of tiles, so that a map may run on past longitude 180. */
-const FLAT_WORLD = { ...L.CRS.EPSG3857, wrapLng: undefined, infinite: true };
+export const FLAT_WORLD = { ...L.CRS.EPSG3857, wrapLng: undefined, infinite: true };
 const REACH_PX = 14;
 /** Within this, a road with traffic is taken to be meant rather than an empty one that is nearer. */
 const TRAFFIC_REACH_PX = 5;
@@ -29,7 +29,7 @@ export interface Itinerary {
 }
 
 /** Leaflet reads a string as HTML, and road names are not to be trusted with that. */
-function text(content: string): HTMLElement {
+export function text(content: string): HTMLElement {
   return Object.assign(document.createElement("span"), { textContent: content });
 }
 
@@ -40,7 +40,7 @@ export class RoadMap {
   private readonly roads = new CanvasLayer("layer-roads", 1);
   private readonly selection = new CanvasLayer("layer-selection", 2);
   private readonly traffic = new CanvasLayer("layer-traffic", 3);
-  private readonly labels = L.DomUtil.create("canvas", "layer-labels leaflet-zoom-hide");
+  private readonly labels: LabelLayer;
   private readonly itinerary = L.layerGroup();
   private readonly resizing: ResizeObserver;
   private palette?: Palette;
@@ -55,7 +55,7 @@ export class RoadMap {
     L.control.zoom({ position: "topright" }).addTo(map);
     L.control.scale({ position: "bottomright", imperial: false }).addTo(map);
     for (const layer of [this.roads, this.selection, this.traffic, this.itinerary]) layer.addTo(map);
-    map.createPane("labels").append(this.labels);
+    this.labels = new LabelLayer(map);
     map.on("moveend", () => this.writeLabels());
 
     map.on("click", ({ latlng }) => onPick(this.pickAt(latlng)));
@@ -141,20 +141,7 @@ export class RoadMap {
     });
   }
 
-  /** One canvas for the whole view, since a name cannot be placed well by a tile that sees only part of it. */
   private writeLabels(): void {
-    const { map, labels, palette } = this;
-    const context = labels.getContext("2d");
-    if (!palette || !context) return;
-    const { x: width, y: height } = map.getSize();
-    Object.assign(labels, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    Object.assign(labels.style, { width: `${width}px`, height: `${height}px` });
-    context.scale(devicePixelRatio, devicePixelRatio);
-    L.DomUtil.setPosition(labels, map.containerPointToLayerPoint([0, 0]));
-    const zoom = map.getZoom();
-    const scale = TILE_PX * 2 ** zoom;
-    const { x: leftPx, y: topPx } = map.getPixelBounds().getTopLeft();
-    const box = [leftPx, topPx, leftPx + width, topPx + height].map((px) => px / scale) as WorldBox;
-    paintLabels({ context, zoom, scale, leftPx, topPx, box }, this.network, palette);
+    if (this.palette) this.labels.write(this.network, this.palette);
   }
 }

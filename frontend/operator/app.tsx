@@ -33,6 +33,9 @@ export function App({ socket }: { socket: EventSocket }) {
           <h1>Forelane</h1>
           <p>{summary ? `${summary.name}${summary.demo ? " · simulated drivers" : ""}` : "Connecting…"}</p>
         </div>
+        <a class="drive-link" href="/drive/">
+          Driver’s app
+        </a>
         <button class="quiet" aria-label={`Use the ${theme === "dark" ? "light" : "dark"} theme`} onClick={toggleTheme}>
           <Icon name={theme === "dark" ? "sun" : "moon"} />
         </button>

@@ -19,10 +19,8 @@ export function launchBrowser(executablePath) {
   return chromium.launch({ executablePath, args });
 }
 
-/** Opens the page and waits for its map. `faults` collects errors and warnings, and requests that leave the origin. */
-export async function openPage(browser, url, options = {}) {
-  // A zone that no map in the tests has, so that a time written in the browser's zone is noticed.
-  const page = await browser.newPage({ ...DESKTOP, timezoneId: "Pacific/Honolulu", ...options });
+/** A list that collects a page's errors and warnings, and its requests that leave the origin. */
+export function watchFaults(page, url) {
   const faults = [];
   const checkHost = (request) => {
     if (new URL(request.url()).host !== new URL(url).host) faults.push(`left the origin: ${request.url()}`);
@@ -30,6 +28,14 @@ export async function openPage(browser, url, options = {}) {
   page.on("request", checkHost).on("websocket", checkHost);
   page.on("pageerror", (error) => faults.push(String(error)));
   page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
+  return faults;
+}
+
+/** Opens the page and waits for its map. */
+export async function openPage(browser, url, options = {}) {
+  // A zone that no map in the tests has, so that a time written in the browser's zone is noticed.
+  const page = await browser.newPage({ ...DESKTOP, timezoneId: "Pacific/Honolulu", ...options });
+  const faults = watchFaults(page, url);
   await page.goto(url);
   await page.locator(".layer-roads canvas").first().waitFor();
   return { page, faults };

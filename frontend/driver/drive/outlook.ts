@@ -1,0 +1,40 @@
+import { pointAt } from "../../../routing/tracking/tracker.ts";
+import type { Drive } from "./drive.ts";
+import { guidanceOf } from "./guidance.ts";
+
+/** A trip that is due to leave within this is as good as under way. */
+const ABOUT_TO_LEAVE_MS = 60_000;
+const SET_OFF_M = 60;
+/** One stray fix is not worth a warning. */
+const ASTRAY_FIXES = 2;
+
+/** What the screen shows of a drive at a time. */
+export function outlookOf({ trip, route, state, progress }: Drive, now: number) {
+  const alongM = progress?.alongM ?? route.marksM[0];
+  const remainingM = route.lengthM - alongM;
+  const setOff = alongM > SET_OFF_M;
+  const arriveAt = Math.max(now, route.arriveAt + (progress?.lateMs ?? 0));
+  const waiting = !setOff && route.departAt - now > ABOUT_TO_LEAVE_MS;
+  const phase =
+    state.arrivedAt !== undefined
+      ? "arrived"
+      : state.breakUntil !== undefined
+        ? "break"
+        : waiting
+          ? "waiting"
+          : !progress?.onRoute && state.tracking.offFixes >= ASTRAY_FIXES && (setOff || state.tracking.astray)
+            ? "astray"
+            : "guiding";
+  return {
+    phase,
+    alongM,
+    remainingM,
+    arriveAt,
+    remainingS: (arriveAt - (waiting ? route.departAt : now)) / 1000,
+    vehicle: progress ?? pointAt(route, alongM),
+    speedMs: state.tracking.trail.last?.speedMs ?? state.tracking.trail.hopSpeedMs ?? 0,
+    guidance: guidanceOf(trip, remainingM),
+  } as const;
+}
+
+export type Outlook = ReturnType<typeof outlookOf>;

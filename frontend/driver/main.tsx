@@ -1,0 +1,52 @@
+import { render } from "preact";
+import { io } from "socket.io-client";
+import { App } from "./app.tsx";
+import { useGps } from "./device/use-gps.ts";
+import { Session } from "./drive/session.ts";
+import { useTown } from "./map/use-town.ts";
+import { Splash } from "./screens/parts.tsx";
+import "./styles/all.css";
+import { locale, say } from "./wording/phone-locale.ts";
+
+const session = new Session(
+  io({
+    transports: ["websocket", "polling"],
+    tryAllTransports: true,
+    autoConnect: false,
+    reconnectionDelayMax: 60_000,
+  }),
+);
+addEventListener("online", () => session.reconnect());
+
+function Root() {
+  const { town, failed } = useTown();
+  // Here, so that a resumed drive is tracked while the map is still loading.
+  const gps = useGps(
+    () => session.clock.now(),
+    (fix) => session.takeFix(fix),
+  );
+  return town ? <App {...{ session, town, gps }} /> : <Splash failed={failed} />;
+}
+
+// Two tabs would number their reports alike, and the server would drop half of them. The newest tab takes over.
+const tabs = new BroadcastChannel("forelane-driver");
+tabs.postMessage("opened");
+tabs.onmessage = () => {
+  session.close();
+  render(
+    <main class="splash">
+      <p>{say("otherTab")}</p>
+      <button class="primary" onClick={() => location.reload()}>
+        {say("useHere")}
+      </button>
+    </main>,
+    document.body,
+  );
+};
+
+document.documentElement.lang = locale.language;
+render(<Root />, document.body);
+
+// There is none without HTTPS, or with a certificate that the phone does not trust. The app then needs a network to load.
+if ("serviceWorker" in navigator)
+  navigator.serviceWorker.register("/drive-worker.js", { scope: "/drive" }).catch(() => {});

@@ -1,0 +1,57 @@
+import type { Drive } from "../drive/drive.ts";
+import type { Outlook } from "../drive/outlook.ts";
+import { distance, say, sayStep, time } from "../wording/phone-locale.ts";
+import { Icon, ManoeuvreIcon, type IconName } from "./icon.tsx";
+
+interface Props {
+  drive: Drive;
+  outlook: Outlook;
+  now: number;
+  offline: boolean;
+  keepsLeft: boolean;
+}
+
+function Pause({ icon, title, text }: { icon: IconName; title: string; text?: string }) {
+  return (
+    <section class="banner paused" role="status">
+      <div>
+        <Icon name={icon} />
+        <p>
+          <strong>{title}</strong>
+          {text}
+        </p>
+      </div>
+    </section>
+  );
+}
+
+export function Banner({ drive: { state, route }, outlook: { phase, guidance }, now, offline, keepsLeft }: Props) {
+  const { name } = state.destination;
+  if (phase === "break") return <Pause icon="break" title={say("breakUntil", { at: time(state.breakUntil ?? now) })} />;
+  if (phase === "waiting")
+    return <Pause icon="clock" title={say("leaveAt", { at: time(route.departAt, now) })} text={name} />;
+  if (phase === "astray")
+    return <Pause icon="route" title={say("offRoute")} text={say(offline ? "headBack" : "rerouting")} />;
+  if (phase === "arrived" || !guidance) return null;
+  const { step, inM, following } = guidance;
+  return (
+    <section class="banner" aria-label={say("nextManoeuvre")}>
+      <div>
+        <ManoeuvreIcon {...{ step, keepsLeft }} />
+        <p>
+          {inM >= 5 && <strong>{distance(inM)}</strong>}
+          <span dir="auto" aria-live="polite">
+            {sayStep(step)}
+          </span>
+        </p>
+      </div>
+      {following && (
+        <p class="then">
+          {say("then")}
+          <ManoeuvreIcon step={following} keepsLeft={keepsLeft} />
+          <span dir="auto">{(following.type !== "arrive" && following.name) || sayStep(following)}</span>
+        </p>
+      )}
+    </section>
+  );
+}
