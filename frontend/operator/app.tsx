@@ -33,8 +33,8 @@ export function App({ socket }: { socket: EventSocket }) {
           <h1>Forelane</h1>
           <p>{summary ? `${summary.name}${summary.demo ? " · simulated drivers" : ""}` : "Connecting…"}</p>
         </div>
-        <a class="drive-link" href="/drive/">
-          Driver’s app
+        <a class="drive-link" href="/drive/" title="The driver’s app">
+          Drive
         </a>
         <button class="quiet" aria-label={`Use the ${theme === "dark" ? "light" : "dark"} theme`} onClick={toggleTheme}>
           <Icon name={theme === "dark" ? "sun" : "moon"} />

@@ -11,7 +11,7 @@ export interface Gps {
 const known = (value: number | null) => (value !== null && value >= 0 ? value : undefined);
 
 /** Fixes are dated as they come, by `now`, because their own timestamps are by the satellites on some phones. */
-export function useGps(now: () => number, onFix: (fix: Fix) => void): Gps {
+export function useGps(now: () => number, onFix: (fix: Fix | undefined) => void): Gps {
   const [gps, setGps] = useState<Gps>({ trouble: isSecureContext ? "locating" : "insecure" });
 
   useEffect(() => {
@@ -28,8 +28,10 @@ export function useGps(now: () => number, onFix: (fix: Fix) => void): Gps {
         onFix(fix);
         setGps({ fix });
       },
-      ({ code, PERMISSION_DENIED }) =>
-        setGps(({ fix }) => (code === PERMISSION_DENIED ? { trouble: "denied" } : { fix, trouble: "unavailable" })),
+      ({ code, PERMISSION_DENIED }) => {
+        onFix(undefined);
+        setGps(({ fix }) => (code === PERMISSION_DENIED ? { trouble: "denied" } : { fix, trouble: "unavailable" }));
+      },
       { enableHighAccuracy: true, maximumAge: 0 },
     );
     return () => navigator.geolocation.clearWatch(watch);

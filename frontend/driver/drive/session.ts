@@ -37,6 +37,7 @@ export class Session {
   private readonly parts: DriveParts;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private lease?: Lease;
+  private hasSignal = false;
   private attempt?: { intent: string; id: string };
 
   constructor(socket: EventSocket) {
@@ -77,8 +78,10 @@ export class Session {
     this.tick();
   }
 
-  takeFix(fix: Fix): void {
-    if (!this.drive?.state.simulation) this.act((drive) => drive.takeFix(fix));
+  /** Undefined says that the signal is lost, and then no fix is not a sign of standing still. */
+  takeFix(fix: Fix | undefined): void {
+    this.hasSignal = fix !== undefined;
+    if (fix && !this.drive?.state.simulation) this.act((drive) => drive.takeFix(fix));
   }
 
   /** Does something to the drive, and shows what came of it. */
@@ -132,7 +135,7 @@ export class Session {
       const { last } = tracking.trail;
       const at = this.clock.now();
       if (simulation) drive.simulateNow();
-      else if (last && (last.speedMs ?? Infinity) < STILL_MS && !document.hidden) {
+      else if (this.hasSignal && last && (last.speedMs ?? Infinity) < STILL_MS && !document.hidden) {
         // After a longer gap the page has been asleep, and the vehicle may be anywhere.
         if (at - last.at >= STILL_AFTER_MS && at - last.at < 2 * STILL_AFTER_MS) drive.takeFix({ ...last, at });
       }
