@@ -52,7 +52,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const { engine = new LocalEngine(atlas.roads), documents, map } = parts;
   const journal = new Journal(await LiveWindow.load(store), store);
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
-  const lookout = await Lookout.open({ journal, atlas, engine, documents });
+  const lookout = await Lookout.open({ journal, atlas, engine, router, documents });
   const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout });
   const { knowledge } = lookout.forecast;
   const laboratory = new Laboratory({ journal, atlas, router, knowledge, map, now: () => dispatcher.now });

@@ -60,7 +60,7 @@ export class Router implements RouteFinder {
   readonly #profiles = new Map<VehicleClass, Profile>();
   /** The most recently used is last. */
   readonly #bounds = new Map<string, ArcWeights>();
-  #traffic: { travelTime: TravelTime; leastMs: ArrayLike<number> } | undefined;
+  #traffic: { travelTime: TravelTime; leastMs: ArrayLike<number>; until: number } | undefined;
 
   constructor(graph: RoadGraph, prepared: SearchTables) {
     this.#graph = graph;
@@ -156,11 +156,12 @@ export class Router implements RouteFinder {
   /**
    * Keeps searches short in heavy traffic. `leastMs` has, for each segment, a time that `travelTime` never beats from
    * now on. Requests that carry this very function are then guided by bounds made from those times. Routes stay optimal
-   * as long as the promise holds: call again when the forecast changes.
+   * as long as the promise holds: call again when the forecast changes. Requests that depart from `until` on are
+   * left alone.
    */
-  tighten(travelTime: TravelTime, leastMs: ArrayLike<number>): void {
+  tighten(travelTime: TravelTime, leastMs: ArrayLike<number>, until = Infinity): void {
     if (leastMs.length !== this.#graph.segmentCount) throw new RangeError("leastMs needs a time for every segment");
-    this.#traffic = { travelTime, leastMs };
+    this.#traffic = { travelTime, leastMs, until };
     for (const key of this.#bounds.keys()) if (key.endsWith(IN_TRAFFIC)) this.#bounds.delete(key);
   }
 
@@ -227,7 +228,9 @@ export class Router implements RouteFinder {
   }
 
   #boundsOf(profile: Profile, metric: Metric, conditions: Conditions): ArcWeights {
-    const leastMs = travelTimeOf(conditions) === this.#traffic?.travelTime ? this.#traffic?.leastMs : undefined;
+    const traffic = this.#traffic;
+    const guided = traffic && travelTimeOf(conditions) === traffic.travelTime && conditions.departAt < traffic.until;
+    const leastMs = guided ? traffic.leastMs : undefined;
     const key = leastMs ? metric.key + IN_TRAFFIC : metric.key;
     if (key === "car fastest") return this.#prepared.carBounds;
     const bounds =

@@ -75,6 +75,8 @@ export interface RouteFinder {
   snap(position: Position, options?: { heading?: number; vehicle?: Vehicle }): Snap;
   /** Travel times on empty roads, within the vehicle's top speed. */
   freeFlow(vehicle?: Vehicle): TravelTime;
+  /** Guides the searches by `travelTime` that depart before `until` with a time for each segment that it never beats. */
+  tighten?(travelTime: TravelTime, leastMs: ArrayLike<number>, until?: number): void;
 }
 
 export class RouteError extends Error {

@@ -51,7 +51,7 @@ export async function run({ map, trips: count = 100_000, work }) {
     const theirs = await peer.timeMesosim(
       trips.map(({ plan }) => ({
         departAt: plan.departAt,
-        segments: plan.bookings().map(({ segment }) => graph.idOf(segment)),
+        segments: plan.drive(graph).map(({ segment }) => graph.idOf(segment)),
       })),
     );
     const row = (task, seconds, arrived) => ({

@@ -14,7 +14,7 @@ import { setUpValhalla } from "./valhalla.ts";
 const START = Date.UTC(2026, 2, 2, 8);
 const SPAN_MS = 3_600_000;
 /** The routes are asked for when the queues have had this long to grow. */
-const ASKED_AT = START + 0.75 * SPAN_MS;
+const ASKED_AT = START + SPAN_MS / 2;
 const PASSES = 10;
 const PAIRS = 200;
 
@@ -28,7 +28,7 @@ const controlsOf = ([start, destination], policy) => ({
 
 /** Books trips ahead of time as the server does: each counts for the next, and a pass comes now and then. */
 async function bookRushHour({ graph, router }, pairs, count) {
-  const forecast = new Forecast(graph, new Knowledge(graph), new LocalEngine(graph));
+  const forecast = new Forecast(graph, new Knowledge(graph), new LocalEngine(graph), router);
   const situation = { network: new Atlas(graph), router, now: START - SPAN_MS, cti: 0, outlook: forecast };
   for (let index = 0; index < count; index++) {
     const intent = {
@@ -39,8 +39,8 @@ async function bookRushHour({ graph, router }, pairs, count) {
     if (trip) forecast.change(trip.id, undefined, trip, situation.now);
     if ((index + 1) % Math.ceil(count / PASSES) === 0) await forecast.pass(situation.now);
   }
-  await forecast.pass(situation.now);
-  return situation;
+  await forecast.pass(ASKED_AT);
+  return { ...situation, now: ASKED_AT };
 }
 
 export async function run({ map, trips = 50_000 }) {
@@ -71,11 +71,21 @@ export async function run({ map, trips = 50_000 }) {
       if (tries.every(({ status }) => status === "fulfilled")) pairs.push(pair);
     }
     const ms = await race(contestants, pairs, 3);
+    // The same function under another name is not guided by the pass's least times, and so is exact.
+    const { travelTime, turnShare, harmMs, closures } = situation.outlook;
+    const unguided = {
+      ...situation,
+      outlook: { travelTime: (...when) => travelTime(...when), turnShare, harmMs, closures },
+    };
+    const losses = pairs.map(
+      (pair) => (by("fastest", situation)(pair).arriveAt - by("fastest", unguided)(pair).arriveAt) / 1000,
+    );
+    console.log(
+      `Against an exact search, ${losses.filter((s) => s > 1).length} routes arrive later, by ${Math.max(...losses)} s at most`,
+    );
     const minutesOf = (route) =>
       pairs.map(route).reduce((sum, plan) => sum + plan.arriveAt - plan.departAt, 0) / PAIRS / 60_000;
-    console.log(
-      `${trips} trips leave within an hour. CPU time for ${PAIRS} more routes, three quarters of the way through`,
-    );
+    console.log(`${trips} trips leave within an hour. CPU time for ${PAIRS} more routes, half way through`);
     console.table(
       Object.entries(contestants).map(([task, route]) => ({
         task,

@@ -1,5 +1,6 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Outlook } from "../../trips/situation.ts";
 import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { Incident } from "../incidents/incident.ts";
@@ -7,6 +8,7 @@ import { Conditions } from "./conditions.ts";
 import { bookedOf, type Booked } from "./course.ts";
 import { rebook } from "./fresh-bookings.ts";
 import type { Knowledge } from "./knowledge.ts";
+import { GUIDED_MS } from "./least-times.ts";
 import type { Engine, PassResult } from "./pass.ts";
 import { Restrictions } from "./restrictions.ts";
 import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable } from "./timetable.ts";
@@ -28,12 +30,15 @@ export class Forecast implements Outlook {
 
   readonly #graph: RoadGraph;
   readonly #engine: Engine;
+  readonly #router?: RouteFinder;
   #incidents: readonly Incident[] = [];
   #afresh = false;
   /** The trips that the engine has not been told of, as they were when it last was and as they are. */
   #unsent = new Map<string, { before?: Trip; after?: Trip }>();
 
-  constructor(graph: RoadGraph, knowledge: Knowledge, engine: Engine) {
+  /** The router is told after each pass how to keep its searches by this forecast short. */
+  constructor(graph: RoadGraph, knowledge: Knowledge, engine: Engine, router?: RouteFinder) {
+    this.#router = router;
     this.#graph = graph;
     this.knowledge = knowledge;
     this.#engine = engine;
@@ -113,6 +118,12 @@ export class Forecast implements Outlook {
     const result = await this.#engine.pass(request);
     this.timetable = new Timetable(result.timetable);
     this.madeAt = now;
+    const { leastMs } = result;
+    this.#router?.tighten?.(
+      this.travelTime,
+      leastMs ?? this.#graph.tables.segments.freeFlowMs,
+      leastMs ? now + GUIDED_MS : 0,
+    );
     for (const { before, after } of this.#unsent.values())
       rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
     return result;

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Journal } from "../journal.ts";
@@ -20,6 +21,7 @@ export interface LookoutParts {
   journal: Journal;
   atlas: Atlas;
   engine: Engine;
+  router: RouteFinder;
   /** Without them, nothing that is learned outlasts the process. */
   documents?: Documents;
 }
@@ -43,14 +45,14 @@ export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-faile
   #awaitingPass: Disturbed[] = [];
   #changes = 0;
 
-  private constructor({ journal, atlas, engine, documents }: LookoutParts) {
+  private constructor({ journal, atlas, engine, router, documents }: LookoutParts) {
     super();
     const knowledge = new Knowledge(atlas.roads);
     this.#atlas = atlas;
     this.#memoir = documents && new Memoir(documents, atlas.roads, knowledge, this.scorer);
     const { live } = journal;
     this.#journal = journal;
-    this.#forecast = new Forecast(atlas.roads, knowledge, engine);
+    this.#forecast = new Forecast(atlas.roads, knowledge, engine, router);
     this.#evidence = new Evidence(this.#forecast, atlas);
     this.#forecast.add(live.trips());
     live.onChange = (id, before, after) => {

@@ -5,6 +5,7 @@ import { courseOf, type Booked, type Course } from "./course.ts";
 import { Exits } from "./exits.ts";
 import { Expected } from "./expected.ts";
 import { Knowledge, type KnowledgeData } from "./knowledge.ts";
+import { leastTimesOf } from "./least-times.ts";
 import { Queues } from "./queues.ts";
 import { Restrictions } from "./restrictions.ts";
 import { settle } from "./settle.ts";
@@ -27,6 +28,8 @@ export interface PassResult {
   /** When each arrives in the simulation, or NaN if it never does. */
   arriveAt: Float64Array;
   queuedMs: Float32Array;
+  /** By segment, to guide searches. */
+  leastMs?: Float32Array;
 }
 
 /** Computes forecasts, in this thread or in another. Passes are asked for one at a time. */
@@ -67,6 +70,7 @@ export class LocalEngine implements Engine {
     const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now, this.#tallied).run();
     this.#tallied = tallies.size;
     this.#last = settle(tallies, graph.segmentCount, this.#last, { now, weight: conditions.weight, afresh });
-    return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs };
+    const leastMs = leastTimesOf(this.#last, conditions, now);
+    return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs, leastMs };
   }
 }
