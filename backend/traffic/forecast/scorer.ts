@@ -94,11 +94,12 @@ export class Scorer {
   #noteSegments(forecast: Forecast, present: Minute): void {
     const { timetable, conditions } = forecast;
     const minutes = [0, ...HORIZONS_MIN].map((ahead) => present + ahead);
-    const flows = minutes.map(() => new Map<SegmentIndex, number>());
-    timetable.forEach((segment, minute, cell) => {
-      const flow = flows[minutes.findIndex((middle) => Math.abs(minute - middle) < SPAN_MIN / 2)] as
-        Map<SegmentIndex, number> | undefined;
-      flow?.set(segment, (flow.get(segment) ?? 0) + timetable.values[cell + FLOW] / conditions.weight);
+    const flows = minutes.map((middle) => {
+      const flow = new Map<SegmentIndex, number>();
+      const add = (segment: SegmentIndex, _: Minute, cell: number) =>
+        flow.set(segment, (flow.get(segment) ?? 0) + timetable.values[cell + FLOW] / conditions.weight);
+      timetable.forEach(add, Math.ceil(middle - SPAN_MIN / 2), middle + SPAN_MIN / 2);
+      return flow;
     });
     const busiest = flows.map((flow) => [...flow].sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, SEGMENTS_NOTED));
     HORIZONS_MIN.forEach((_, horizon) => {
