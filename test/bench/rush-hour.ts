@@ -71,7 +71,7 @@ export async function run({ map, trips = 50_000 }) {
       if (tries.every(({ status }) => status === "fulfilled")) pairs.push(pair);
     }
     const ms = await race(contestants, pairs, 3);
-    // The same function under another name is not guided by the pass's least times, and so is exact.
+    // The same function under another name has no guide from the pass, and so is exact.
     const { travelTime, turnShare, harmMs, closures } = situation.outlook;
     const unguided = {
       ...situation,

@@ -8,7 +8,7 @@ import { Conditions } from "./conditions.ts";
 import { bookedOf, type Booked } from "./course.ts";
 import { rebook } from "./fresh-bookings.ts";
 import type { Knowledge } from "./knowledge.ts";
-import { GUIDED_MS } from "./least-times.ts";
+import { GUIDED_MS } from "./guide.ts";
 import type { Engine, PassResult } from "./pass.ts";
 import { Restrictions } from "./restrictions.ts";
 import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable } from "./timetable.ts";
@@ -118,11 +118,11 @@ export class Forecast implements Outlook {
     const result = await this.#engine.pass(request);
     this.timetable = new Timetable(result.timetable);
     this.madeAt = now;
-    const { leastMs } = result;
+    const { guide } = result;
     this.#router?.tighten?.(
       this.travelTime,
-      leastMs ?? this.#graph.tables.segments.freeFlowMs,
-      leastMs ? now + GUIDED_MS : 0,
+      guide ?? this.#graph.tables.segments.freeFlowMs,
+      guide ? now + GUIDED_MS : 0,
     );
     for (const { before, after } of this.#unsent.values())
       rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);

@@ -5,7 +5,7 @@ import { courseOf, type Booked, type Course } from "./course.ts";
 import { Exits } from "./exits.ts";
 import { Expected } from "./expected.ts";
 import { Knowledge, type KnowledgeData } from "./knowledge.ts";
-import { leastTimesOf } from "./least-times.ts";
+import { guideOf } from "./guide.ts";
 import { Queues } from "./queues.ts";
 import { Restrictions } from "./restrictions.ts";
 import { settle } from "./settle.ts";
@@ -29,7 +29,7 @@ export interface PassResult {
   arriveAt: Float64Array;
   queuedMs: Float32Array;
   /** By segment, to guide searches. */
-  leastMs?: Float32Array;
+  guide?: Float32Array;
 }
 
 /** Computes forecasts, in this thread or in another. Passes are asked for one at a time. */
@@ -70,7 +70,7 @@ export class LocalEngine implements Engine {
     const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now, this.#tallied).run();
     this.#tallied = tallies.size;
     this.#last = settle(tallies, graph.segmentCount, this.#last, { now, weight: conditions.weight, afresh });
-    const leastMs = leastTimesOf(this.#last, conditions, now);
-    return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs, leastMs };
+    const guide = guideOf(this.#last, conditions, now);
+    return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide };
   }
 }

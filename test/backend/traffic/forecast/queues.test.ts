@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { guideOf } from "../../../../backend/traffic/forecast/guide.ts";
 import { DAY_MS } from "../../../../backend/trips/trip.ts";
 import { openCity } from "../../../support/city.ts";
 import { drawMap } from "../../../support/draw-map.ts";
@@ -150,4 +151,18 @@ test("whatever is booked, reported, measured or closed, leaving later never arri
     }),
     { numRuns: 40 },
   );
+});
+
+test("on a large map a standing queue guides the searches that leave soon, and a passing one does not", async () => {
+  const city = await openCity(map);
+  await city.stream("ST", 400, 3, { ...MAIN_ONLY, departAt: "08:00" });
+  await city.goTo("08:03");
+  const { timetable, conditions } = city.lookout.forecast;
+  const large = Object.create(conditions, { graph: { value: { segmentCount: 20_000, freeFlowMsOf: () => 0 } } });
+  large.driveMs = () => 0;
+  large.knowledge = { measuredMs: () => 0 };
+
+  expect(guideOf(timetable, conditions, at("08:03"))).toBeUndefined();
+  expect(guideOf(timetable, large, at("08:03"))[map.index("BC")]).toBeGreaterThan(60_000);
+  expect(guideOf(timetable, large, at("08:28"))).toBeUndefined();
 });

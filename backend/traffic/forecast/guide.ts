@@ -1,0 +1,46 @@
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import { MINUTE_MS } from "../../trips/trip.ts";
+import type { Conditions } from "./conditions.ts";
+import { QUEUE_MS, type Timetable } from "./timetable.ts";
+
+const WINDOW_MIN = 20;
+/**
+ * A segment's queue may be shorter than the guide says in this many minutes of the window. With none, a search would be
+ * exact within the window, but one lull would hide a standing queue, and it would reach half as many segments again.
+ */
+const LULLS = 6;
+/** Routes that leave within this long of a pass go by its guide. */
+export const GUIDED_MS = 5 * MINUTE_MS;
+/** On a map smaller than this a search is short enough unguided, and so always exact. */
+const LARGE_MAP = 20_000;
+
+/**
+ * For each segment, a time that the forecast seldom beats in the coming minutes. Bounds made from these let a search
+ * see a jam from afar, where free-flow bounds have it try every way round. Undefined where that is not worth it.
+ */
+export function guideOf(timetable: Timetable, conditions: Conditions, now: number): Float32Array | undefined {
+  const { graph, knowledge } = conditions;
+  if (graph.segmentCount < LARGE_MAP) return undefined;
+  const first = Math.floor(now / MINUTE_MS);
+  const queues = new Map<SegmentIndex, number[]>();
+  const collect = (segment: SegmentIndex, _: number, cell: number) => {
+    const queueMs = timetable.values[cell + QUEUE_MS];
+    if (queueMs > 0 && !queues.get(segment)?.push(queueMs)) queues.set(segment, [queueMs]);
+  };
+  timetable.forEach(collect, first, first + WINDOW_MIN);
+
+  const end = now + WINDOW_MIN * MINUTE_MS;
+  const guide = new Float32Array(graph.segmentCount).map((_, segment) => conditions.driveMs(segment, end));
+  let slowed = false;
+  for (let segment = 0; segment < guide.length; segment++) {
+    const queueMs =
+      queues
+        .get(segment)
+        ?.sort((a, b) => b - a)
+        .at(WINDOW_MIN - 1 - LULLS) ?? 0;
+    const ownMs = Math.min(guide[segment], conditions.driveMs(segment, now)) + queueMs;
+    guide[segment] = Math.floor(Math.max(ownMs, knowledge.measuredMs(segment, end)));
+    slowed ||= guide[segment] > graph.freeFlowMsOf(segment);
+  }
+  return slowed ? guide : undefined;
+}
