@@ -46,15 +46,17 @@ export function explain({ plan, controls }: Trip, forecast: Forecast, situation:
   const { graph, restrictions } = forecast.conditions;
   const spans = plan.drive(situation.network);
   const drive = timed(spans, plan.departAt, inTraffic(controls), situation);
-  const free = timed(spans, plan.departAt, inTraffic(controls), { ...situation, outlook: undefined });
+  const travelTime = (segment: SegmentIndex) => graph.freeFlowMsOf(segment) + forecast.knowledge.signalMs(segment);
+  const emptyRoads = { travelTime, turnShare: forecast.turnShare, harmMs: () => 0, closures: new Map() };
+  const free = timed(spans, plan.departAt, inTraffic(controls), { ...situation, outlook: emptyRoads });
   const roads: (Delay & { mostMs: number })[] = [];
   let [signals, queueVariance] = [0, 0];
   drive.forEach(({ segment, enterAt, exitAt }, index) => {
-    const delayMs = exitAt - enterAt - (free[index].exitAt - free[index].enterAt);
+    const delayMs = Math.max(0, exitAt - enterAt - (free[index].exitAt - free[index].enterAt));
     const awaited = restrictions.closures.get(drive.at(index + 1)?.segment ?? -1)?.find(({ end }) => end === exitAt);
     const cause = awaited ? { cause: "incident" as const, incident: awaited.id } : causeOf(segment, enterAt, forecast);
     if (graph.hasSignal(segment)) signals++;
-    if (!awaited && delayMs > 0) queueVariance += (CHANCE.queueShare * delayMs) ** 2;
+    if (!awaited) queueVariance += (CHANCE.queueShare * delayMs) ** 2;
 
     const last = roads.at(-1);
     const name = graph.nameOf(segment);
@@ -67,7 +69,7 @@ export function explain({ plan, controls }: Trip, forecast: Forecast, situation:
   const freeMs = free[free.length - 1].exitAt - plan.departAt;
   const spreadMs = Math.sqrt((CHANCE.paceShare * freeMs) ** 2 + signals * CHANCE.signalMs ** 2 + queueVariance);
   return {
-    delayMs: Math.max(0, drive[drive.length - 1].exitAt - plan.departAt - freeMs),
+    delayMs: roads.reduce((sum, { delayMs }) => sum + delayMs, 0),
     delays: roads
       .filter(({ delayMs }) => delayMs >= NOTABLE_MS)
       .sort((a, b) => b.delayMs - a.delayMs)

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { explain } from "../../../../backend/traffic/forecast/explain.ts";
+import { TURN_SHARE } from "../../../../backend/traffic/forecast/knowledge.ts";
 import { DAY_MS } from "../../../../backend/trips/trip.ts";
 import { openCity } from "../../../support/city.ts";
 import { at } from "../../../support/times.ts";
@@ -102,4 +104,15 @@ test("the score is the error against what then happened", async () => {
   expect(five).toMatchObject({ arrivals: 1, arrivalErrorMs: 25_000, passages: 4 });
   expect(five.errorMs).toBeLessThan(10);
   expect(fifteen).toMatchObject({ arrivals: 0, passages: 0 });
+});
+
+test("turns that are learned to be quick do not hide a route's delay", async () => {
+  const city = await heldUp();
+  const { forecast } = city.lookout;
+  forecast.knowledge.data.city[TURN_SHARE] = -0.7;
+  await city.incident("AE", { effect: "speed", kmh: 30 });
+
+  const { delayMs, delays } = explain(city.suggest("ST"), forecast, city.dispatcher.situation());
+  expect(delays[0]).toMatchObject({ segment: map.index("AE"), cause: "incident" });
+  expect(delayMs).toBeGreaterThanOrEqual(delays[0].delayMs);
 });
