@@ -35,7 +35,7 @@ const MOST_EXTRA_MS = 15 * MINUTE_MS;
 interface Suspect {
   variance: number;
   leverage: number;
-  correct(change: number, explainedShare: number): void;
+  correct: (change: number, explainedShare: number) => void;
 }
 
 /**
