@@ -1,7 +1,7 @@
 import type { IncidentKind } from "../../../backend/protocol/incident-reports.ts";
 import type { MapSegments } from "../../../backend/protocol/map.ts";
 import type { IntentBody, ReportBody, Trip } from "../../../backend/protocol/trips.ts";
-import { progressOf, routeOf, startTracking, track } from "../../../routing/tracking/tracker.ts";
+import { afterRefusal, progressOf, routeOf, startTracking, track } from "../../../routing/tracking/tracker.ts";
 import type { Fix, Progress, TrackedRoute, TrackerState } from "../../../routing/tracking/tracker.ts";
 import { newId } from "./new-id.ts";
 import type { Letter } from "./outbox.ts";
@@ -105,6 +105,11 @@ export class Drive {
     this.parts.shelves.trip.write(trip);
     if (trip.reason === "arrived") this.change({ arrivedAt: this.state.arrivedAt ?? Date.parse(trip.arriveAt) });
     return true;
+  }
+
+  /** The server could make nothing of a position, so no new plan will come of it. */
+  takeRefusal(): void {
+    this.change({ tracking: afterRefusal(this.state.tracking) });
   }
 
   replan(changes: Omit<Extract<ReportBody, { kind: "replan" }>, "kind" | "destination">, destination?: Spot): void {

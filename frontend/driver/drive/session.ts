@@ -160,7 +160,8 @@ export class Session {
     if (trip !== undefined && (trip !== this.drive?.trip.id || !this.lease)) return this.listener?.onChange();
     if (trip !== undefined && isOver) return this.endedElsewhere();
     // A position that the server can make nothing of, such as in a car park, is not the driver's concern.
-    if (!perishable) this.listener?.onRefused(refusal);
+    if (perishable) this.drive?.takeRefusal();
+    else this.listener?.onRefused(refusal);
     this.listener?.onChange();
   }
 

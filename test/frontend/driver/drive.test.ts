@@ -109,3 +109,13 @@ test("an older revision, or another trip's, is ignored", () => {
   expect(taken.map((more) => drive.takeTrip(tripOf("ABC", more)))).toEqual([true, false, false]);
   expect(drive.trip.revision).toBe(3);
 });
+
+test("a wrong turn whose report was refused is reported again", () => {
+  const { drive, run, kinds } = desk();
+  run(drive, 50);
+  drive.takeWrongTurn(roads);
+  run(drive, 40);
+  drive.takeRefusal();
+  run(drive, 60);
+  expect(kinds()).toEqual(["off-route", "off-route"]);
+});
