@@ -92,7 +92,7 @@ for (const [name, program] of [["PGlite"], ["PostgreSQL", initdb]]) {
 
     test("thousands of trips are read back whole, across pages", async () => {
       const { dispatcher } = await stored.start(town);
-      await dispatcher.bookAll(Array.from({ length: 2600 }, (_, index) => intent(`t${index}`)));
+      await dispatcher.bookAll(Array.from({ length: 2600 }, (_, index) => intent(`t${index}`, { policy: "shortest" })));
       const after = await stored.start(town);
       expect([after.journal.live.size, await timeline(after, { road: "High Street" })]).toEqual([2600, [2600]]);
     });
