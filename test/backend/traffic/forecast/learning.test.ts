@@ -107,12 +107,12 @@ test("the score is the error against what then happened", async () => {
 });
 
 test("turns that are learned to be quick do not hide a route's delay", async () => {
-  const city = await heldUp();
+  const city = await openCity(map);
   const { forecast } = city.lookout;
   forecast.knowledge.data.city[TURN_SHARE] = -0.7;
   await city.incident("AE", { effect: "speed", kmh: 30 });
 
-  const { delayMs, delays } = explain(city.suggest("ST"), forecast, city.dispatcher.situation());
+  const { delayMs, delays } = explain(city.suggest("SF"), forecast, city.dispatcher.situation());
   expect(delays[0]).toMatchObject({ segment: map.index("AE"), cause: "incident" });
   expect(delayMs).toBeGreaterThanOrEqual(delays[0].delayMs);
 });

@@ -72,7 +72,8 @@ test("a rush hour settles: trips stop being moved, and what has been driven stay
 
   const moves = revisions.map(({ record }) => record.trip).filter(({ advice }) => advice.rerouted);
   expect(Math.max(...moves.map(({ advice }) => advice.moves))).toBeLessThanOrEqual(3);
-  expect(moves.filter(({ knownAt }) => knownAt > at("08:06")).length).toBeLessThan(trips.length / 10);
+  expect(moves.length).toBeLessThan(trips.length);
+  expect(moves.filter(({ knownAt }) => knownAt > at("08:06")).length).toBeLessThan(moves.length / 3);
   const pastOf = (which) =>
     revisions.map((applied) =>
       applied[which].trip.plan.bookings().filter(({ exitAt }) => exitAt <= applied.record.knownAt),
