@@ -27,6 +27,10 @@ const COLUMNS = [/^(from|start|source)/i, /^(to|end|target)/i, /speed|km.?h|kph/
 
 const numberOf = (cell: string) => (/^-?[\d.,]+(e[-+]?\d+)?$/i.test(cell) ? Number(cell.replace(",", ".")) : NaN);
 
+/** A spreadsheet may also write an id with its thousands set apart. Two marks tell that from a decimal one. */
+const ungrouped = (cell?: string) =>
+  cell && /^\d{1,3}([., '’])\d{3}(\1\d{3})+$/.test(cell) ? cell.replace(/\D/g, "") : cell;
+
 async function* recordsOf(text: string): AsyncIterable<string[]> {
   const delimiter =
     /^"?sep=(.)/i.exec(text)?.[1] ??
@@ -66,7 +70,7 @@ export async function readSpeedCsv(text: string): Promise<{ rows: SpeedRow[]; sk
   let [row, columns] = [0, [0, 1, 2]];
   for await (const record of recordsOf(text)) {
     row++;
-    const cells = record.map((cell) => cell.trim());
+    const cells = record.map((cell) => cell.normalize("NFKC").trim());
     if (!cells.some((cell) => !Number.isNaN(numberOf(cell))) || cells[0].startsWith("#")) {
       const named = COLUMNS.map((pattern) => cells.findIndex((cell) => pattern.test(cell)));
       if (new Set([...named, -1]).size === 4) columns = named;
@@ -74,7 +78,7 @@ export async function readSpeedCsv(text: string): Promise<{ rows: SpeedRow[]; sk
         throw new Problem("invalid-request", `body: row ${row} says mph; speeds must be in km/h`);
       continue;
     }
-    const values = columns.map((column) => cells.at(column));
+    const values = columns.map((column, index) => (index < 2 ? ungrouped(cells.at(column)) : cells.at(column)));
     const cause = faultOf(values);
     const [from, to, kmh] = values.map((value) => numberOf(value ?? ""));
     if (cause) skipped.push({ row, cause });

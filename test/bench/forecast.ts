@@ -12,10 +12,12 @@ import { prepareMesosim } from "./sumo/mesosim.ts";
 const SPAN_S = 7200;
 const ROUNDS = 3;
 
+/** The CPU time of all threads. */
 async function secondsOf(work) {
-  const started = performance.now();
+  const before = process.cpuUsage();
   await work();
-  return (performance.now() - started) / 1000;
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
 }
 
 export async function run({ map, trips: count = 100_000, work }) {

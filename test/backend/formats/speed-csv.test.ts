@@ -18,6 +18,11 @@ test.each([
   expect(skipped).toEqual([]);
 });
 
+test("ids are read with their thousands set apart, and in full-width digits", async () => {
+  const { rows } = await readSpeedCsv('"25,504,120",25\u00a0504\u00a0121,３０');
+  expect(rows).toEqual([{ row: 1, from: 25_504_120, to: 25_504_121, kmh: 30 }]);
+});
+
 test("a bad row is skipped with its number and cause, and a file with no good one is refused", async () => {
   const { skipped } = await readSpeedCsv("65,66,20\n65,66\n5.37946E+09,66,20\n65,66,-3\n65,66,fast");
   expect(skipped.map(({ row, cause }) => `${row} ${cause}`)).toEqual([

@@ -7,6 +7,13 @@ import { connect, idsOf } from "./paths.ts";
 import { execute, QUIET, requirePrograms } from "./programs.ts";
 import { element, readXml, writeXml } from "./xml.ts";
 
+async function cpuSecondsOf(flags) {
+  const timed = 'TIMEFORMAT="CPU %U %S"; { time sumo "$@"; } 2>&1';
+  const printed = await execute("bash", ["-c", timed, "sumo", "--mesosim", "--no-step-log", ...QUIET, ...flags]);
+  const [, user, system] = /CPU ([\d.]+) ([\d.]+)/.exec(printed.replaceAll(",", "."));
+  return Number(user) + Number(system);
+}
+
 async function timeMesosim(network, routes, folder) {
   const vehicles = routes
     .map(({ departAt, segments }) => ({ depart: secondsOf(departAt), edges: segments.map(network.edgeOfSegment) }))
@@ -18,19 +25,13 @@ async function timeMesosim(network, routes, folder) {
       ]),
     );
   const statistics = join(folder, "statistics.xml");
-  const printed = await execute("sumo", [
-    "--mesosim",
+  const loading = await cpuSecondsOf([`--net-file=${network.netFile}`, "--end=0"]);
+  const whole = await cpuSecondsOf([
     `--net-file=${network.netFile}`,
     `--route-files=${writeXml(join(folder, "routes.xml"), "routes", vehicles)}`,
     `--statistic-output=${statistics}`,
-    "--verbose",
-    "--no-step-log",
-    ...QUIET,
   ]);
-  // This clock of SUMO's starts once the network is loaded.
-  const duration = /Performance:\s+Duration: ([\d.]+)(m?s)/.exec(printed);
-  if (!duration) throw new Error(`sumo did not say how long it ran:\n${printed}`);
-  const result = { seconds: duration[1] / (duration[2] === "ms" ? 1000 : 1) };
+  const result = { seconds: whole - loading };
   await readXml(statistics, {
     vehicles: ({ inserted, running }) => (result.finished = inserted - running),
     teleports: ({ total }) => (result.teleports = Number(total)),
@@ -41,7 +42,7 @@ async function timeMesosim(network, routes, folder) {
 /**
  * A whole extract as `mapFile`, for Forelane, and `count` trips on it that leave within `spanS` of the first.
  * `timeMesosim` takes `{ departAt, segments }` for each trip, with the segment ids of that map, and gives
- * `{ seconds, finished, teleports }`. `work` keeps SUMO's network for the next time; `remove` deletes the rest.
+ * `{ seconds, finished, teleports }`, in CPU time without that of loading the network. `work` keeps SUMO's network for the next time; `remove` deletes the rest.
  */
 export async function prepareMesosim({ map, count, spanS, seed, lefthand, work }) {
   requirePrograms();
