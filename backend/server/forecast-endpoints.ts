@@ -98,7 +98,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
             const lines = segments.map((segment) => roads.lineOf(segment).map(roundPosition));
             return {
               segment: roads.idOf(segments[0]),
-              name: roads.nameOf(segments[0]),
+              name: segments.map((segment) => roads.nameOf(segment)).find(Boolean) ?? "",
               position: lines[0][lines[0].length - 1],
               lostVehicleS: Math.round(lostMs / 1000),
               peakDelayS: Math.round(peakMs / 1000),

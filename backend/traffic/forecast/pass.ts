@@ -43,10 +43,13 @@ export class LocalEngine implements Engine {
   readonly #exits: Exits;
   readonly #courses = new Map<string, Course>();
   readonly #expected = new Expected();
+  readonly #declaredOnly: boolean;
   #tallied = Infinity;
   #last = Timetable.empty();
 
-  constructor(graph: RoadGraph) {
+  /** With `declaredOnly`, no trips are expected beyond those that it is told of. */
+  constructor(graph: RoadGraph, { declaredOnly = false } = {}) {
+    this.#declaredOnly = declaredOnly;
     this.#graph = graph;
     this.#exits = new Exits(graph);
   }
@@ -57,7 +60,7 @@ export class LocalEngine implements Engine {
       const course = booked && courseOf(booked, graph, this.#exits);
       if (course) this.#courses.set(id, course);
       else this.#courses.delete(id);
-      if (course && booked.unannounced) this.#expected.add(course);
+      if (course && booked.unannounced && !this.#declaredOnly) this.#expected.add(course);
     }
     for (const [id, { arriveAt }] of this.#courses) if (arriveAt <= now) this.#courses.delete(id);
     // The ids settle ties, so that the order in which the trips were heard of does not matter.

@@ -36,7 +36,9 @@ export class Sandbox {
     const { now, cti, trips, incidents, knowledge } = snapshot;
     this.#snapshot = snapshot;
     this.trips = new Map(trips.map((trip) => [trip.id, trip]));
-    this.forecast = new Forecast(atlas.roads, new Knowledge(atlas.roads, knowledge), new LocalEngine(atlas.roads));
+    // Trips that are only expected cannot be sent round a closure. They would vanish at it, and make it look like a help.
+    const engine = new LocalEngine(atlas.roads, { declaredOnly: true });
+    this.forecast = new Forecast(atlas.roads, new Knowledge(atlas.roads, knowledge), engine);
     this.forecast.add(trips);
     this.forecast.setIncidents(incidents);
     this.#situation = () => ({ network: atlas, router, now, cti, outlook: this.forecast });
