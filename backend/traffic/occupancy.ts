@@ -1,9 +1,10 @@
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
-import { countLifetimes, type CountRow } from "../stream/count.ts";
+import type { CountRow } from "../stream/count.ts";
 import { OFF_ROAD, type Plan } from "../trips/plan.ts";
 import type { Atlas } from "./atlas.ts";
 import type { Journal } from "./journal.ts";
 import type { Mark, Store } from "./log.ts";
+import { Stays } from "./stays.ts";
 
 /** The segments that a question is about. `undefined` is the whole map. */
 export type Extent = ReadonlySet<SegmentIndex> | undefined;
@@ -48,18 +49,9 @@ export class Occupancy {
 
   /** The longest rows of constant count above zero, cut to `[from, to)`. */
   async during(from: number, to: number, extent: Extent, mark: Mark): Promise<CountRow[]> {
-    const starts: number[] = [];
-    const ends: number[] = [];
-    await this.visitPlans(from, to, extent, mark, (plan) => {
-      for (const { enterAt, exitAt } of plan.bookings(extent)) {
-        const [start, end] = [Math.max(from, enterAt), Math.min(to, exitAt)];
-        if (start >= end) continue;
-        if (ends.at(-1) === start) ends.pop();
-        else starts.push(start);
-        ends.push(end);
-      }
-    });
-    return countLifetimes(starts, ends);
+    const stays = new Stays(from, to);
+    await this.visitPlans(from, to, extent, mark, (plan) => stays.add(plan.bookings(extent)));
+    return stays.count();
   }
 
   #inMemory(from: number, mark: Mark): boolean {

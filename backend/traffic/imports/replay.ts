@@ -1,4 +1,4 @@
-import { countLifetimes, type CountRow } from "../../stream/count.ts";
+import type { CountRow } from "../../stream/count.ts";
 import type { DatasetTripsQuery } from "../../protocol/imports.ts";
 import { Problem } from "../../protocol/problem.ts";
 import { OFF_ROAD, Plan } from "../../trips/plan.ts";
@@ -6,6 +6,7 @@ import type { Stretch } from "../../trips/stretches.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Extent } from "../occupancy.ts";
+import { Stays } from "../stays.ts";
 import type { Archive, Recording, RecordingSelection } from "./archive.ts";
 import { inSlices } from "./slices.ts";
 
@@ -84,17 +85,9 @@ export class Replay {
   }
 
   async during(from: number, to: number, extent: Extent): Promise<CountRow[]> {
-    const [starts, ends]: number[][] = [[], []];
-    for await (const { plan } of this.#select({ from, to }, extent)) {
-      for (const { enterAt, exitAt } of plan.bookings(extent)) {
-        const [start, end] = [Math.max(from, enterAt), Math.min(to, exitAt)];
-        if (start >= end) continue;
-        if (ends.at(-1) === start) ends.pop();
-        else starts.push(start);
-        ends.push(end);
-      }
-    }
-    return countLifetimes(starts, ends);
+    const stays = new Stays(from, to);
+    for await (const { plan } of this.#select({ from, to }, extent)) stays.add(plan.bookings(extent));
+    return stays.count();
   }
 
   async list(query: DatasetTripsQuery): Promise<{ cursor: string; trips: RecordedTrip[] }> {
