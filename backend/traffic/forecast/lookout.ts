@@ -119,7 +119,7 @@ export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-faile
   takeDisturbed(now: number): Disturbed[] {
     const { live } = this.#journal;
     const [before, after] = [this.#handled, live.incidents];
-    if (before === after) return [];
+    if (before === after || before.size + after.size === 0) return [];
     this.#handled = after;
     this.#hurry();
     const disturbed = disturbedBy(before, after, live.trips(), now);
