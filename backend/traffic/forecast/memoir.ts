@@ -1,5 +1,6 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import { Turns } from "../turns.ts";
 import type { Knowledge } from "./knowledge.ts";
 import type { Scorer, Tally } from "./scorer.ts";
 
@@ -24,7 +25,7 @@ export class Memoir {
   readonly #graph: RoadGraph;
   readonly #knowledge: Knowledge;
   readonly #scorer: Scorer;
-  #saving: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(documents: Documents, graph: RoadGraph, knowledge: Knowledge, scorer: Scorer) {
     this.#documents = documents;
@@ -58,18 +59,18 @@ export class Memoir {
   }
 
   saveSettings(declaredShare: number): Promise<void> {
-    return this.#inTurn(() => this.#documents.write("settings", { declaredShare }));
+    return this.#turns.take(() => this.#documents.write("settings", { declaredShare }));
   }
 
   saveSpeeds(now: number): Promise<void> {
     const { measuredMs, measuredFrom, measuredUntil } = this.#knowledge.data;
     const figuresOf = (segment: SegmentIndex) =>
       measuredUntil[segment] > now ? [measuredMs[segment], measuredFrom[segment], measuredUntil[segment]] : undefined;
-    return this.#inTurn(() => this.#documents.write("speeds", this.#rowsOf(figuresOf)));
+    return this.#turns.take(() => this.#documents.write("speeds", this.#rowsOf(figuresOf)));
   }
 
   saveLearned(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const { changedHours, data } = this.#knowledge;
       if (this.#scorer.hours.size > 0) await this.#documents.write("score", [...this.#scorer.hours]);
       if (changedHours.size > 0) await this.#documents.write("city", [...data.city]);
@@ -96,9 +97,5 @@ export class Memoir {
       if (figures) rows.push([this.#graph.idOf(segment), ...figures]);
     }
     return rows;
-  }
-
-  #inTurn(save: () => Promise<void>): Promise<void> {
-    return (this.#saving = this.#saving.then(save, save));
   }
 }

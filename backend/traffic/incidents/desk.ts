@@ -6,6 +6,7 @@ import type { Clock } from "../clock.ts";
 import type { Journal } from "../journal.ts";
 import { cursorOf, EMPTY_LOG, markOfCursor } from "../log.ts";
 import type { IncidentRevision, IncidentSelection, Mark, Store } from "../log.ts";
+import { Turns } from "../turns.ts";
 import { edited, ended, incidentOf, type Setting } from "./decide.ts";
 import { reconcile, type Feed } from "./feed.ts";
 import type { Incident } from "./incident.ts";
@@ -28,7 +29,7 @@ export const unknownIncident = (id: string) => new Problem("not-found", `id: the
  */
 export class IncidentDesk {
   readonly #parts: DeskParts;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(parts: DeskParts) {
     this.#parts = parts;
@@ -105,14 +106,12 @@ export class IncidentDesk {
   }
 
   #inTurn<Result>(ids: readonly string[], decide: (known: Known) => Result | Promise<Result>): Promise<Result> {
-    const turn = this.#last.then(async () => {
+    return this.#turns.take(async () => {
       const known = await this.#recall(ids);
       const result = await decide(known);
       await this.#parts.journal.settled();
       return result;
     });
-    this.#last = turn.catch(() => undefined);
-    return turn;
   }
 
   /** These incidents, even those that have left memory, and all that are in it. */

@@ -10,6 +10,7 @@ import { writeTime } from "../../protocol/values.ts";
 import { digestOf } from "../../trips/declare.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
 import type { Traffic } from "../traffic.ts";
+import { Turns } from "../turns.ts";
 import { requestFor } from "./reported.ts";
 
 const MOST_PENDING = 1000;
@@ -46,7 +47,7 @@ export interface ReportStore {
 export class ReportInbox {
   readonly #store: ReportStore;
   readonly #traffic: Traffic;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(store: ReportStore, traffic: Traffic) {
     this.#store = store;
@@ -55,7 +56,7 @@ export class ReportInbox {
 
   /** `created` is false when the same report had come before. */
   receive(request: IncidentReportRequest): Promise<{ report: DriverReport; created: boolean }> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const { now } = this.#traffic.dispatcher;
       const { id = digestOf([now, request]), at = now } = request;
       const declaration = digestOf(request);
@@ -86,7 +87,7 @@ export class ReportInbox {
   }
 
   confirm(id: string, overrides: Confirmation): Promise<DriverReport> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const report = await this.find(id);
       const confirmation = digestOf(overrides);
       if (report.confirmation === confirmation) return report;
@@ -102,7 +103,7 @@ export class ReportInbox {
   }
 
   dismiss(id: string): Promise<DriverReport> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const report = await this.find(id);
       if (report.status === "dismissed") return report;
       checkPending(report);
@@ -122,12 +123,6 @@ export class ReportInbox {
     const nearest = snapAll(roads, position, heading, () => true).at(0);
     if (nearest && nearest.distanceM <= MAX_SNAP_M) return roads.nameOf(nearest.segment) || undefined;
     throw new Problem("off-map", `position: ${offMap(roads, position, 0).message}`);
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const turn = this.#last.then(work);
-    this.#last = turn.catch(() => undefined);
-    return turn;
   }
 }
 

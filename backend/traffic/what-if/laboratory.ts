@@ -6,6 +6,7 @@ import { startWorker } from "../../start-worker.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Knowledge } from "../forecast/knowledge.ts";
 import type { Journal } from "../journal.ts";
+import { Turns } from "../turns.ts";
 import { runTrial, type Trial } from "./trial.ts";
 
 /** Trials take turns, and each holds a copy of all live plans while it runs. */
@@ -41,7 +42,7 @@ async function runInWorker(trial: Trial, map: SharedArrayBuffer): Promise<WhatIf
 /** Answers "what if". It only reads the live state. */
 export class Laboratory {
   readonly #parts: LaboratoryParts;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #waiting = 0;
 
   constructor(parts: LaboratoryParts) {
@@ -52,8 +53,7 @@ export class Laboratory {
     if (this.#waiting >= MOST_WAITING)
       throw new Problem("too-many", `${MOST_WAITING} what-if runs are waiting already`);
     this.#waiting++;
-    const run = () => this.#run(request).finally(() => this.#waiting--);
-    return (this.#last = this.#last.then(run, run));
+    return this.#turns.take(() => this.#run(request).finally(() => this.#waiting--));
   }
 
   async #run(request: WhatIfRequest): Promise<WhatIf> {
