@@ -24,18 +24,19 @@ export function cooperating(find: Finder, departAt: number, controls: Controls, 
   const { outlook } = situation;
   if (!outlook) return find;
   const drive = (spans: Waymarked[]) => timed(spans, departAt, inTraffic(controls), situation);
-  const costOf = (one: Stretch[]) => arrivalOf(one) + harmOf(one, situation);
 
   return (conditions, alternatives) => {
     const selfish = find(conditions, alternatives);
     const fastest = drive(selfish[0]);
-    if (harmOf(fastest, situation) === 0) return selfish;
+    const harmMs = harmOf(fastest, situation);
+    if (harmMs === 0) return selfish;
     const latest = arrivalOf(fastest) + MOST_DETOUR * (arrivalOf(fastest) - departAt);
     for (const weight of WEIGHTS) {
       const surcharge = (segment: SegmentIndex, enterAt: number) => weight * outlook.harmMs(segment, enterAt);
       const [best, ...others] = find({ ...conditions, surcharge }, alternatives);
-      if (arrivalOf(drive(best)) > latest) continue;
-      return costOf(drive(best)) < costOf(fastest) ? [best, ...others] : selfish;
+      const detour = drive(best);
+      if (arrivalOf(detour) > latest) continue;
+      return arrivalOf(detour) + harmOf(detour, situation) < arrivalOf(fastest) + harmMs ? [best, ...others] : selfish;
     }
     return selfish;
   };
