@@ -154,6 +154,8 @@ describe.skipIf(!chromium)("the driver's app", () => {
 
     // Without a network, guidance goes on, through a reload and to the end.
     await context.setOffline(true);
+    // Emulation alone has let a report through, so the interface is cut off too.
+    await context.route("**/v1/trips/**", (route) => route.abort("internetdisconnected"));
     await driveThrough("mJ");
     await shows("Offline. Guidance goes on. Reports waiting: 1");
     await page.reload();
@@ -174,6 +176,7 @@ describe.skipIf(!chromium)("the driver's app", () => {
     // What waited is delivered once, in order, with the times at which it happened.
     const arrivedAt = now;
     await pass(30_000);
+    await context.unroute("**/v1/trips/**");
     await context.setOffline(false);
     await eventually(() => reportsOf(trip)).toEqual([...before, ...kinds]);
     expect(Date.parse((await latest(trip)).arriveAt)).toBeLessThanOrEqual(arrivedAt);
