@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Trip, TripSummary } from "./trips.ts";
-import { Id, Name, PageSize, Time, Timestamp } from "./values.ts";
+import { Trip, tripFilters, TripSummary } from "./trips.ts";
+import { Id, PageSize, Timestamp } from "./values.ts";
 
 export const MOST_REJECTIONS = 100_000;
 
@@ -99,12 +99,7 @@ export const DatasetTripsQuery = z
   .strictObject({
     detail: z.enum(["summary", "full"]).default("summary"),
     id: Id.optional(),
-    vehicle: Id.optional(),
-    segment: Name.optional(),
-    road: Name.optional(),
-    from: Time.optional(),
-    to: Time.optional(),
-    at: Time.optional(),
+    ...tripFilters,
     after: z
       .string()
       .regex(/^\d{1,9}$/, "is not a cursor of a data set")

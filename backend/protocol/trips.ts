@@ -202,6 +202,16 @@ export const DetailQuery = z.strictObject({ detail: z.enum(["summary", "full"]).
 export const TripQuery = z.strictObject({ knownAt: Time.optional(), detail: z.literal("full").optional() });
 export const RevisionsQuery = DetailQuery.extend({ after: Cursor.optional(), limit: PageSize.default(200) });
 
+/** What any list of trips can be narrowed by. */
+export const tripFilters = {
+  vehicle: Id.optional(),
+  segment: Name.optional(),
+  road: Name.optional(),
+  from: Time.optional(),
+  to: Time.optional(),
+  at: Time.optional(),
+};
+
 export const TripsQuery = DetailQuery.extend({
   status: z
     .string()
@@ -209,12 +219,7 @@ export const TripsQuery = DetailQuery.extend({
     .pipe(z.array(Status))
     .optional()
     .describe("One status, or several with commas between"),
-  vehicle: Id.optional(),
-  segment: Name.optional(),
-  road: Name.optional(),
-  from: Time.optional(),
-  to: Time.optional(),
-  at: Time.optional(),
+  ...tripFilters,
   after: Cursor.optional(),
   limit: PageSize.default(100),
 });

@@ -21,12 +21,12 @@ import { waitMsAt } from "../trips/closures.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../trips/trip.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
+import { tenths } from "./osrm/geometry.ts";
 import { roundPosition } from "./trip-view.ts";
 
 /** An empty segment is listed if it is slowed by at least this much. */
 const NOTABLE_MS = 3000;
 
-const tenths = (value: number) => Math.round(value * 10) / 10;
 const ratio = (sum: number, count: number) => (count > 0 ? Math.round((sum / count) * 1000) / 1000 : null);
 
 export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, laboratory }: Traffic): Endpoint[] {

@@ -1,5 +1,4 @@
 /** From a request to an incident's next revision. Nothing here writes. */
-import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { IncidentEdit, IncidentRequest } from "../../protocol/incidents.ts";
 import { Problem } from "../../protocol/problem.ts";
 import { writeTime } from "../../protocol/values.ts";
@@ -11,8 +10,6 @@ import { segmentsAt, type Where } from "./place.ts";
 export interface Setting {
   atlas: Atlas;
   now: number;
-  /** It is not asked: a road that no route may use can have an incident too. */
-  router?: RouteFinder;
 }
 
 const AMOUNT_OF = { closed: undefined, lanes: "lanesLost", capacity: "capacityShare", speed: "kmh" } as const;

@@ -14,7 +14,7 @@ const town = await drawTown();
 function placing(map) {
   const atlas = new Atlas(map.graph);
   const place = (where) =>
-    incidentOf(IncidentRequest.parse({ effect: "closed", ...where }), { atlas, router: map.router, now: at("08:00") })
+    incidentOf(IncidentRequest.parse({ effect: "closed", ...where }), { atlas, now: at("08:00") })
       .segments.map((segment) => lettersOf(atlas.idOf(segment)))
       .join(" ");
   const line = (letters, more, type = "LineString") =>
