@@ -1,4 +1,10 @@
-import express, { type ErrorRequestHandler, type Express, type Request, type RequestHandler } from "express";
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type Request,
+  type RequestHandler,
+  type Response,
+} from "express";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -24,6 +30,7 @@ import { osrmServices } from "./osrm/services.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { speedEndpoints } from "./speed-endpoints.ts";
+import { sendStreamed, Streamed } from "./streamed.ts";
 import { suggestionEndpoints } from "./suggestion-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 import { readRawUpload, readUpload } from "./upload.ts";
@@ -40,21 +47,51 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
 
 const NO_QUERY = z.strictObject({});
 
-function callOf(request: Request, { query = NO_QUERY, body }: Endpoint): Call<unknown, unknown> {
+/** Made when first asked for, since most routes never ask. */
+function departureOf(response: Response): () => AbortSignal {
+  let signal: AbortSignal | undefined;
+  return () => {
+    if (signal) return signal;
+    const controller = new AbortController();
+    if (response.destroyed) controller.abort();
+    else response.once("close", () => response.writableFinished || controller.abort());
+    return (signal = controller.signal);
+  };
+}
+
+function callOf(
+  request: Request,
+  response: Response,
+  { params, query = NO_QUERY, body }: Endpoint,
+): Call<unknown, unknown> {
+  const departure = departureOf(response);
   return {
     id: request.params.id === undefined ? "" : parse(Id, request.params.id, "id"),
+    params: params && parse(params, { ...request.params }, "path"),
     query: parse(query, request.query, "query"),
     body: body && parse(body, request.body),
     acceptLanguage: request.get("accept-language"),
+    header: (name) => request.get(name),
+    origin: `${request.get("x-forwarded-proto") === "https" ? "https" : request.protocol}://${request.get("host")}`,
+    get signal() {
+      return departure();
+    },
   };
 }
 
 function answering(endpoint: Endpoint): RequestHandler {
   return async (request, response) => {
-    const reply = await endpoint.handle(callOf(request, endpoint));
-    response.set("cache-control", "no-store");
-    if (reply instanceof Created) response.status(201).location(reply.location).json(reply.answer);
-    else response.json(reply);
+    const call = callOf(request, response, endpoint);
+    try {
+      const reply = await endpoint.handle(call);
+      response.set("cache-control", "no-store");
+      if (reply instanceof Streamed) await sendStreamed(reply, response, call.signal);
+      else if (reply instanceof Created) response.status(201).location(reply.location).json(reply.answer);
+      else response.json(reply);
+    } catch (error) {
+      // Work that was given up because its client left is no failure, and there is nobody to tell.
+      if (!((error as Error | undefined)?.name === "AbortError" && call.signal.aborted)) throw error;
+    }
   };
 }
 
@@ -65,7 +102,7 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
     return { packed, etag: `W/"${createHash("sha1").update(packed).digest("base64url")}"` };
   };
   return async (request, response) => {
-    const call = callOf(request, endpoint);
+    const call = callOf(request, response, endpoint);
     const { packed, etag } = await (made ??= make(call));
     response.type("json").vary("accept-encoding").set({ etag, "cache-control": "no-cache" });
     if (request.acceptsEncodings("gzip")) response.set("content-encoding", "gzip").send(packed);
@@ -126,7 +163,10 @@ export function createApp({ traffic, router, label, log, imports, more = [] }: A
   app.use((request) => {
     throw new Problem("not-found", `there is nothing at ${request.path}; /openapi.json lists the routes`);
   });
-  const refuse: ErrorRequestHandler = (error, _, response, next) =>
-    response.headersSent ? next(error) : sendProblem(response, problemOf(error, log));
+  const refuse: ErrorRequestHandler = (error, _, response, next) => {
+    if (!response.headersSent) sendProblem(response, problemOf(error, log));
+    else if (response.destroyed) log.error({ err: error }, "An answer was broken off");
+    else next(error);
+  };
   return app.use(refuse);
 }

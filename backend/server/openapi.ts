@@ -6,10 +6,18 @@ function schemaOf(schema: z.ZodType, io: "input" | "output") {
   return { ...z.toJSONSchema(schema, { io }), $schema: undefined };
 }
 
-function parametersOf({ path, query }: Endpoint) {
+const PATH_PARAMETER = /:(\w+)/g;
+
+function parametersOf({ path, params, query }: Endpoint) {
+  const inPath = (params && schemaOf(params, "input").properties) ?? {};
   const { properties = {}, required = [] } = query ? schemaOf(query, "input") : {};
   return [
-    ...(path.includes(":id") ? [{ name: "id", in: "path", required: true, schema: { type: "string" } }] : []),
+    ...[...path.matchAll(PATH_PARAMETER)].map(([, name = ""]) => ({
+      name,
+      in: "path",
+      required: true,
+      schema: inPath[name] ?? { type: "string" },
+    })),
     ...Object.entries(properties).map(([name, schema]) => ({
       name,
       in: "query",
@@ -25,8 +33,10 @@ function contentOf(body: z.ZodType, { upload }: Endpoint) {
 }
 
 function operationOf(endpoint: Endpoint) {
-  const { summary, body, answer, creates } = endpoint;
-  const content = { "application/json": { schema: schemaOf(answer, "output") } };
+  const { summary, body, answer, creates, produces } = endpoint;
+  const content = produces
+    ? Object.fromEntries(produces.map((type) => [type, {}]))
+    : { "application/json": { schema: schemaOf(answer, "output") } };
   return {
     summary,
     parameters: parametersOf(endpoint),
@@ -42,7 +52,7 @@ function operationOf(endpoint: Endpoint) {
 export function openApiDocument(endpoints: readonly Endpoint[], version: string) {
   const paths: Record<string, object> = {};
   for (const endpoint of endpoints) {
-    const path = endpoint.path.replace(":id", "{id}");
+    const path = endpoint.path.replace(PATH_PARAMETER, "{$1}");
     paths[path] = { ...paths[path], [endpoint.method]: operationOf(endpoint) };
   }
   const content = { "application/problem+json": { schema: schemaOf(ProblemDetails, "output") } };
