@@ -15,6 +15,7 @@ const TIMEOUT_MS = 30_000;
 
 async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
   const response = await fetch(path, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (response.status === 204) return undefined as Answer;
   if (response.ok) return (await response.json()) as Answer;
   const isProblem = response.headers.get("content-type")?.includes("problem+json");
   throw isProblem ? new Refusal((await response.json()) as ProblemDetails) : new Error(`HTTP ${response.status}`);
@@ -28,8 +29,15 @@ export function post<Answer>(path: string, body: object): Promise<Answer> {
   return request(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 }
 
-export function withQuery(path: string, query: Record<string, string | number>): string {
-  return `${path}?${new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]))}`;
+/** For the methods that `get` and `post` do not cover. */
+export function send<Answer>(method: "PUT" | "PATCH" | "DELETE", path: string, body?: object): Promise<Answer> {
+  return request(path, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+}
+
+/** Leaves out what is undefined. */
+export function withQuery(path: string, query: Record<string, string | number | undefined>): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  return `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
 export interface Failure {

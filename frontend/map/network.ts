@@ -24,6 +24,11 @@ function rankOf(roadClass: string): Rank {
   return roadClass.endsWith("_link") ? 2 : (RANKS[roadClass] ?? 3);
 }
 
+export function unproject([x, y]: WorldPoint): Position {
+  const lon = (x - 0.5) * 360;
+  return [lon - 360 * Math.round(lon / 360), (Math.atan(Math.sinh((0.5 - y) * 2 * Math.PI)) * 180) / Math.PI];
+}
+
 /** The road graph as the page draws it and finds its way about it. A segment is known by its index. */
 export class Network {
   readonly ids: string[];
@@ -99,6 +104,38 @@ export class Network {
       }
     }
     return box;
+  }
+
+  /** Ids that the map lacks are left out. */
+  indexesOf(ids: string[]): number[] {
+    return ids.flatMap((id) => this.indexes.get(id) ?? []);
+  }
+
+  boxOfIds(ids: string[]): WorldBox {
+    return this.boxOf(this.indexesOf(ids));
+  }
+
+  boxAround(positions: Position[]): WorldBox {
+    return positions
+      .map((position) => this.project(position))
+      .reduce<WorldBox>(
+        ([left, top, right, bottom], [x, y]) => [
+          Math.min(left, x),
+          Math.min(top, y),
+          Math.max(right, x),
+          Math.max(bottom, y),
+        ],
+        [Infinity, Infinity, -Infinity, -Infinity],
+      );
+  }
+
+  /** In driving order. */
+  lineOf(segment: number): Position[] {
+    const line: Position[] = [];
+    for (let at = this.firsts[segment]; at < this.firsts[segment + 1]; at += 2) {
+      line.push(unproject([this.points[at], this.points[at + 1]]));
+    }
+    return line;
   }
 
   /** The box around the bulk of some segments: a few strays far out do not shrink the rest to a dot. */

@@ -1,6 +1,7 @@
 import type { Painter, Surface } from "./canvas-layer.ts";
 import type { Network } from "./network.ts";
-import { bandOf, type Palette } from "./palette.ts";
+import type { Overlay } from "./overlay.ts";
+import { bandOf, colourOf, type Palette } from "./palette.ts";
 
 /** By rank: the zoom from which a road is drawn, and its width at zoom 14. */
 const LEAST_ZOOM = [0, 0, 9, 11, 14];
@@ -94,10 +95,10 @@ export function paintStreets(network: Network, palette: Palette, edge: string): 
     const { zoom, box } = surface;
     const visible = network.within(box, (s) => network.opposites[s] < s && isDrawn(network, s, zoom));
     const widthOf = (rank: number) => roadPx(rank, zoom) * (zoom < 14 ? 1 : 2.1);
-    const pass = (colourOf: (rank: number) => string, extraPx: number) => {
+    const pass = (paintOf: (rank: number) => string, extraPx: number) => {
       for (let rank = ROAD_PX.length - 1; rank >= 0; rank--) {
         const segments = visible.filter((segment) => network.ranks[segment] === rank);
-        stroke(surface, colourOf(rank), widthOf(rank) + extraPx, segments, (s) => trace(surface, network, s, 0));
+        stroke(surface, paintOf(rank), widthOf(rank) + extraPx, segments, (s) => trace(surface, network, s, 0));
       }
     };
     if (zoom >= 14) pass(() => edge, zoom < 16 ? 1 : 2);
@@ -125,5 +126,17 @@ export function paintSelection(network: Network, palette: Palette, segments: num
     const width = trafficPx(0, surface.zoom);
     const draw = (s: number) => trace(surface, network, s, shiftOf(network, s, 2 * width));
     stroke(surface, palette.selection, 2 * width + 7, segments, draw);
+  };
+}
+
+export function paintHighlights(network: Network, palette: Palette, highlights: Overlay["segments"] = []): Painter {
+  const groups = highlights.map(({ ids, ...look }) => ({ ...look, members: new Set(network.indexesOf(ids)) }));
+  return (surface) => {
+    for (const { members, colour, widthPx = trafficPx(3, surface.zoom) } of groups) {
+      const segments = network.within(surface.box, (segment) => members.has(segment));
+      const draw = (s: number) => trace(surface, network, s, shiftOf(network, s, widthPx));
+      stroke(surface, palette.ground, widthPx + 2, segments, draw);
+      stroke(surface, colourOf(palette, colour), widthPx, segments, draw);
+    }
   };
 }

@@ -11,6 +11,14 @@ export function bandOf(count: number): number {
   return COUNT_BANDS.findLastIndex((least) => count >= least);
 }
 
+export type Tone = "accent" | "good" | "warning" | "danger" | "forecast" | "neutral";
+/** A tone, which follows the theme, or `#rrggbb`. */
+export type Colour = Tone | (string & {});
+
+export function colourOf(palette: Palette, colour: Colour = "accent"): string {
+  return palette.tones[colour as Tone] ?? colour;
+}
+
 /** The colours that are painted on canvases, where the style sheet does not reach. */
 export interface Palette {
   ground: string;
@@ -25,6 +33,12 @@ export interface Palette {
   accent: string;
   selection: string;
   grid: string;
+  /** The style sheet has the same, as `--accent` and so on. */
+  tones: Record<Tone, string>;
+  /** For the lines of a chart, after Okabe and Ito. */
+  series: string[];
+  /** From far fewer to far more, in blue and orange, which every kind of colour vision tells apart. */
+  diverging: string[];
 }
 
 export const PALETTES: Record<Theme, Palette> = {
@@ -36,6 +50,16 @@ export const PALETTES: Record<Theme, Palette> = {
     accent: "#1760d6",
     selection: "#8dbcff",
     grid: "#e4e7ec",
+    tones: {
+      accent: "#1760d6",
+      good: "#0a7046",
+      warning: "#8a5100",
+      danger: "#b3261e",
+      forecast: "#6b3fc9",
+      neutral: "#566173",
+    },
+    series: ["#1760d6", "#d55e00", "#00875f", "#b5528f", "#8a6d00", "#3f93c4"],
+    diverging: ["#0b3f8f", "#2f7fd1", "#7db8e8", "#f2b05e", "#dd6b14", "#8f3200"],
   },
   dark: {
     ground: "#0e1219",
@@ -45,5 +69,15 @@ export const PALETTES: Record<Theme, Palette> = {
     accent: "#6cb0ff",
     selection: "#245ba3",
     grid: "#29313e",
+    tones: {
+      accent: "#6cb0ff",
+      good: "#54d69b",
+      warning: "#f5bd5b",
+      danger: "#ff9b93",
+      forecast: "#bfa3ff",
+      neutral: "#9ba7ba",
+    },
+    series: ["#6cb0ff", "#ff9d4d", "#3fd0a4", "#e79ac8", "#f0e442", "#a8dcf7"],
+    diverging: ["#b5e2ff", "#56a9f5", "#2f6cb8", "#a85d1c", "#f5923a", "#ffdcab"],
   },
 };

@@ -4,9 +4,12 @@ import type { Position } from "../../backend/protocol/values.ts";
 import { CanvasLayer, TILE_PX } from "./canvas-layer.ts";
 import { LabelLayer } from "./label-layer.ts";
 import type { Network, WorldBox, WorldPoint } from "./network.ts";
+import { OverlayLayer } from "./overlay-layer.ts";
+import type { Overlay } from "./overlay.ts";
 import { isDrawn, paintRoads, paintSelection, paintTraffic } from "./painters.ts";
 import type { Palette } from "./palette.ts";
 import "./road-map.css";
+import { text } from "./text.ts";
 
 /** Web Mercator without Leaflet's wrapping of tiles, so that a map may run on past longitude 180. */
 export const FLAT_WORLD = { ...L.CRS.EPSG3857, wrapLng: undefined, infinite: true };
@@ -20,18 +23,7 @@ export interface Pick {
   segment?: number;
 }
 
-export interface Itinerary {
-  start?: Position;
-  destination?: Position;
-  route?: Position[];
-  /** A route that was given up. */
-  released?: Position[];
-}
-
-/** Leaflet reads a string as HTML, and road names are not to be trusted with that. */
-export function text(content: string): HTMLElement {
-  return Object.assign(document.createElement("span"), { textContent: content });
-}
+export { text };
 
 /** The map of roads and their traffic. It knows nothing of the server or of the page around it. */
 export class RoadMap {
@@ -41,7 +33,7 @@ export class RoadMap {
   private readonly selection = new CanvasLayer("layer-selection", 2);
   private readonly traffic = new CanvasLayer("layer-traffic", 3);
   private readonly labels: LabelLayer;
-  private readonly itinerary = L.layerGroup();
+  private readonly overlays: OverlayLayer;
   private readonly resizing: ResizeObserver;
   private palette?: Palette;
   private counts?: Uint32Array;
@@ -54,7 +46,8 @@ export class RoadMap {
     map.attributionControl.setPrefix(false).addAttribution(credit);
     L.control.zoom({ position: "topright" }).addTo(map);
     L.control.scale({ position: "bottomright", imperial: false }).addTo(map);
-    for (const layer of [this.roads, this.selection, this.traffic, this.itinerary]) layer.addTo(map);
+    for (const layer of [this.roads, this.selection, this.traffic]) layer.addTo(map);
+    this.overlays = new OverlayLayer(map, network);
     this.labels = new LabelLayer(map);
     map.on("moveend", () => this.writeLabels());
 
@@ -83,22 +76,22 @@ export class RoadMap {
     this.selection.paintWith(paintSelection(this.network, palette, segments));
   }
 
-  showItinerary({ start, destination, route, released }: Itinerary): void {
-    const place = (position: Position) => this.latLngOf(this.network.project(position));
-    const line = (positions: Position[], className: string) =>
-      L.polyline(positions.map(place), { className, interactive: false }).addTo(this.itinerary);
-    const pin = (position: Position, letter: string) => {
-      const icon = L.divIcon({ className: "pin", html: text(letter), iconSize: [26, 26] });
-      L.marker(place(position), { icon, interactive: false, keyboard: false }).addTo(this.itinerary);
-    };
-    this.itinerary.clearLayers();
-    if (released) line(released, "route-released");
-    if (route) line(route, "route");
-    if (start) pin(start, "A");
-    if (destination) pin(destination, "B");
+  showOverlays(palette: Palette, overlays: Overlay[]): void {
+    this.overlays.show(palette, overlays);
+  }
+
+  /** West, south, east and north. */
+  get bbox(): [number, number, number, number] {
+    const bounds = this.map.getBounds();
+    return [bounds.getWest(), bounds.getSouth(), bounds.getEast(), bounds.getNorth()];
+  }
+
+  onMoved(listener: () => void): void {
+    this.map.on("moveend", listener);
   }
 
   frame([left, top, right, bottom]: WorldBox): void {
+    if (left > right) return;
     const bounds = L.latLngBounds(this.latLngOf([left, top]), this.latLngOf([right, bottom]));
     this.map.fitBounds(bounds, { maxZoom: CLOSEST_FRAMING_ZOOM, animate: false, padding: [8, 8] });
   }

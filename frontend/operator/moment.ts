@@ -34,9 +34,15 @@ export function momentOf(clock: ClockReading, span: Span, chosenAt: number | und
   };
 }
 
-export type Certainty = "final" | "provisional" | "planned";
+export type Certainty = "final" | "provisional" | "forecast";
 
-export function certaintyOf({ at, now, finalUntil }: Moment): Certainty {
+export const CERTAINTIES: Record<Certainty, { name: string; meaning: string }> = {
+  final: { name: "Final", meaning: "These figures will never change" },
+  provisional: { name: "Provisional", meaning: "A late report may still correct these figures" },
+  forecast: { name: "Forecast", meaning: "From the trips booked so far" },
+};
+
+export function certaintyOf({ at, now, finalUntil }: Pick<Moment, "at" | "now" | "finalUntil">): Certainty {
   if (at < finalUntil) return "final";
-  return at <= now ? "provisional" : "planned";
+  return at <= now ? "provisional" : "forecast";
 }

@@ -1,7 +1,11 @@
 import { useMemo } from "preact/hooks";
+import type { Occupancy } from "../../backend/protocol/occupancy.ts";
+import { withQuery } from "../api/requests.ts";
+import { useAnswer } from "../api/use-answer.ts";
 import type { Network } from "../map/network.ts";
-import type { Moment } from "./moment.ts";
-import { figure, type LocalTime } from "./wording.ts";
+import { useDesk } from "./desk.ts";
+import { Card, CertaintyBadge, Empty, List, ListRow, Loading, Stat, Stats } from "./kit/index.ts";
+import { figure } from "./wording.ts";
 
 const MOST_ROADS = 8;
 
@@ -20,57 +24,45 @@ function summarise(network: Network, counts: Uint32Array) {
   return { vehicles, segments, busiest: [...byRoad].sort(([, a], [, b]) => b - a).slice(0, MOST_ROADS) };
 }
 
-interface Props {
-  network: Network;
-  counts?: Uint32Array;
-  /** False while the counts are still those of another instant. */
-  current: boolean;
-  moment: Moment;
-  time: LocalTime;
-  onFind: (segments: number[]) => void;
-}
-
-export function Overview({ network, counts, current, moment, time, onFind }: Props) {
-  const summary = useMemo(() => counts && summarise(network, counts), [network, counts]);
-  if (!summary) return <p class="card hint">Counting vehicles…</p>;
+export function Overview() {
+  const { network, at, source, version, select, focus } = useDesk();
+  const { answer } = useAnswer<Occupancy>(withQuery("/v1/occupancy", { at, ...source }), { version });
+  const summary = useMemo(() => answer && summarise(network, network.countsOf(answer.segments)), [network, answer]);
+  if (!summary) return <Loading>Counting vehicles…</Loading>;
   const { vehicles, segments, busiest } = summary;
+  const show = (road: string) => {
+    select({ road });
+    focus(network.boxOf(network.roads.get(road) ?? []));
+  };
 
   return (
-    <section class="card" aria-label="Whole map" aria-busy={!current}>
-      <h2 class="eyebrow">Whole map {moment.live ? "now" : `at ${time.second(moment.at)}`}</h2>
-      <dl class="figures large">
-        <div>
-          <dt>Vehicles on the road</dt>
-          <dd data-testid="vehicles">{figure(vehicles)}</dd>
-        </div>
-        <div>
-          <dt>Segments in use</dt>
-          <dd data-testid="segments">{figure(segments)}</dd>
-        </div>
-      </dl>
+    <>
+      <Card title="Whole map" actions={<CertaintyBadge />}>
+        <Stats>
+          <Stat label="Vehicles on the road" value={figure(vehicles)} testId="vehicles" />
+          <Stat label="Segments in use" value={figure(segments)} testId="segments" />
+        </Stats>
+      </Card>
       {vehicles === 0 && (
-        <p class="hint">
-          Nobody is on the road at this time. Move the slider, book a trip here, or send one to{" "}
-          <code>POST /v1/trips</code>.
-        </p>
+        <Empty icon="car" title="Nobody is on the road at this time">
+          Move the slider, or book a trip.
+        </Empty>
       )}
       {busiest.length > 0 && (
-        <>
-          <h3 class="eyebrow">Busiest roads</h3>
-          <ol class="road-list" aria-label="Busiest roads">
+        <Card title="Busiest roads">
+          <List label="Busiest roads">
             {busiest.map(([name, count]) => (
-              <li key={name}>
-                <button onClick={() => onFind(network.roads.get(name) ?? [])}>
-                  <span>{name}</span>
-                  <i style={{ "--share": count / busiest[0][1] }} />
-                  <b>{figure(count)}</b>
-                </button>
-              </li>
+              <ListRow
+                key={name}
+                title={name}
+                value={figure(count)}
+                share={count / busiest[0][1]}
+                onClick={() => show(name)}
+              />
             ))}
-          </ol>
-          <p class="hint">Click any road on the map for its timeline.</p>
-        </>
+          </List>
+        </Card>
       )}
-    </section>
+    </>
   );
 }

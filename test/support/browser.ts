@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -61,4 +62,13 @@ export function paintedBox(page, layer) {
     }
     return box.left < box.right ? box : null;
   });
+}
+
+/** What axe finds wrong with the page as it stands, each as a line that names the rule and the element. */
+export async function accessibilityFaults(page) {
+  await page.evaluate(`window.axe || (() => { ${axe.source} })(), 0`);
+  const { violations } = await page.evaluate(`axe.run({ resultTypes: ["violations"] })`);
+  return violations.flatMap(({ id, impact, nodes }) =>
+    nodes.map(({ target, failureSummary }) => `${impact} ${id} at ${target}: ${failureSummary}`),
+  );
 }

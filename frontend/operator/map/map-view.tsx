@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Network, WorldBox } from "../map/network.ts";
-import type { Palette } from "../map/palette.ts";
-import { RoadMap, type Itinerary, type Pick } from "../map/road-map.ts";
+import type { Network, WorldBox } from "../../map/network.ts";
+import type { Overlay } from "../../map/overlay.ts";
+import type { Palette } from "../../map/palette.ts";
+import { RoadMap, type Pick } from "../../map/road-map.ts";
 
 /** The share of segments left out of the opening view on each side. */
 const STRAY_SHARE = 0.08;
@@ -28,12 +29,13 @@ interface Props {
   palette: Palette;
   counts?: Uint32Array;
   selected: number[];
-  itinerary: Itinerary;
+  overlays: Overlay[];
   /** Each new box is brought into view. */
   focus?: WorldBox;
   /** When it turns true, the keyboard's focus moves to the map. */
   takesKeys: boolean;
   onPick: (pick: Pick) => void;
+  onMoved: (bbox: RoadMap["bbox"]) => void;
 }
 
 export function MapView({
@@ -42,10 +44,11 @@ export function MapView({
   palette,
   counts,
   selected,
-  itinerary,
+  overlays,
   focus,
   takesKeys,
   onPick,
+  onMoved,
 }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const latestOnPick = useRef(onPick);
@@ -56,6 +59,7 @@ export function MapView({
   useEffect(() => {
     if (!counts || !element.current) return;
     const created = new RoadMap(element.current, network, attribution, (pick) => latestOnPick.current(pick));
+    created.onMoved(() => onMoved(created.bbox));
     created.frame(openingView(network, counts));
     setMap(created);
     return () => created.remove();
@@ -64,7 +68,7 @@ export function MapView({
   useEffect(() => map?.showRoads(palette), [map, palette]);
   useEffect(() => counts && map?.showTraffic(palette, counts), [map, palette, counts]);
   useEffect(() => map?.showSelection(palette, selected), [map, palette, selected]);
-  useEffect(() => map?.showItinerary(itinerary), [map, itinerary]);
+  useEffect(() => map?.showOverlays(palette, overlays), [map, palette, overlays]);
   useEffect(() => focus && map?.frame(focus), [map, focus]);
   useEffect(() => {
     if (takesKeys) element.current?.focus();

@@ -1,4 +1,4 @@
-import { COUNT_BANDS, type Palette } from "../map/palette.ts";
+import { COUNT_BANDS, type Palette } from "../../map/palette.ts";
 
 function rangeOf(band: number): string {
   const least = COUNT_BANDS[band];

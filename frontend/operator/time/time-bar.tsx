@@ -1,20 +1,14 @@
 import { useMemo } from "preact/hooks";
-import type { Timeline } from "../../backend/protocol/occupancy.ts";
-import { countAt, readIntervals, stepsOf, type Steps } from "../api/counts.ts";
-import { withQuery } from "../api/requests.ts";
-import { useAnswer } from "../api/use-answer.ts";
-import { certaintyOf, SPANS, type Certainty, type Moment, type Span } from "./moment.ts";
-import { duration, figure, type LocalTime } from "./wording.ts";
+import type { Timeline } from "../../../backend/protocol/occupancy.ts";
+import { countAt, readIntervals, stepsOf, type Steps } from "../../api/counts.ts";
+import { withQuery } from "../../api/requests.ts";
+import { useAnswer } from "../../api/use-answer.ts";
+import { CERTAINTIES, certaintyOf, SPANS, type Moment, type Span } from "../moment.ts";
+import { duration, figure, type LocalTime } from "../wording.ts";
 
 /** A longer span has longer steps and costs the server more, so it is asked for less often. */
 const REFRESHES_PER_STEP = 12;
 const MOST_TICKS = 7;
-
-const CERTAINTIES: Record<Certainty, [name: string, meaning: string]> = {
-  final: ["Final", "These counts will never change"],
-  provisional: ["Provisional", "A late report may still correct these counts"],
-  planned: ["Planned", "From the trips booked so far"],
-};
 
 /** The outline of the whole map's count, in a box of 100 by 100. */
 function outline(steps: Steps, most: number, from: number, to: number, stepMs: number): string {
@@ -54,7 +48,7 @@ export function TimeBar({ moment, span, time, connected, manual, version, onChoo
   const ticks = useMemo(() => time.ticks(from, to, MOST_TICKS), [time, from, to]);
   const percent = (instant: number) => `${Math.min(100, Math.max(0, ((instant - from) / (to - from)) * 100))}%`;
   const certainty = certaintyOf(moment);
-  const [name, meaning] = CERTAINTIES[certainty];
+  const { name, meaning } = CERTAINTIES[certainty];
 
   return (
     <section class="time-bar" aria-label="Time">
@@ -63,7 +57,7 @@ export function TimeBar({ moment, span, time, connected, manual, version, onChoo
           {time.second(at)}
         </time>
         <span class="day">{live ? time.day(at) : `${offsetOf(moment)} · ${time.day(at)}`}</span>
-        <span class={`badge ${certainty}`} data-testid="certainty" title={meaning}>
+        <span class={`badge certainty ${certainty}`} data-testid="certainty" title={meaning}>
           {name}
         </span>
         <span class="meaning">{meaning}</span>

@@ -1,10 +1,9 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
-import type { IntentBody, Policy, ReportBody, Trip } from "../../backend/protocol/trips.ts";
-import type { Position } from "../../backend/protocol/values.ts";
-import { explain, get, post, type Failure } from "../api/requests.ts";
-import { follow, type EventSocket } from "../api/subscriptions.ts";
-import type { Itinerary } from "../map/road-map.ts";
-import type { Moment } from "./moment.ts";
+import { useEffect, useState } from "preact/hooks";
+import type { IntentBody, Policy, ReportBody, Trip } from "../../../backend/protocol/trips.ts";
+import type { Position } from "../../../backend/protocol/values.ts";
+import { explain, get, post, type Failure } from "../../api/requests.ts";
+import { follow, type EventSocket } from "../../api/subscriptions.ts";
+import type { Moment } from "../moment.ts";
 
 interface State {
   /** What the next click on the map means. */
@@ -21,7 +20,6 @@ export interface Booking extends State {
   policy: Policy;
   /** When a trip booked now would leave, if not at once. */
   departAt?: number;
-  itinerary: Itinerary;
   begin: () => void;
   pick: (position: Position) => void;
   stopPicking: () => void;
@@ -49,7 +47,7 @@ function revised(state: State, trip: Trip): State {
 export function useBooking(socket: EventSocket, { at, now }: Moment): Booking {
   const [state, setState] = useState<State>({});
   const [policy, setPolicy] = useState<Policy>("fastest");
-  const { picking, start, trip, earlier, waiting } = state;
+  const { picking, start, trip, waiting } = state;
   const departAt = at > now ? at : undefined;
   const change = (changes: State) => setState((last) => ({ ...last, ...changes }));
 
@@ -99,21 +97,10 @@ export function useBooking(socket: EventSocket, { at, now }: Moment): Booking {
     );
   };
 
-  const itinerary = useMemo(
-    () => ({
-      start: trip?.start ?? start,
-      destination: trip?.destination,
-      route: trip?.geometry.coordinates,
-      released: earlier?.geometry.coordinates,
-    }),
-    [start, trip, earlier],
-  );
-
   return {
     ...state,
     policy: trip?.policy ?? policy,
     departAt,
-    itinerary,
     begin: () => setState({ picking: "start" }),
     pick(position) {
       if (waiting) return;

@@ -1,7 +1,7 @@
-import type { Policy, Status, Trip } from "../../backend/protocol/trips.ts";
-import { Card } from "./card.tsx";
+import type { Policy, Status, Trip } from "../../../backend/protocol/trips.ts";
+import { Button, Card, Field, Notice, Row, Stat, Stats } from "../kit/index.ts";
 import { isOver, type Booking } from "./use-booking.ts";
-import { counted, distance, duration, type LocalTime } from "./wording.ts";
+import { counted, distance, duration, type LocalTime } from "../wording.ts";
 
 const POLICIES: Record<Policy, string> = {
   fastest: "Fastest",
@@ -20,8 +20,7 @@ const STATUSES: Record<Status, string> = {
   lost: "Contact lost",
 };
 
-export function promptOf({ picking, waiting }: Booking): string {
-  if (waiting) return "Finding a route…";
+export function promptOf({ picking }: Booking): string {
   if (picking === "start") return "Pick the start on the map";
   return picking === "destination" ? "Now pick the destination" : "Pick the new destination";
 }
@@ -39,20 +38,11 @@ function compensation(earlier: Trip, trip: Trip): string {
 function TripFigures({ trip, time }: { trip: Trip; time: LocalTime }) {
   const [departAt, arriveAt] = [Date.parse(trip.departAt), Date.parse(trip.arriveAt)];
   return (
-    <dl class="figures">
-      <div>
-        <dt>Arrival</dt>
-        <dd data-testid="arrival">{time.minute(arriveAt)}</dd>
-      </div>
-      <div>
-        <dt>Time</dt>
-        <dd>{duration(arriveAt - departAt)}</dd>
-      </div>
-      <div>
-        <dt>Distance</dt>
-        <dd data-testid="distance">{distance(trip.distanceM)}</dd>
-      </div>
-    </dl>
+    <Stats>
+      <Stat label="Arrival" value={time.minute(arriveAt)} testId="arrival" />
+      <Stat label="Time" value={duration(arriveAt - departAt)} />
+      <Stat label="Distance" value={distance(trip.distanceM)} testId="distance" />
+    </Stats>
   );
 }
 
@@ -63,30 +53,24 @@ export function TripCard({ booking, time }: { booking: Booking; time: LocalTime 
 
   return (
     <Card
-      label="Trip"
+      label="Booked trip"
       title={trip ? STATUSES[trip.status] : "New trip"}
       subtitle={
         departAt === undefined
           ? "Leaves now. Move the slider ahead to leave later."
           : `Departure ${time.second(departAt)}`
       }
-      revealFor={failure ?? trip?.id}
       onClose={booking.close}
     >
       {failure && (
-        <p class="failure" role="alert">
+        <Notice tone="danger">
           <b>{failure.title}.</b> {failure.detail}
-        </p>
+        </Notice>
       )}
       {trip && trip.status !== "cancelled" && <TripFigures trip={trip} time={time} />}
-      {trip && earlier && (
-        <p class="revision" role="status">
-          {compensation(earlier, trip)}
-        </p>
-      )}
+      {trip && earlier && <Notice>{compensation(earlier, trip)}</Notice>}
       {open && (
-        <label class="field">
-          Route
+        <Field label="Route">
           <select
             value={booking.policy}
             onChange={({ currentTarget }) => booking.choosePolicy(currentTarget.value as Policy)}
@@ -97,21 +81,21 @@ export function TripCard({ booking, time }: { booking: Booking; time: LocalTime 
               </option>
             ))}
           </select>
-        </label>
+        </Field>
       )}
       {trip && open && (
-        <div class="row">
+        <Row>
           {booking.picking ? (
-            <button onClick={booking.stopPicking}>Keep destination</button>
+            <Button onClick={booking.stopPicking}>Keep destination</Button>
           ) : (
-            <button disabled={waiting} onClick={booking.changeDestination}>
+            <Button disabled={waiting} onClick={booking.changeDestination}>
               Change destination
-            </button>
+            </Button>
           )}
-          <button disabled={waiting} onClick={booking.cancel}>
+          <Button disabled={waiting} onClick={booking.cancel}>
             Cancel trip
-          </button>
-        </div>
+          </Button>
+        </Row>
       )}
       {trip && trip.status !== "cancelled" && trip.steps.length > 0 && (
         <details>

@@ -1,0 +1,25 @@
+import type { Position } from "../../backend/protocol/values.ts";
+import type { Colour } from "./palette.ts";
+
+/** What a panel draws on the map. The default colour is the accent. */
+export interface Overlay {
+  /** Drawn over the traffic, each on its own side of the road. Thousands are fine. */
+  segments?: { ids: string[]; colour?: Colour; widthPx?: number }[];
+  lines?: { positions: Position[]; colour?: Colour; widthPx?: number; dashed?: boolean; className?: string }[];
+  polygons?: { ring: Position[]; colour?: Colour }[];
+  markers?: Marker[];
+  /** Fades the traffic, so that the overlay's colours are not mistaken for it. */
+  dims?: boolean;
+  /** Shown above the map's own legend. */
+  legend?: { title: string; entries: { colour: Colour; label: string }[] };
+}
+
+export interface Marker {
+  position: Position;
+  /** One or two characters. Without it the marker is a dot. */
+  text?: string;
+  /** Its tooltip and its name for a screen reader. */
+  title?: string;
+  colour?: Colour;
+  onClick?: () => void;
+}
