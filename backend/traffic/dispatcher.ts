@@ -9,7 +9,7 @@ import { reconsider } from "../trips/reconsider.ts";
 import { revise } from "../trips/revise.ts";
 import type { Network, Situation } from "../trips/situation.ts";
 import { prolongStop } from "../trips/stops.ts";
-import type { Trip } from "../trips/trip.ts";
+import { compact, type Trip } from "../trips/trip.ts";
 import type { Clock } from "./clock.ts";
 import type { Lookout } from "./forecast/lookout.ts";
 import type { Journal } from "./journal.ts";
@@ -150,10 +150,10 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
   async #move(target: () => number): Promise<void> {
     const { journal, lookout } = this.#parts;
     const work = async () => {
-      target();
+      const leaving = target() > this.now && this.#parts.clock.manual ? this.now : undefined;
       // Before time passes, or a long jump would drive vehicles through a closure that was known.
       const disturbed = lookout?.takeDisturbed(this.now) ?? [];
-      if (disturbed.length > 0) await this.#reconsider(disturbed);
+      if (disturbed.length > 0) await this.#reconsider(disturbed, leaving);
       await journal.answer(() => this.#advance(target()));
       if (lookout?.isPassDue(this.now)) await this.#reconsider(await lookout.pass(this.now));
     };
@@ -165,15 +165,21 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
     }
   }
 
-  /** One at a time, so that each sees where the others went, with other requests answered in between. */
-  async #reconsider(trips: readonly { id: string; incident?: string }[]): Promise<void> {
+  /**
+   * One at a time, so that each sees where the others went, with other requests answered in between. What is decided
+   * at a time that a manual clock is `leaving` becomes known just after it, since nobody was told of it at that time.
+   */
+  async #reconsider(trips: readonly { id: string; incident?: string }[], leaving?: number): Promise<void> {
     const { journal } = this.#parts;
     const commits: Promise<Problem | void>[] = [];
     for (let first = 0; first < trips.length && journal.writable; first += BATCH_GROUP) {
       for (const { id, incident } of trips.slice(first, first + BATCH_GROUP)) {
         const current = journal.live.get(id);
-        const trip = current && reconsider(current.trip, this.situation(), incident);
-        if (trip && trip !== current.trip) this.#write(trip, current);
+        if (!current) continue;
+        const now = leaving === undefined ? this.now : Math.max(leaving, current.knownAt);
+        const trip = reconsider(current.trip, this.situation(now), incident);
+        if (trip === current.trip) continue;
+        this.#write(leaving === undefined ? trip : compact({ ...trip, knownAt: leaving + 1 }), current);
       }
       commits.push(journal.settled().catch((refusal: Problem) => refusal));
       await setImmediate();

@@ -127,7 +127,7 @@ describe("a closure", () => {
     await city.goTo("08:10");
 
     expect(city.routeOf(city.trip(near.id))).toBe(BYPASS);
-    expect(city.trip(near.id).knownAt).toBe(at("08:01:35"));
+    expect(city.trip(near.id).knownAt).toBe(at("08:01:35") + 1);
     expect(city.trip(on.id).revision).toBe(1);
   });
 
