@@ -111,6 +111,23 @@ export const IncidentPage = z.object({
 });
 export type IncidentPage = z.infer<typeof IncidentPage>;
 
+export const MovedTripsQuery = z.strictObject({ limit: PageSize.default(100) });
+
+export const MovedTrip = z.object({
+  id: z.string(),
+  vehicle: z.string().optional(),
+  rerouted: z.boolean(),
+  blocked: z.boolean().describe("It waits for the closure or runs into it, for want of a better way"),
+  laterS: z.number().describe("Over all its revisions for this incident; negative if sooner"),
+});
+export type MovedTrip = z.infer<typeof MovedTrip>;
+
+export const MovedTripList = z.object({
+  summary: z.object({ trips: z.number(), rerouted: z.number(), blocked: z.number(), laterS: z.number() }),
+  trips: z.array(MovedTrip).describe("The blocked ones first, and then the largest changes"),
+});
+export type MovedTripList = z.infer<typeof MovedTripList>;
+
 export const ImportQuery = z.strictObject({
   dryRun: z
     .stringbool({ truthy: ["true", "1", ""], falsy: ["false", "0"], error: "must be true or false" })

@@ -8,12 +8,15 @@ import {
   IncidentRequest,
   IncidentsQuery,
   Incident as IncidentView,
+  MovedTripList,
+  MovedTripsQuery,
 } from "../protocol/incidents.ts";
 import { Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import { unknownIncident } from "../traffic/incidents/desk.ts";
 import { statusAt, type Incident } from "../traffic/incidents/incident.ts";
+import { MovedTrips } from "../traffic/incidents/moved-trips.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Created, endpoint, type Endpoint } from "./endpoint.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
@@ -37,7 +40,8 @@ export function incidentViewOf(incident: Incident, atlas: Atlas, now: number): I
   };
 }
 
-export function incidentEndpoints({ atlas, dispatcher, occupancy, incidents }: Traffic): Endpoint[] {
+export function incidentEndpoints({ atlas, dispatcher, occupancy, incidents, journal }: Traffic): Endpoint[] {
+  const moved = new MovedTrips(journal);
   const timeOf = (knownAt = Infinity) => Math.min(dispatcher.now, knownAt);
   const view = (incident: Incident, knownAt?: number) => incidentViewOf(incident, atlas, timeOf(knownAt));
   const [all, one] = ["/v1/incidents", "/v1/incidents/:id"];
@@ -80,6 +84,27 @@ export function incidentEndpoints({ atlas, dispatcher, occupancy, incidents }: T
         if (incident) return view(incident, knownAt);
         if (knownAt === undefined) throw unknownIncident(id);
         throw new Problem("not-found", `knownAt: no incident "${id}" was known at ${writeTime(knownAt)}`);
+      },
+    ),
+    endpoint(
+      {
+        method: "get",
+        path: `${one}/trips`,
+        summary: "The trips that an incident has moved",
+        query: MovedTripsQuery,
+        answer: MovedTripList,
+      },
+      async ({ id, query }) => {
+        if (!(await occupancy.asKnown(undefined, (mark) => incidents.find(id, mark.position))))
+          throw unknownIncident(id);
+        const trips = moved.by(id);
+        const summary = {
+          trips: trips.length,
+          rerouted: trips.filter(({ rerouted }) => rerouted).length,
+          blocked: trips.filter(({ blocked }) => blocked).length,
+          laterS: trips.reduce((sum, { laterS }) => sum + laterS, 0),
+        };
+        return { summary, trips: trips.slice(0, query.limit) };
       },
     ),
     endpoint(
