@@ -1,4 +1,4 @@
-/** What the commands that send a file to a running server share. */
+/** What the commands that talk to a running server share. */
 import type { Option } from "commander";
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
@@ -27,6 +27,20 @@ export async function bytesOf(file: string, noun: string) {
   });
 }
 
+export function reach(url: string, path: string, request: RequestInit): Promise<Response> {
+  return fetch(url.replace(/\/+$/, "") + path, request).catch((error: Error) => {
+    const cause = error.cause instanceof Error ? error.cause.message : error.message;
+    throw new UsageError(`No server answers at ${url} (${cause}). Start one, or give its address with --url.`);
+  });
+}
+
+/** Says why an answer is not the one that was wanted. `failure` begins the sentence. */
+export function refusalOf(url: string, { status }: Response, answer: unknown, failure: string): UsageError {
+  const problem = ProblemDetails.safeParse(answer).data;
+  if (!problem) return new UsageError(`${url} answered ${status}, but not as Forelane does. Check --url.`);
+  return new UsageError(`${failure}: ${problem.detail.replace(/^body:/, "it")}.`);
+}
+
 /** The server's answer. If that is a refusal, `failure` begins the sentence that says why. */
 export async function ask<Answer>(
   url: string,
@@ -35,14 +49,9 @@ export async function ask<Answer>(
   schema: z.ZodType<Answer>,
   failure: string,
 ): Promise<Answer> {
-  const response = await fetch(url.replace(/\/+$/, "") + path, request).catch((error: Error) => {
-    const cause = error.cause instanceof Error ? error.cause.message : error.message;
-    throw new UsageError(`No server answers at ${url} (${cause}). Start one, or give its address with --url.`);
-  });
+  const response = await reach(url, path, request);
   const answer: unknown = await response.json().catch(() => undefined);
   const result = schema.safeParse(answer).data;
   if (result) return result;
-  const problem = ProblemDetails.safeParse(answer).data;
-  if (!problem) throw new UsageError(`${url} answered ${response.status}, but not as Forelane does. Check --url.`);
-  throw new UsageError(`${failure}: ${problem.detail.replace(/^body:/, "it")}.`);
+  throw refusalOf(url, response, answer, failure);
 }

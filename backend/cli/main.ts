@@ -4,6 +4,7 @@ import { MapError } from "../../routing/load-map.ts";
 import { version } from "../package-root.ts";
 import { Problem } from "../protocol/problem.ts";
 import { StoreError } from "../storage/store-error.ts";
+import { addExportCommand } from "./export.ts";
 import { UsageError } from "./flags.ts";
 import { addImportIncidentsCommand } from "./import-incidents.ts";
 import { addImportCommand } from "./import.ts";
@@ -46,6 +47,7 @@ addRouteCommand(program);
 addInspectCommand(program);
 addImportCommand(program);
 addImportIncidentsCommand(program);
+addExportCommand(program);
 
 try {
   await program.parseAsync();

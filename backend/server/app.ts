@@ -16,7 +16,9 @@ import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import { crowdEndpoints } from "./crowd-endpoints.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
+import { exportEndpoints } from "./export-endpoints.ts";
 import { forecastEndpoints } from "./forecast-endpoints.ts";
 import { importEndpoints } from "./import-endpoints.ts";
 import { incidentEndpoints } from "./incident-endpoints.ts";
@@ -32,6 +34,7 @@ import { serviceEndpoints } from "./service-endpoints.ts";
 import { speedEndpoints } from "./speed-endpoints.ts";
 import { sendStreamed, Streamed } from "./streamed.ts";
 import { suggestionEndpoints } from "./suggestion-endpoints.ts";
+import { tileEndpoints } from "./tile-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 import { readRawUpload, readUpload } from "./upload.ts";
 
@@ -81,6 +84,7 @@ function callOf(
 
 function answering(endpoint: Endpoint): RequestHandler {
   return async (request, response) => {
+    if (endpoint.crossOrigin) response.set("access-control-allow-origin", "*");
     const call = callOf(request, response, endpoint);
     try {
       const reply = await endpoint.handle(call);
@@ -120,6 +124,9 @@ export function createApp({ traffic, router, label, log, imports, more = [] }: A
     ...forecastEndpoints(traffic),
     ...occupancyEndpoints(traffic, imports),
     ...(imports ? importEndpoints(traffic, imports) : []),
+    ...(imports ? crowdEndpoints(traffic, imports) : []),
+    ...exportEndpoints(traffic, imports),
+    ...tileEndpoints(traffic, label, imports),
     ...osmandEndpoints(traffic, devices),
     ...speedEndpoints(traffic),
     ...mapEndpoints(traffic.atlas, label),

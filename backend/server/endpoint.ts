@@ -48,6 +48,8 @@ interface Description<
   answer: Answer;
   /** The media types of an answer that is `Streamed`. */
   produces?: string[];
+  /** Pages of any origin may read it. */
+  crossOrigin?: boolean;
   /** Whether it can answer 201 as well as 200. */
   creates?: boolean;
   /** Its answer is the same for as long as the server runs, so it is made and compressed once. */

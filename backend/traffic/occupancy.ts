@@ -1,6 +1,7 @@
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import type { CountRow } from "../stream/count.ts";
 import { OFF_ROAD, type Plan } from "../trips/plan.ts";
+import type { Trip } from "../trips/trip.ts";
 import type { Atlas } from "./atlas.ts";
 import type { Journal } from "./journal.ts";
 import type { Mark, Store } from "./log.ts";
@@ -52,6 +53,13 @@ export class Occupancy {
     const stays = new Stays(from, to);
     await this.visitPlans(from, to, extent, mark, (plan) => stays.add(plan.bookings(extent)));
     return stays.count();
+  }
+
+  /** The trips under way during `[from, to]`, as of a committed mark, read from the store no faster than they are taken. */
+  async *storedTrips(from: number, to: number, extent: Extent, mark: Mark): AsyncIterable<Trip> {
+    for await (const page of this.#store.select({ asOf: mark.position, from, to, segments: extent })) {
+      for (const { trip } of page) yield trip;
+    }
   }
 
   #inMemory(from: number, mark: Mark): boolean {

@@ -16,12 +16,12 @@ export type Visit = (segment: SegmentIndex, minute: Minute, vehicles: number, de
 /** Answers how slow the roads are at any time: by the plans up to now, and by the forecast from then on. */
 export class Survey {
   readonly #forecast: Forecast;
-  readonly #occupancy: Occupancy;
+  readonly #occupancy: Pick<Occupancy, "visitPlans">;
   readonly #atlas: Atlas;
   readonly #mark: Mark;
   readonly #now: number;
 
-  constructor(forecast: Forecast, occupancy: Occupancy, atlas: Atlas, mark: Mark, now: number) {
+  constructor(forecast: Forecast, occupancy: Pick<Occupancy, "visitPlans">, atlas: Atlas, mark: Mark, now: number) {
     this.#forecast = forecast;
     this.#occupancy = occupancy;
     this.#atlas = atlas;

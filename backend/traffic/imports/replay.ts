@@ -59,11 +59,14 @@ function tripOf(
   };
 }
 
+const replaced = () => new Problem("unavailable", "dataset: was replaced meanwhile; ask again");
+
 /** Answers from one data set the questions that `Occupancy` and `TripFinder` answer from the log. */
 export class Replay {
   /** Its last arrival, or the present if that is later. Nothing in a data set is still to come. */
   readonly finalUntil: number;
   readonly #edition: () => string;
+  readonly #firstEdition: string;
   readonly #archive: Archive;
   readonly #atlas: Atlas;
 
@@ -71,6 +74,7 @@ export class Replay {
   constructor(edition: () => string, finalUntil: number, archive: Archive, atlas: Atlas) {
     this.finalUntil = finalUntil;
     this.#edition = edition;
+    this.#firstEdition = edition();
     this.#archive = archive;
     this.#atlas = atlas;
   }
@@ -88,6 +92,12 @@ export class Replay {
     const stays = new Stays(from, to);
     for await (const { plan } of this.#select({ from, to }, extent)) stays.add(plan.bookings(extent));
     return stays.count();
+  }
+
+  /** The trips under way during `[from, to]`. It fails if the data set has been replaced since this was made. */
+  async *trips(from: number, to: number, extent: Extent): AsyncIterable<Trip> {
+    if (this.#edition() !== this.#firstEdition) throw replaced();
+    for await (const { recording, plan } of this.#select({ from, to }, extent)) yield tripOf(recording, plan);
   }
 
   async list(query: DatasetTripsQuery): Promise<{ cursor: string; trips: RecordedTrip[] }> {
@@ -120,7 +130,7 @@ export class Replay {
       return found;
     }
     for await (const page of this.#archive.recordings({ after: 0, ...selection, edition, segments })) {
-      if (this.#edition() !== edition) throw new Problem("unavailable", "dataset: was replaced meanwhile; ask again");
+      if (this.#edition() !== edition) throw replaced();
       yield* await inSlices(planned(page));
     }
   }
