@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 
 const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
+  history: () => import("./history.ts"),
   matching: () => import("./matching.ts"),
   router: () => import("./router.ts"),
   forecast: () => import("./forecast.ts"),
