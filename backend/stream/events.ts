@@ -55,3 +55,35 @@ export function changesBetween<Payload>(
   for (const row of added.values()) growing.push({ kind: "insert", ...row });
   return shrinking.concat(growing);
 }
+
+/** Where the row ended before the change. A row that does not exist ends at its start. */
+export function endBefore(change: Change<unknown>): number {
+  return change.kind === "insert" ? change.start : change.end;
+}
+
+export function endAfter(change: Change<unknown>): number {
+  return change.kind === "insert" ? change.end : change.newEnd;
+}
+
+export function insertion<Payload>(id: string, start: number, end: number, payload: Payload): Insert<Payload> {
+  return { kind: "insert", id, start, end, payload };
+}
+
+export function retraction<Payload>({ id, start, end, payload }: Row<Payload>, newEnd: number): Retract<Payload> {
+  return { kind: "retract", id, start, end, payload, newEnd };
+}
+
+/** Adds to `changes` what takes a row from the end that it has to another, if anything. */
+export function moveEnd<Payload>(changes: Change<Payload>[], row: Row<Payload>, to: number): void {
+  const { id, start, end, payload } = row;
+  if (end <= start) {
+    if (to > start) changes.push(insertion(id, start, to, payload));
+  } else if (to !== end) {
+    changes.push(retraction(row, Math.max(start, to)));
+  }
+}
+
+/** The order of a stream's elements: by start, then by id. */
+export function byStart(a: Row<unknown>, b: Row<unknown>): number {
+  return a.start - b.start || (a.id < b.id ? -1 : a.id > b.id ? 1 : 0);
+}

@@ -1,4 +1,4 @@
-import { syncTime, type Row, type StreamEvent } from "./events.ts";
+import { byStart, syncTime, type Row, type StreamEvent } from "./events.ts";
 
 /** Folds a stream into its canonical history table, and refuses any event that the model does not allow. */
 export class HistoryTable<Payload> {
@@ -11,7 +11,7 @@ export class HistoryTable<Payload> {
 
   /** By start, then id. */
   get rows(): Row<Payload>[] {
-    return [...this.#rows.values()].sort((a, b) => a.start - b.start || (a.id < b.id ? -1 : 1));
+    return [...this.#rows.values()].sort(byStart);
   }
 
   fold(events: Iterable<StreamEvent<Payload>>): this {

@@ -1,0 +1,20 @@
+/** The temporal algebra as a library: `import { Stream } from "forelane/stream"`. */
+export * from "./aggregates.ts";
+export * from "./aurora.ts";
+export { Circuit } from "./circuit.ts";
+export * from "./events.ts";
+export { HistoryTable } from "./history-table.ts";
+export { gaps, merged } from "./intervals.ts";
+export type * from "./operator.ts";
+export * from "./operators/aggregate.ts";
+export * from "./operators/count-windows.ts";
+export * from "./operators/door.ts";
+export * from "./operators/final-only.ts";
+export * from "./operators/group-apply.ts";
+export * from "./operators/join.ts";
+export * from "./operators/lifetimes.ts";
+export * from "./operators/rows.ts";
+export * from "./operators/semi-join.ts";
+export * from "./operators/tally.ts";
+export * from "./operators/to-stream.ts";
+export * from "./stream.ts";

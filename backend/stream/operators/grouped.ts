@@ -1,0 +1,40 @@
+import type { Change, Row } from "../events.ts";
+import type { Key, Operator } from "../operator.ts";
+import { byKey, Groups, type Perishable } from "../state/groups.ts";
+
+/** One key's share of an operator. */
+export interface Part<In, Out> extends Perishable {
+  apply(given: readonly Change<In>[], changes: Change<Out>[]): void;
+  readonly rows: readonly Row<Out>[];
+}
+
+export const oneGroup = (): Key => "";
+
+/** An operator whose keys have nothing to do with each other. `make` is given the first payload of its key. */
+export function grouped<In, Out>(
+  keyOf: (payload: In) => Key,
+  make: (key: Key, first: In) => Part<In, Out>,
+): Operator<In, Out> {
+  const parts = new Groups<Part<In, Out>>();
+  return {
+    apply(given) {
+      const changes: Change<Out>[] = [];
+      for (const [key, own] of byKey(given, keyOf)) {
+        parts.update(
+          key,
+          () => make(key, own[0].payload),
+          (part) => part.apply(own, changes),
+        );
+      }
+      return changes;
+    },
+    advance(cti) {
+      parts.forget(cti);
+      return { changes: [], cti };
+    },
+    get size() {
+      return parts.size;
+    },
+    contents: () => parts.all().flatMap(({ rows }) => rows),
+  };
+}
