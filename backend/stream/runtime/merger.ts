@@ -117,7 +117,7 @@ export class Merger<Payload> {
       const box = this.#make(plan);
       if (!box.stateful && !inputs.some((input) => this.#fresh.has(input))) return this.#startShared(box, inputs);
       box.inputs = inputs;
-      if (reach > SEED_REACH_MS && reach < Infinity) box.rightFrom = this.#ctiOf(plan) + reach;
+      if (reach < Infinity) box.rightFrom = this.#ctiOf(plan) + reach - SEED_REACH_MS;
       inputs.forEach((from, input) => this.#read(from, box, input, stamp));
       this.#fresh.add(box);
       this.#network.offer(this.#keyOf(plan), box);
@@ -178,12 +178,23 @@ export class Merger<Payload> {
     return this.#offered(plan).find((box) => !box.stateful && box.inputs.every((from, i) => from === inputs[i]));
   }
 
-  /** A running box whose contents are right from the live CTI on. One that is ahead of it has forgotten too much. */
+  /** A running box whose contents are right from the live CTI on. */
   #seedable(plan: Plan<Payload>): RunningBox<Payload> | undefined {
-    const boxes = this.#offered(plan).filter(({ stateful, operator }) => stateful && "contents" in operator);
-    if (boxes.length === 0) return undefined;
-    const cti = this.#ctiOf(plan);
-    return boxes.find((box) => box.rightFrom <= cti && box.cti <= cti);
+    return this.#offered(plan).find(
+      (box) => box.stateful && "contents" in box.operator && this.#shortfall(box) <= SEED_REACH_MS,
+    );
+  }
+
+  /** By how much a box's contents begin later than a source's: it may be new, or ahead of the live CTI. */
+  #shortfall(box: RunningBox<Payload>): number {
+    const cti = this.#ctiOf(box.plan);
+    return cti === -Infinity ? 0 : Math.max(0, box.rightFrom + SEED_REACH_MS - cti, this.#ctiDue(box) - cti);
+  }
+
+  /** The CTI that a box will have given when it has done all that is queued. */
+  #ctiDue(box: RunningBox<Payload>): number {
+    if (isScan(box.plan)) return this.#live.ctiOf(box.plan.source);
+    return box.ctiAfter(Math.min(...box.inputs.map((input) => this.#ctiDue(input))));
   }
 
   #offered(plan: Plan<Payload>): RunningBox<Payload>[] {
@@ -192,7 +203,9 @@ export class Merger<Payload> {
 
   /** How far the plan looks back from the nearest contents. */
   #reach(plan: Plan<Payload>): number {
-    if (isScan(plan) || this.#seedable(plan)) return 0;
+    if (isScan(plan)) return 0;
+    const running = this.#seedable(plan);
+    if (running) return this.#shortfall(running);
     return (plan.lookBackMs ?? 0) + Math.max(0, ...plan.inputs.map((input) => this.#reach(input)));
   }
 

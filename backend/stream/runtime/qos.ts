@@ -43,7 +43,9 @@ export class Demand {
     const next = this.graph.findIndex((point) => point.latencyMs > latencyMs);
     if (next <= 0) return this.graph.at(next)!.utility;
     const [from, to] = [this.graph[next - 1], this.graph[next]];
-    return from.utility + ((to.utility - from.utility) * (latencyMs - from.latencyMs)) / (to.latencyMs - from.latencyMs);
+    return (
+      from.utility + ((to.utility - from.utility) * (latencyMs - from.latencyMs)) / (to.latencyMs - from.latencyMs)
+    );
   }
 
   /**

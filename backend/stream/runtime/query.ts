@@ -20,6 +20,7 @@ export class Query<Payload> extends Outlet<Payload> {
   liveAfter = Infinity;
   /** The last epoch of its private feed. */
   fedUpTo = -1;
+  doneUpTo = -1;
   /** What its recent deliveries were worth. */
   utility = 1;
 
@@ -46,7 +47,8 @@ export class Query<Payload> extends Outlet<Payload> {
     return pending;
   }
 
-  protected mark(_delivery: Delivery<Payload>, latencyMs: number): void {
+  protected mark(delivery: Delivery<Payload>, latencyMs: number): void {
+    this.doneUpTo = Math.max(this.doneUpTo, delivery.epoch);
     this.utility += (this.demand.utility(latencyMs) - this.utility) * 0.2;
   }
 }

@@ -67,7 +67,12 @@ export class Queue<Payload> {
   push(stamp: Stamp, changes: readonly Change<Payload>[], cti?: number): void {
     let from = 0;
     for (; changes.length - from > ENTRY_ROWS; from += ENTRY_ROWS) {
-      this.#entries.push({ stamp, changes: changes.slice(from, from + ENTRY_ROWS), cti: undefined, spilled: undefined });
+      this.#entries.push({
+        stamp,
+        changes: changes.slice(from, from + ENTRY_ROWS),
+        cti: undefined,
+        spilled: undefined,
+      });
     }
     this.#entries.push({ stamp, changes: from === 0 ? changes : changes.slice(from), cti, spilled: undefined });
     this.rows += changes.length;

@@ -25,7 +25,7 @@ export class RunningBox<Payload> extends Step<Payload> {
   readonly stateful: boolean;
   /** The boxes that it reads for good, by input. */
   inputs: RunningBox<Payload>[] = [];
-  /** It was started with too little history, and is not right before this time. */
+  /** It was seeded, and is not right before this time. */
   rightFrom = -Infinity;
   readonly #inputCtis: number[];
   #inputCti = -Infinity;
@@ -57,6 +57,13 @@ export class RunningBox<Payload> extends Step<Payload> {
   /** Lets a box without state begin in mid-stream. */
   startAt(ctis: readonly number[]): void {
     ctis.forEach((cti, input) => this.#advance(input, cti));
+  }
+
+  /** What its CTI will be once its inputs have promised `cti`. */
+  ctiAfter(cti: number): number {
+    if (cti <= this.#inputCti) return this.cti;
+    if (!this.stateful) return this.box!.make().advance(cti).cti;
+    return cti + (Number.isFinite(this.cti) ? this.cti - this.#inputCti : 0);
   }
 
   /** Sends its contents down `arrow`, once it has dealt with every tick before the stamp's and with none after. */

@@ -159,7 +159,9 @@ export class Runtime<Payload> {
     const query = this.#queries.get(id);
     if (!query) return Infinity;
     if (query.openedAt === undefined) return -1;
-    return Math.min(query.pending?.previous ?? this.#epoch, query.feed === undefined ? Infinity : query.fedUpTo);
+    const fed = query.feed === undefined ? this.#epoch : query.fedUpTo;
+    // Boxes that it has only just joined may be busy with epochs that it had by another way.
+    return (query.doneUpTo = Math.max(query.doneUpTo, Math.min(query.pending?.previous ?? fed, fed)));
   }
 
   /** How many changes and CTIs wait in the queues of a feed's queries. */
