@@ -3,6 +3,7 @@ import { z } from "zod";
 /** Every error code, with its HTTP status and title. */
 const PROBLEMS = {
   "invalid-request": [400, "The request is malformed"],
+  "invalid-query": [400, "The query is not valid"],
   "not-found": [404, "Not found"],
   "method-not-allowed": [405, "The method is not allowed here"],
   "id-conflict": [409, "The id is already in use"],
@@ -10,6 +11,8 @@ const PROBLEMS = {
   "already-departed": [409, "The trip has already departed"],
   "clock-not-manual": [409, "The clock cannot be set"],
   "already-decided": [409, "The report has already been decided"],
+  "in-use": [409, "Something depends on it"],
+  "query-stopped": [409, "The query has stopped"],
   expired: [410, "The link has expired"],
   "too-large": [413, "The request is too large"],
   "off-map": [422, "A position is off the map"],
@@ -31,17 +34,29 @@ export const ProblemDetails = z
     status: z.number(),
     code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
     detail: z.string(),
+    line: z.number().optional().describe("Where a query's text is at fault, counted from 1"),
+    column: z.number().optional(),
+    suggestion: z.string().optional(),
   })
   .describe("RFC 9457 problem details");
 export type ProblemDetails = z.infer<typeof ProblemDetails>;
 
+type Whereabouts = Pick<ProblemDetails, "line" | "column" | "suggestion">;
+
 /** A refusal that the caller is told about. Its message is the `detail`, which names the field and the cause. */
 export class Problem extends Error {
   readonly code: ProblemCode;
+  readonly #where?: Whereabouts;
 
-  constructor(code: ProblemCode, detail: string, options?: ErrorOptions) {
+  constructor(code: ProblemCode, detail: string, options?: ErrorOptions & { where?: Whereabouts }) {
     super(detail, options);
     this.code = code;
+    this.#where = options?.where;
+  }
+
+  /** The refusal that `toJSON` described, in another thread. */
+  static from({ code, detail, line, column, suggestion }: ProblemDetails): Problem {
+    return new Problem(code, detail, { where: line === undefined ? undefined : { line, column, suggestion } });
   }
 
   /** The same refusal, of a field that lies within another. */
@@ -51,7 +66,14 @@ export class Problem extends Error {
 
   toJSON(): ProblemDetails {
     const [status, title] = PROBLEMS[this.code];
-    return { type: `urn:forelane:problem:${this.code}`, title, status, code: this.code, detail: this.message };
+    return {
+      type: `urn:forelane:problem:${this.code}`,
+      title,
+      status,
+      code: this.code,
+      detail: this.message,
+      ...this.#where,
+    };
   }
 }
 

@@ -26,7 +26,7 @@ export class Circuit<In, Out> implements Operator<In, Out> {
       if (!step.make && !sources.includes(step)) throw new TypeError("The stream reads a source that was not given");
       const stage = this.#stages.get(step) ?? {
         inputs: step.inputs.map(stageOf),
-        operator: step.make?.() as Stage["operator"],
+        operator: step.make?.(),
         changes: [],
         cti: -Infinity,
         seen: -Infinity,

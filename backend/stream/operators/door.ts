@@ -1,5 +1,6 @@
 import { endAfter, insertion, moveEnd, syncTime, type Change, type Row } from "../events.ts";
 import type { Operator } from "../operator.ts";
+import { recast } from "./stateless.ts";
 
 /** `adjust` lets a late change take effect from the CTI on, `drop` ignores it, and `refuse` throws. */
 export type LatePolicy = "adjust" | "drop" | "refuse";
@@ -54,11 +55,13 @@ export function door<Payload>(
       const changes: Change<Payload>[] = [];
       for (const change of given) {
         const known = altered.get(change.id);
+        // The input may use an id again while the output still has the row that it could not delete.
+        const own = recast(change, `${change.start}:${change.id}`, change.payload);
         if (!known && !late.has(change)) {
-          changes.push(change);
+          changes.push(own);
           continue;
         }
-        const shown = change.kind === "insert" ? undefined : known ? known.shown : change;
+        const shown = change.kind === "insert" ? undefined : known ? known.shown : own;
         const dropped = policy === "drop" && late.has(change);
         altered.set(change.id, { end: endAfter(change), shown: dropped ? shown : follow(change, shown, changes) });
       }
