@@ -24,6 +24,7 @@ import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
 import { driverServices } from "./driver-services.ts";
 import { listenSecurely } from "./https.ts";
+import { insightServices } from "./insight-services.ts";
 import { listen } from "./listen.ts";
 import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
 import { invitation, phoneAccess } from "./phone-access.ts";
@@ -129,6 +130,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   defer(() => places.close());
   const more = [
     ...driverServices(traffic, database),
+    ...insightServices(traffic, database, store),
     ...placeEndpoints(places),
     ...phoneEndpoints(() => phoneAccess(listening)),
   ];

@@ -50,6 +50,7 @@ export const BottlenecksQuery = z
   .strictObject({
     from: Time.optional().describe("Default: now"),
     to: Time.optional().describe("Default: an hour after `from`. At most a day after it"),
+    knownAt: Time.optional().describe("Gives the jams that the plans held at this time"),
     bbox: BboxText.optional(),
     limit: Limit.default(20),
   })

@@ -16,6 +16,7 @@ import { bottlenecksOf } from "../traffic/forecast/bottlenecks.ts";
 import { HORIZONS_MIN } from "../traffic/forecast/scorer.ts";
 import { Survey } from "../traffic/forecast/survey.ts";
 import type { Mark } from "../traffic/log.ts";
+import { SharedAnswers } from "../traffic/shared-answers.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { waitMsAt } from "../trips/closures.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../trips/trip.ts";
@@ -33,6 +34,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
   const { roads } = atlas;
   const surveyOf = (mark: Mark, now: number) => new Survey(lookout.forecast, occupancy, atlas, mark, now);
   const inBox = (segment: SegmentIndex, bbox?: Box) => !bbox || lineMeetsBox(roads.lineOf(segment), bbox);
+  const jams = new SharedAnswers();
   const settings = () => ({ declaredShare: lookout.forecast.knowledge.data.declaredShare });
 
   return [
@@ -83,14 +85,17 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
         query: BottlenecksQuery,
         answer: Bottlenecks,
       },
-      ({ query: { bbox, limit, ...span } }) => {
-        const { now } = dispatcher;
+      ({ query }) => {
+        const { bbox, limit, knownAt, ...span } = query;
+        const now = Math.min(dispatcher.now, knownAt ?? Infinity);
+        // Earlier forecasts are not kept, but the plans that they timed are.
+        const forecastFrom = knownAt !== undefined && knownAt < dispatcher.now ? Infinity : now;
         const { from = span.to !== undefined && span.to <= now ? span.to - HOUR_MS : now, to = from + HOUR_MS } = span;
         if (to - from > DAY_MS)
           throw new Problem("invalid-request", `to: is over a day after from, ${writeTime(from)}`);
         const timeOf = (minute: number) => writeTime(Math.min(to, Math.max(from, minute * MINUTE_MS)));
-        return occupancy.asKnown(undefined, async (mark) => {
-          const found = await bottlenecksOf(surveyOf(mark, now), roads, from, to);
+        const answerAt = async (mark: Mark) => {
+          const found = await bottlenecksOf(surveyOf(mark, forecastFrom), roads, from, to);
           const shown = found
             .filter(({ segments }) => segments.some((segment) => inBox(segment, bbox)))
             .slice(0, limit);
@@ -111,7 +116,8 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
             };
           });
           return { from: writeTime(from), to: writeTime(to), bottlenecks };
-        });
+        };
+        return jams.get(query, () => occupancy.asKnown(knownAt, answerAt));
       },
     ),
     endpoint(

@@ -93,6 +93,11 @@ export class SqlStore implements Store {
     return this.#revisions(`FROM log WHERE ${where} ORDER BY position LIMIT $3`, [after, upTo, limit]);
   }
 
+  /** The revisions at some positions, oldest first. */
+  revisionsAt(positions: readonly string[]): Promise<Revision[]> {
+    return this.#revisions("FROM log WHERE position = ANY($1::int8[]) ORDER BY position", [positions]);
+  }
+
   trips(ids: readonly string[], asOf: number): Promise<Revision[]> {
     const latest = "SELECT * FROM log WHERE trip_id = wanted AND position <= $2 ORDER BY position DESC LIMIT 1";
     return this.#revisions(`FROM unnest($1::text[]) AS wanted, LATERAL (${latest}) AS log`, [ids, asOf]);

@@ -29,7 +29,7 @@ const MOST_DELAYS = 10;
 /** In standard deviations, so as to hold about four arrivals in five. A drive has more room to be late than early. */
 const RANGE = { early: 1.3, late: 1.9 };
 
-function causeOf(segment: SegmentIndex, time: number, forecast: Forecast): Pick<Delay, "cause" | "incident"> {
+export function causeOf(segment: SegmentIndex, time: number, forecast: Forecast): Pick<Delay, "cause" | "incident"> {
   const { knowledge, conditions } = forecast;
   const incident = conditions.restrictions.hindranceAt(segment, time)?.id;
   if (incident !== undefined) return { cause: "incident", incident };

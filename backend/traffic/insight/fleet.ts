@@ -1,0 +1,33 @@
+import type { Fleet } from "../../protocol/insight.ts";
+import { writeTime } from "../../protocol/values.ts";
+import { OFF_ROAD } from "../../trips/plan.ts";
+import { HOUR_MS, type Trip } from "../../trips/trip.ts";
+import type { Viewpoint } from "./viewpoint.ts";
+
+/** A plan may stand for less than this only to turn. */
+const SHORTEST_STOP_MS = 30_000;
+
+/** A revision keeps only its last stop, so an earlier one is told by the standing that it has left in the plan. */
+function isStopped({ stop, plan, effectiveAt }: Trip, at: number): boolean {
+  if (stop && stop.since <= at) return at < stop.until;
+  if (at >= effectiveAt) return false;
+  for (let cut = 0; cut < plan.cuts.length; cut += 4) {
+    const [entry, fromM, toM] = plan.cuts.slice(cut, cut + 3);
+    const [enterAt, exitAt] = [plan.enterAt(entry), plan.exitAt(entry)];
+    if (enterAt <= at && at < exitAt) return fromM === toM && exitAt - enterAt >= SHORTEST_STOP_MS;
+  }
+  return false;
+}
+
+/** Those driving and those stopped add up to the occupancy of the whole map. */
+export async function fleetAt(at: number, view: Viewpoint): Promise<Fleet> {
+  const onRoad = { driving: 0, stopped: 0 };
+  const [{ lost }, { departures }] = await Promise.all([
+    view.census(Math.max(0, at + 1 - HOUR_MS), at + 1),
+    view.census(at + 1, at + 1 + HOUR_MS),
+    view.visitTrips(at, at + 1, undefined, (trip) => {
+      if (trip.plan.segmentAt(at) !== OFF_ROAD) onRoad[isStopped(trip, at) ? "stopped" : "driving"]++;
+    }),
+  ]);
+  return { at: writeTime(at), certainty: view.certaintyOf(at), ...onRoad, lost, planned: departures };
+}
