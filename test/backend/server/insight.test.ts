@@ -5,13 +5,13 @@ import { mapFileOf } from "../../support/map-file.ts";
 import { startServer } from "../../support/server.ts";
 import { iso, timeOfDay } from "../../support/times.ts";
 
-// Capitals are 400 m apart, which takes 40 s at the limit.
+// Capitals are 400 m apart, which takes 40 s at free flow: nine tenths of the limit.
 const PICTURE = `A-a-B-b-C-c-D-d-E
                  .   |       |
                  .   |       |
                  .   |       |
                  .   F-f-G-g-H`;
-const road = (name) => ({ highway: "primary", maxspeed: 36, name });
+const road = (name) => ({ highway: "primary", maxspeed: 40, name });
 const around = {
   AB: road("West Road"),
   DE: road("East Road"),
