@@ -110,6 +110,8 @@ export const Fleet = z.object({
   stopped: z.number(),
   lost: z.number().describe("During the hour up to `at`, and not heard from since"),
   planned: z.number().describe("To leave during the hour after `at`"),
+  segments: z.number().describe("How many have a vehicle on them"),
+  busiest: z.array(z.object({ road: z.string(), vehicles: z.number() })).describe("Up to ten named roads"),
 });
 export type Fleet = z.infer<typeof Fleet>;
 

@@ -1,11 +1,14 @@
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Fleet } from "../../protocol/insight.ts";
 import { writeTime } from "../../protocol/values.ts";
 import { OFF_ROAD } from "../../trips/plan.ts";
 import { HOUR_MS, type Trip } from "../../trips/trip.ts";
+import type { Atlas } from "../atlas.ts";
 import type { Viewpoint } from "./viewpoint.ts";
 
 /** A plan may stand for less than this only to turn. */
 const SHORTEST_STOP_MS = 30_000;
+const MOST_ROADS = 10;
 
 /** A revision keeps only its last stop, so an earlier one is told by the standing that it has left in the plan. */
 function isStopped({ stop, plan, effectiveAt }: Trip, at: number): boolean {
@@ -19,15 +22,39 @@ function isStopped({ stop, plan, effectiveAt }: Trip, at: number): boolean {
   return false;
 }
 
+function busiestOf(bySegment: Map<SegmentIndex, number>, atlas: Atlas): Fleet["busiest"] {
+  const byRoad = new Map<string, number>();
+  for (const [segment, count] of bySegment) {
+    const road = atlas.nameOf(segment);
+    if (road) byRoad.set(road, (byRoad.get(road) ?? 0) + count);
+  }
+  return [...byRoad]
+    .sort(([oneRoad, one], [otherRoad, other]) => other - one || (oneRoad < otherRoad ? -1 : 1))
+    .slice(0, MOST_ROADS)
+    .map(([road, vehicles]) => ({ road, vehicles }));
+}
+
 /** Those driving and those stopped add up to the occupancy of the whole map. */
 export async function fleetAt(at: number, view: Viewpoint): Promise<Fleet> {
   const onRoad = { driving: 0, stopped: 0 };
+  const bySegment = new Map<SegmentIndex, number>();
   const [{ lost }, { departures }] = await Promise.all([
     view.census(Math.max(0, at + 1 - HOUR_MS), at + 1),
     view.census(at + 1, at + 1 + HOUR_MS),
     view.visitTrips(at, at + 1, undefined, (trip) => {
-      if (trip.plan.segmentAt(at) !== OFF_ROAD) onRoad[isStopped(trip, at) ? "stopped" : "driving"]++;
+      const segment = trip.plan.segmentAt(at);
+      if (segment === OFF_ROAD) return;
+      onRoad[isStopped(trip, at) ? "stopped" : "driving"]++;
+      bySegment.set(segment, (bySegment.get(segment) ?? 0) + 1);
     }),
   ]);
-  return { at: writeTime(at), certainty: view.certaintyOf(at), ...onRoad, lost, planned: departures };
+  return {
+    at: writeTime(at),
+    certainty: view.certaintyOf(at),
+    ...onRoad,
+    lost,
+    planned: departures,
+    segments: bySegment.size,
+    busiest: busiestOf(bySegment, view.atlas),
+  };
 }

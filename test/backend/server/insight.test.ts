@@ -123,6 +123,10 @@ describe("a road", () => {
 describe("the fleet", () => {
   test("is counted by state, now and as it was believed", async () => {
     expect(await get("/v1/fleet")).toMatchObject({ driving: 1, stopped: 1, lost: 0, planned: 2 });
+    expect((await get("/v1/fleet")).busiest).toEqual([
+      { road: "Mill Lane", vehicles: 1 },
+      { road: "Quay", vehicles: 1 },
+    ]);
     expect(await get("/v1/fleet", { at: iso("08:10:30"), knownAt: iso("08:00") })).toMatchObject({
       certainty: "forecast",
       driving: 2,
