@@ -137,7 +137,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
   http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, imports, more }));
-  const sockets = attachSockets(http, traffic, log);
+  const sockets = attachSockets(http, traffic, log, imports);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   defer(() => imports.close());

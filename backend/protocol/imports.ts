@@ -94,6 +94,7 @@ export const Dataset = z.object({
 export type Dataset = z.infer<typeof Dataset>;
 
 export const Datasets = z.object({ datasets: z.array(Dataset) });
+export type Datasets = z.infer<typeof Datasets>;
 
 export const DatasetTripsQuery = z
   .strictObject({

@@ -37,6 +37,7 @@ import { suggestionEndpoints } from "./suggestion-endpoints.ts";
 import { tileEndpoints } from "./tile-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 import { readRawUpload, readUpload } from "./upload.ts";
+import { viewEndpoints } from "./view-endpoints.ts";
 
 export interface AppParts extends Pick<OsrmParts, "router"> {
   traffic: Traffic;
@@ -130,6 +131,7 @@ export function createApp({ traffic, router, label, log, imports, more = [] }: A
     ...osmandEndpoints(traffic, devices),
     ...speedEndpoints(traffic),
     ...mapEndpoints(traffic.atlas, label),
+    ...viewEndpoints(traffic, imports),
     ...more,
     ...serviceEndpoints(traffic),
   ];

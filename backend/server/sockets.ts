@@ -5,11 +5,15 @@ import { Subscribe, Unsubscribe } from "../protocol/events.ts";
 import type { Acknowledgement, ClientMessages, Event, Payload, ServerMessages } from "../protocol/events.ts";
 import { parse, Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
+import type { ViewerMessages, ViewMessages } from "../protocol/view.ts";
 import type { StreamEvent } from "../stream/events.ts";
+import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import { Gallery } from "../traffic/view/gallery.ts";
 import { DriverFeed } from "./driver-feed.ts";
 import { problemOf } from "./problems.ts";
 import { detailsOf } from "./trip-view.ts";
+import { serveView } from "./view-feed.ts";
 
 const MOST_SUBSCRIPTIONS = 10_000;
 
@@ -87,8 +91,10 @@ function serve(
 }
 
 /** Serves subscriptions over socket.io. The HTTP server must have its request listener already. */
-export function attachSockets(http: HttpServer, traffic: Traffic, log: Logger): Server {
-  const sockets = new Server<ClientMessages, ServerMessages>(http);
+export function attachSockets(http: HttpServer, traffic: Traffic, log: Logger, imports?: ImportDesk): Server {
+  const sockets = new Server<ClientMessages & ViewerMessages, ServerMessages & ViewMessages>(http);
+  const gallery = new Gallery(traffic, imports);
+  sockets.on("connection", (socket) => serveView(socket, gallery, log));
   const drivers = new DriverFeed(traffic);
   sockets.on("connection", (socket) => serve(socket, traffic, drivers, log));
   return sockets;

@@ -79,13 +79,18 @@ export class Plan {
   /** `OFF_ROAD` before the departure, in a gap, and from the arrival on. */
   segmentAt(time: number): SegmentIndex {
     if (time < this.departAt || time >= this.arriveAt) return OFF_ROAD;
+    return this.segmentOf(this.entryAt(time));
+  }
+
+  /** For a time from the departure until the arrival. */
+  entryAt(time: number): number {
     let low = 0;
     for (let high = this.size - 1; low < high;) {
       const middle = (low + high) >>> 1;
       if (this.exitAt(middle) <= time) low = middle + 1;
       else high = middle;
     }
-    return this.segmentOf(low);
+    return low;
   }
 
   /** In order of time, and only those that last. With `wanted`, only those on its segments. */

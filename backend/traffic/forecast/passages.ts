@@ -14,7 +14,7 @@ export interface Passage {
 }
 
 /** A driver who spends longer than this on one segment has parked there, which says nothing about the road. */
-const PARKED_MS = 15 * 60_000;
+export const PARKED_MS = 15 * 60_000;
 
 /** The passages of a plan that begin during `[from, to)`. */
 export function passagesOf(

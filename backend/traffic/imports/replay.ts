@@ -100,6 +100,16 @@ export class Replay {
     for await (const { recording, plan } of this.#select({ from, to }, extent)) yield tripOf(recording, plan);
   }
 
+  /** Changes when the import is repeated. */
+  get edition(): string {
+    return this.#edition();
+  }
+
+  /** Visits each plan that is under way during `[from, to]`. */
+  async visitPlans(from: number, to: number, extent: Extent, visit: (plan: Plan) => void): Promise<void> {
+    for await (const { plan } of this.#select({ from, to }, extent)) visit(plan);
+  }
+
   async list(query: DatasetTripsQuery): Promise<{ cursor: string; trips: RecordedTrip[] }> {
     const { at, id, vehicle, after = 0, limit } = query;
     const { from = at ?? 0, to = at === undefined ? Number.MAX_SAFE_INTEGER : at + 1 } = query;
