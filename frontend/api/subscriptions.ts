@@ -1,8 +1,9 @@
 import type { Socket } from "socket.io-client";
 import type { ClientMessages, EventsMessage, ServerMessages, Subscribe } from "../../backend/protocol/events.ts";
 import type { ProblemDetails } from "../../backend/protocol/problem.ts";
+import type { ViewerMessages, ViewMessages } from "../../backend/protocol/view.ts";
 
-export type EventSocket = Socket<ServerMessages, ClientMessages>;
+export type EventSocket = Socket<ServerMessages & ViewMessages, ClientMessages & ViewerMessages>;
 export type Topic = Omit<Subscribe, "after">;
 
 export interface Subscriber {

@@ -27,8 +27,8 @@ export class CanvasLayer extends GridLayer {
   private painter?: Painter;
   private readonly canvases = new Map<HTMLElement, Coords>();
 
-  constructor(className: string, zIndex: number) {
-    super({ className, zIndex, tileSize: CANVAS_PX, keepBuffer: 1, updateWhenZooming: false, updateWhenIdle: false });
+  constructor(className: string, zIndex: number, keepBuffer = 1) {
+    super({ className, zIndex, tileSize: CANVAS_PX, keepBuffer, updateWhenZooming: false, updateWhenIdle: false });
     this.on("tileunload", ({ tile }) => this.canvases.delete(tile));
   }
 

@@ -28,7 +28,10 @@ export function paintLabels(surface: Surface, network: Network, palette: Palette
   const { names, ranks, points, firsts } = network;
   const [widthPx, heightPx] = [(box[2] - box[0]) * scale, (box[3] - box[1]) * scale];
   const candidates = network
-    .within(box, (s) => names[s] !== "" && network.opposites[s] < s && zoom >= LEAST_ZOOM[ranks[s]])
+    .within(
+      box,
+      (s) => names[s] !== "" && network.opposites[s] < s && !network.isRetired(s) && zoom >= LEAST_ZOOM[ranks[s]],
+    )
     .map((segment) => {
       const [first, last] = [firsts[segment], firsts[segment + 1] - 2];
       const alongX = (points[last] - points[first]) * scale;

@@ -24,6 +24,16 @@ function rankOf(roadClass: string): Rank {
   return roadClass.endsWith("_link") ? 2 : (RANKS[roadClass] ?? 3);
 }
 
+function joined(own: MapSegments, retired: MapSegments): MapSegments {
+  return {
+    ids: own.ids.concat(retired.ids),
+    names: own.names.concat(retired.names),
+    classes: own.classes.concat(retired.classes),
+    lines: own.lines.concat(retired.lines),
+    opposites: own.opposites.concat(retired.opposites),
+  };
+}
+
 export function unproject([x, y]: WorldPoint): Position {
   const lon = (x - 0.5) * 360;
   return [lon - 360 * Math.round(lon / 360), (Math.atan(Math.sinh((0.5 - y) * 2 * Math.PI)) * 180) / Math.PI];
@@ -40,19 +50,23 @@ export class Network {
   /** x, y, x, y, … of every segment; those of segment `s` are in `[firsts[s], firsts[s + 1])`. */
   readonly points: Float64Array;
   readonly firsts: Uint32Array;
-  /** The segments of each named road. */
+  /** The segments of each named road: retired ones only if the map has lost the name. */
   readonly roads = new Map<string, number[]>();
+  private readonly ownCount: number;
   private readonly indexes: Map<string, number>;
   private readonly tree: Flatbush;
   private readonly anchorLon: number;
 
-  constructor({ ids, names, classes, lines, opposites }: MapSegments, drivingSide: "left" | "right") {
+  /** The `retired` segments, which only history uses, are numbered on from the map's own. */
+  constructor(own: MapSegments, drivingSide: "left" | "right", retired?: MapSegments) {
+    const { ids, names, classes, lines, opposites } = retired ? joined(own, retired) : own;
+    this.ownCount = own.ids.length;
     this.ids = ids;
     this.names = names;
     this.opposites = opposites;
     this.ranks = classes.map(rankOf);
     this.side = drivingSide === "right" ? 1 : -1;
-    this.indexes = new Map(ids.map((id, segment) => [id, segment]));
+    this.indexes = new Map(ids.map((id, segment) => [id, segment] as const).reverse());
     this.anchorLon = lines[0][0];
     this.points = new Float64Array(lines.reduce((sum, line) => sum + line.length, 0));
     this.firsts = new Uint32Array(lines.length + 1);
@@ -63,8 +77,8 @@ export class Network {
       this.firsts[segment + 1] = first + line.length;
       this.tree.add(...this.boxOf([segment]));
       const road = this.roads.get(names[segment]);
-      if (road) road.push(segment);
-      else if (names[segment]) this.roads.set(names[segment], [segment]);
+      if (road && this.isRetired(road[0]) === this.isRetired(segment)) road.push(segment);
+      else if (!road && names[segment]) this.roads.set(names[segment], [segment]);
     }
     this.tree.finish();
   }
@@ -75,6 +89,11 @@ export class Network {
     return [unwrapped / 360 + 0.5, 0.5 - Math.atanh(Math.sin((lat * Math.PI) / 180)) / (2 * Math.PI)];
   }
 
+  isRetired(segment: number): boolean {
+    return segment >= this.ownCount;
+  }
+
+  /** Of an id that has had several shapes, the map's own. */
   indexOf(id: string): number | undefined {
     return this.indexes.get(id);
   }

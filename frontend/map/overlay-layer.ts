@@ -70,9 +70,10 @@ export class OverlayLayer {
     ]);
   }
 
-  private pinOf({ position, text: letters, title, colour, onClick }: Marker, palette: Palette): L.Marker {
+  private pinOf({ position, text: letters, title, colour, hollow, onClick }: Marker, palette: Palette): L.Marker {
     const face = text(letters ?? "");
-    face.style.background = colourOf(palette, colour);
+    face.style.setProperty("--pin", colourOf(palette, colour));
+    if (hollow) face.className = "hollow";
     const sizePx = letters ? 26 : 14;
     const icon = L.divIcon({ className: "pin", html: face, iconSize: [sizePx, sizePx] });
     const pin = L.marker(this.place(position), {

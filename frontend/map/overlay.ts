@@ -4,7 +4,7 @@ import type { Colour } from "./palette.ts";
 /** What a panel draws on the map. The default colour is the accent. */
 export interface Overlay {
   /** Drawn over the traffic, each on its own side of the road. Thousands are fine. */
-  segments?: { ids: string[]; colour?: Colour; widthPx?: number }[];
+  segments?: { ids: string[]; colour?: Colour; widthPx?: number; dashed?: boolean }[];
   lines?: { positions: Position[]; colour?: Colour; widthPx?: number; dashed?: boolean; className?: string }[];
   polygons?: { ring: Position[]; colour?: Colour }[];
   markers?: Marker[];
@@ -21,5 +21,7 @@ export interface Marker {
   /** Its tooltip and its name for a screen reader. */
   title?: string;
   colour?: Colour;
+  /** An outline, for what is yet to come. */
+  hollow?: boolean;
   onClick?: () => void;
 }

@@ -1,17 +1,16 @@
 import type { Painter, Surface } from "./canvas-layer.ts";
 import type { Network } from "./network.ts";
 import type { Overlay } from "./overlay.ts";
-import { bandOf, colourOf, type Palette } from "./palette.ts";
+import { colourOf, type Palette } from "./palette.ts";
 
 /** By rank: the zoom from which a road is drawn, and its width at zoom 14. */
 const LEAST_ZOOM = [0, 0, 9, 11, 14];
 const ROAD_PX = [2.4, 2, 1.5, 1, 0.7];
-/** By band, at zoom 14. */
-const TRAFFIC_PX = [2.2, 2.8, 3.4, 4, 4.8];
-const ARROWS_FROM_ZOOM = 16;
+/** By the weight of a band, at zoom 14. */
+export const TRAFFIC_PX = [2.2, 2.8, 3.4, 4, 4.8];
 
 export function isDrawn(network: Network, segment: number, zoom: number): boolean {
-  return zoom >= LEAST_ZOOM[network.ranks[segment]];
+  return zoom >= LEAST_ZOOM[network.ranks[segment]] && !network.isRetired(segment);
 }
 
 function roadPx(rank: number, zoom: number): number {
@@ -20,12 +19,12 @@ function roadPx(rank: number, zoom: number): number {
   return zoom < 14 && rank >= 2 ? Math.min(1, Math.max(0.4, 1.2 * px)) : Math.max(1, px);
 }
 
-function trafficPx(band: number, zoom: number): number {
-  return TRAFFIC_PX[band] * Math.min(2, Math.max(0.7, 1.22 ** (zoom - 14)));
+export function trafficPx(weight: number, zoom: number): number {
+  return TRAFFIC_PX[weight] * Math.min(2, Math.max(0.5, 1.22 ** (zoom - 14)));
 }
 
 /** How far to the right of its centre line a segment is drawn: each direction of a two-way road on its own side. */
-function shiftOf(network: Network, segment: number, widthPx: number): number {
+export function shiftOf(network: Network, segment: number, widthPx: number): number {
   return network.opposites[segment] < 0 ? 0 : network.side * (widthPx / 2 + 0.4);
 }
 
@@ -106,18 +105,17 @@ export function paintStreets(network: Network, palette: Palette, edge: string): 
   };
 }
 
-export function paintTraffic(network: Network, palette: Palette, counts: Uint32Array): Painter {
-  return (surface) => {
-    const occupied = network.within(surface.box, (segment) => counts[segment] > 0);
-    for (const [band, colour] of palette.traffic.entries()) {
-      const segments = occupied.filter((segment) => bandOf(counts[segment]) === band);
-      const width = trafficPx(band, surface.zoom);
-      stroke(surface, colour, width, segments, (s) => trace(surface, network, s, shiftOf(network, s, width)));
-      if (surface.zoom < ARROWS_FROM_ZOOM) continue;
-      const arrow = (s: number) => traceArrow(surface, network, s, shiftOf(network, s, width), width / 2);
-      stroke(surface, palette.ground, 1.2, segments, arrow);
-    }
-  };
+/** Shows which way the traffic goes. */
+export function paintArrows(
+  surface: Surface,
+  network: Network,
+  colour: string,
+  segments: number[],
+  widthPx: number,
+): void {
+  stroke(surface, colour, 1.2, segments, (s) =>
+    traceArrow(surface, network, s, shiftOf(network, s, widthPx), widthPx / 2),
+  );
 }
 
 /** A glow that lies under the traffic. */
@@ -132,11 +130,13 @@ export function paintSelection(network: Network, palette: Palette, segments: num
 export function paintHighlights(network: Network, palette: Palette, highlights: Overlay["segments"] = []): Painter {
   const groups = highlights.map(({ ids, ...look }) => ({ ...look, members: new Set(network.indexesOf(ids)) }));
   return (surface) => {
-    for (const { members, colour, widthPx = trafficPx(3, surface.zoom) } of groups) {
+    for (const { members, colour, dashed, widthPx = trafficPx(3, surface.zoom) } of groups) {
       const segments = network.within(surface.box, (segment) => members.has(segment));
       const draw = (s: number) => trace(surface, network, s, shiftOf(network, s, widthPx));
       stroke(surface, palette.ground, widthPx + 2, segments, draw);
+      surface.context.setLineDash(dashed ? [0, 1.6 * widthPx] : []);
       stroke(surface, colourOf(palette, colour), widthPx, segments, draw);
+      surface.context.setLineDash([]);
     }
   };
 }

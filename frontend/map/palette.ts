@@ -4,13 +4,6 @@ export type Theme = "light" | "dark";
 export const FONT =
   '11px -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';
 
-/** The least count of each colour of the legend. */
-export const COUNT_BANDS = [1, 2, 3, 5, 10];
-
-export function bandOf(count: number): number {
-  return COUNT_BANDS.findLastIndex((least) => count >= least);
-}
-
 export type Tone = "accent" | "good" | "warning" | "danger" | "forecast" | "neutral";
 /** A tone, which follows the theme, or `#rrggbb`. */
 export type Colour = Tone | (string & {});
@@ -29,6 +22,9 @@ export interface Palette {
    * grows with it, so the order can be read without telling hues apart.
    */
   traffic: string[];
+  /** In place of the first band, where that means that all is well. */
+  calm: string;
+  vehicle: { fill: string; edge: string };
   label: string;
   accent: string;
   selection: string;
@@ -46,6 +42,8 @@ export const PALETTES: Record<Theme, Palette> = {
     ground: "#f5f6f8",
     roads: ["#b0b8c6", "#b9c1cd", "#c0c7d2", "#cbd1da", "#dbdfe6"],
     traffic: ["#f2a83b", "#e8702a", "#c93a54", "#861f78", "#2c0b5c"],
+    calm: "#7fb7c4",
+    vehicle: { fill: "#ffffff", edge: "#161c27" },
     label: "#4d5768",
     accent: "#1760d6",
     selection: "#8dbcff",
@@ -65,6 +63,8 @@ export const PALETTES: Record<Theme, Palette> = {
     ground: "#0e1219",
     roads: ["#4a566b", "#404b5e", "#394354", "#303948", "#242c39"],
     traffic: ["#9153d1", "#d9579b", "#f9855a", "#fdc23a", "#fbfbb0"],
+    calm: "#34748a",
+    vehicle: { fill: "#ffffff", edge: "#0e1219" },
     label: "#a3aec0",
     accent: "#6cb0ff",
     selection: "#245ba3",

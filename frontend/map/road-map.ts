@@ -6,10 +6,13 @@ import { LabelLayer } from "./label-layer.ts";
 import type { Network, WorldBox, WorldPoint } from "./network.ts";
 import { OverlayLayer } from "./overlay-layer.ts";
 import type { Overlay } from "./overlay.ts";
-import { isDrawn, paintRoads, paintSelection, paintTraffic } from "./painters.ts";
+import { isDrawn, paintRoads, paintSelection } from "./painters.ts";
 import type { Palette } from "./palette.ts";
 import "./road-map.css";
+import type { Scale } from "./scales.ts";
 import { text } from "./text.ts";
+import { TrafficPainter } from "./traffic-painter.ts";
+import { VehicleLayer } from "./vehicle-layer.ts";
 
 /** Web Mercator without Leaflet's wrapping of tiles, so that a map may run on past longitude 180. */
 export const FLAT_WORLD = { ...L.CRS.EPSG3857, wrapLng: undefined, infinite: true };
@@ -25,18 +28,35 @@ export interface Pick {
 
 export { text };
 
+/** Where the map looks. */
+export interface Camera {
+  centre: Position;
+  zoom: number;
+}
+
+/** Tiles from elsewhere, under the roads. */
+export interface Backdrop {
+  /** With `{z}`, `{x}` and `{y}`. */
+  url: string;
+  credit: string;
+}
+
 /** The map of roads and their traffic. It knows nothing of the server or of the page around it. */
 export class RoadMap {
+  readonly vehicles: VehicleLayer;
   private readonly network: Network;
   private readonly map: L.Map;
   private readonly roads = new CanvasLayer("layer-roads", 1);
   private readonly selection = new CanvasLayer("layer-selection", 2);
-  private readonly traffic = new CanvasLayer("layer-traffic", 3);
+  /** It keeps no tile that is out of view, since each would be painted at every step. */
+  private readonly traffic = new CanvasLayer("layer-traffic", 3, 0);
+  private readonly trafficPainter: TrafficPainter;
   private readonly labels: LabelLayer;
   private readonly overlays: OverlayLayer;
   private readonly resizing: ResizeObserver;
+  private backdrop?: L.TileLayer;
   private palette?: Palette;
-  private counts?: Uint32Array;
+  private shown?: { values: Int16Array; scale: Scale };
 
   constructor(element: HTMLElement, network: Network, attribution: string, onPick: (pick: Pick) => void) {
     this.network = network;
@@ -44,10 +64,11 @@ export class RoadMap {
     const map = (this.map = L.map(element, { ...options, doubleClickZoom: false }));
     const credit = `<a href="https://www.openstreetmap.org/copyright">${text(attribution).innerHTML}</a>`;
     map.attributionControl.setPrefix(false).addAttribution(credit);
-    L.control.zoom({ position: "topright" }).addTo(map);
     L.control.scale({ position: "bottomright", imperial: false }).addTo(map);
-    for (const layer of [this.roads, this.selection, this.traffic]) layer.addTo(map);
+    for (const layer of [this.roads, this.traffic]) layer.addTo(map);
+    this.trafficPainter = new TrafficPainter(network);
     this.overlays = new OverlayLayer(map, network);
+    this.vehicles = new VehicleLayer(map, network);
     this.labels = new LabelLayer(map);
     map.on("moveend", () => this.writeLabels());
 
@@ -67,23 +88,50 @@ export class RoadMap {
     this.writeLabels();
   }
 
-  showTraffic(palette: Palette, counts: Uint32Array): void {
-    this.counts = counts;
-    this.traffic.paintWith(paintTraffic(this.network, palette, counts));
+  showTraffic(palette: Palette, values: Int16Array, scale: Scale): void {
+    this.shown = { values, scale };
+    this.traffic.paintWith(this.trafficPainter.painterOf(values, scale, palette));
   }
 
   showSelection(palette: Palette, segments: number[]): void {
     this.selection.paintWith(paintSelection(this.network, palette, segments));
+    if (segments.length > 0) this.selection.addTo(this.map);
+    else this.selection.remove();
+  }
+
+  showBackdrop(backdrop: Backdrop | undefined): void {
+    this.backdrop?.remove();
+    const options = { className: "layer-backdrop", zIndex: 0, maxZoom: 19 };
+    this.backdrop =
+      backdrop &&
+      L.tileLayer(backdrop.url, { ...options, attribution: text(backdrop.credit).innerHTML }).addTo(this.map);
   }
 
   showOverlays(palette: Palette, overlays: Overlay[]): void {
     this.overlays.show(palette, overlays);
   }
 
-  /** West, south, east and north. */
-  get bbox(): [number, number, number, number] {
-    const bounds = this.map.getBounds();
-    return [bounds.getWest(), bounds.getSouth(), bounds.getEast(), bounds.getNorth()];
+  /** West, south, east and north, with a margin of so many pixels, as the API takes them. */
+  bboxWith(marginPx: number): [number, number, number, number] {
+    const { min = L.point(0, 0), max = min } = this.map.getPixelBounds();
+    const southWest = this.map.unproject([min.x - marginPx, max.y + marginPx]);
+    const northEast = this.map.unproject([max.x + marginPx, min.y - marginPx]);
+    const [west, east] =
+      northEast.lng - southWest.lng < 360 ? [southWest.wrap().lng, northEast.wrap().lng] : [-180, 180];
+    return [west, southWest.lat, east, northEast.lat];
+  }
+
+  get camera(): Camera {
+    const { lng, lat } = this.map.getCenter().wrap();
+    return { centre: [lng, lat], zoom: this.map.getZoom() };
+  }
+
+  lookFrom({ centre, zoom }: Camera): void {
+    this.map.setView(this.latLngOf(this.network.project(centre)), zoom, { animate: false });
+  }
+
+  zoomBy(levels: number): void {
+    this.map.setZoom(this.map.getZoom() + levels);
   }
 
   onMoved(listener: () => void): void {
@@ -92,12 +140,15 @@ export class RoadMap {
 
   frame([left, top, right, bottom]: WorldBox): void {
     if (left > right) return;
+    // A panel may have opened with the same click.
+    this.map.invalidateSize();
     const bounds = L.latLngBounds(this.latLngOf([left, top]), this.latLngOf([right, bottom]));
     this.map.fitBounds(bounds, { maxZoom: CLOSEST_FRAMING_ZOOM, animate: false, padding: [8, 8] });
   }
 
   remove(): void {
     this.resizing.disconnect();
+    this.vehicles.remove();
     this.map.remove();
   }
 
@@ -106,12 +157,13 @@ export class RoadMap {
   }
 
   private pickAt(latlng: L.LatLng): Pick {
-    const { network, counts } = this;
+    const { network } = this;
+    const values = this.shown?.values;
     const { lng, lat } = latlng.wrap();
     const point = network.project([lng, lat]);
     const zoom = this.map.getZoom();
     const pixel = 1 / (TILE_PX * 2 ** zoom);
-    const hasTraffic = (s: number) => Boolean(counts?.[s] || counts?.[network.opposites[s]]);
+    const hasTraffic = (s: number) => Boolean(values?.[s] || values?.[network.opposites[s]]);
     const segment =
       network.nearest(point, TRAFFIC_REACH_PX * pixel, hasTraffic) ??
       network.nearest(point, REACH_PX * pixel, (s) => isDrawn(network, s, zoom));
@@ -129,9 +181,16 @@ export class RoadMap {
       else
         tooltip
           .setLatLng(latlng)
-          .setContent(text(this.network.names[segment] || "Unnamed road"))
+          .setContent(text(this.describe(segment)))
           .addTo(map);
     });
+  }
+
+  private describe(segment: number): string {
+    const { network, shown } = this;
+    const value = shown?.values[segment];
+    const notes = [value && shown?.scale.describe(value), network.isRetired(segment) && "on an older map"];
+    return [network.names[segment] || "Unnamed road", ...notes].filter(Boolean).join(" · ");
   }
 
   private writeLabels(): void {

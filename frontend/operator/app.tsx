@@ -1,37 +1,48 @@
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { ClockReading } from "../../backend/protocol/clock.ts";
 import type { MapSegments, MapSummary } from "../../backend/protocol/map.ts";
 import type { EventSocket } from "../api/subscriptions.ts";
 import { useAnswer } from "../api/use-answer.ts";
 import { Network } from "../map/network.ts";
+import type { Theme } from "../map/palette.ts";
 import { Loading } from "./kit/index.ts";
+import { useUrlState } from "./shell/address.ts";
+import { useSocketUp } from "./shell/connection.tsx";
 import { Dashboard } from "./shell/dashboard.tsx";
 import { TopBar } from "./shell/top-bar.tsx";
 import { useTheme } from "./use-theme.ts";
 
+/** Frames name segments by their place in the map, so a server that comes back with another map needs a new page. */
+function useSummary(connected: boolean): MapSummary | undefined {
+  const { answer } = useAnswer<MapSummary>(connected ? "/v1/map" : undefined);
+  const first = useRef(answer);
+  first.current ??= answer;
+  useEffect(() => {
+    if (JSON.stringify(answer) !== JSON.stringify(first.current)) location.reload();
+    else if (answer) document.title = `${answer.name} · Forelane`;
+  }, [answer]);
+  return first.current;
+}
+
 /** Loads the map, and shows what it can even when the server is not there. */
 export function App({ socket }: { socket: EventSocket }) {
-  const [theme, toggleTheme] = useTheme();
-  const { answer: summary } = useAnswer<MapSummary>("/v1/map");
-  const segments = useAnswer<MapSegments>("/v1/map/segments");
+  const [written, write] = useUrlState("theme");
+  const [theme] = useTheme((["light", "dark"] as Theme[]).find((known) => known === written));
+  const toggleTheme = () => write(theme === "dark" ? "light" : "dark");
   const clock = useAnswer<ClockReading>("/v1/clock", { everyMs: 1000 });
+  const socketUp = useSocketUp(socket);
+  const connected = socketUp && !clock.failure;
+  const summary = useSummary(!clock.failure);
+  const segments = useAnswer<MapSegments>("/v1/map/segments");
+  const retired = useAnswer<MapSegments>("/v1/map/retired").answer;
   const network = useMemo(
-    () => summary && segments.answer && new Network(segments.answer, summary.drivingSide),
-    [summary, segments.answer],
+    () => summary && segments.answer && retired && new Network(segments.answer, summary.drivingSide, retired),
+    [summary, segments.answer, retired],
   );
-  useEffect(() => {
-    if (summary) document.title = `${summary.name} · Forelane`;
-  }, [summary]);
   const failure = clock.failure ?? segments.failure;
 
   if (summary && network && clock.answer) {
-    return (
-      <Dashboard
-        {...{ summary, network, socket, theme, toggleTheme }}
-        reading={clock.answer}
-        connected={!clock.failure}
-      />
-    );
+    return <Dashboard {...{ summary, network, socket, theme, toggleTheme, connected }} reading={clock.answer} />;
   }
   return (
     <div class="app">

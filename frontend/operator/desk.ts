@@ -53,7 +53,7 @@ export interface Desk {
   socket: EventSocket;
   /** False while the server cannot be reached. The shell says so; a panel need only keep what it has. */
   connected: boolean;
-  /** Changes when the server's log has moved, at most once a second: pass it to `useAnswer`. */
+  /** Changes when the server's log has moved, at most once a second, and else every ten: pass it to `useAnswer`. */
   version: unknown;
   /** Changes `version` at once. Call it after a write. */
   refresh: () => void;

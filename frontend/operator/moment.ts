@@ -1,11 +1,34 @@
-import type { ClockReading } from "../../backend/protocol/clock.ts";
 import { HOUR_MS, MINUTE_MS } from "./wording.ts";
 
-/** How much time the slider and the charts cover, and the steps of the slider and of the chart behind it. */
+/** How much time the slider and the charts cover, and the steps of the slider, of its buttons and of its chart. */
 export const SPANS = [
-  { label: "90 min", pastMs: 30 * MINUTE_MS, aheadMs: HOUR_MS, sliderStepMs: 10_000, chartStepS: 60 },
-  { label: "6 h", pastMs: 3 * HOUR_MS, aheadMs: 3 * HOUR_MS, sliderStepMs: MINUTE_MS, chartStepS: 180 },
-  { label: "48 h", pastMs: 24 * HOUR_MS, aheadMs: 24 * HOUR_MS, sliderStepMs: MINUTE_MS, chartStepS: 900 },
+  {
+    id: "90m",
+    label: "90 min",
+    pastMs: 30 * MINUTE_MS,
+    aheadMs: HOUR_MS,
+    sliderStepMs: 10_000,
+    stepMs: MINUTE_MS,
+    chartStepS: 60,
+  },
+  {
+    id: "6h",
+    label: "6 h",
+    pastMs: 3 * HOUR_MS,
+    aheadMs: 3 * HOUR_MS,
+    sliderStepMs: MINUTE_MS,
+    stepMs: 5 * MINUTE_MS,
+    chartStepS: 60,
+  },
+  {
+    id: "48h",
+    label: "48 h",
+    pastMs: 24 * HOUR_MS,
+    aheadMs: 24 * HOUR_MS,
+    sliderStepMs: MINUTE_MS,
+    stepMs: HOUR_MS,
+    chartStepS: 300,
+  },
 ];
 export type Span = (typeof SPANS)[number];
 
@@ -21,17 +44,21 @@ export interface Moment {
   to: number;
 }
 
-export function momentOf(clock: ClockReading, span: Span, chosenAt: number | undefined): Moment {
-  const now = Date.parse(clock.now);
-  const minute = Math.floor(now / MINUTE_MS) * MINUTE_MS;
-  return {
-    at: chosenAt ?? now,
-    live: chosenAt === undefined,
-    now,
-    finalUntil: Date.parse(clock.finalUntil),
-    from: minute - span.pastMs,
-    to: minute + span.aheadMs,
-  };
+/**
+ * Where the window begins, unless it lies round the present. It stays where it was `placed` for as long as it holds
+ * `at`, or it would slide from under a drag.
+ */
+export function placeWindow(span: Span, now: number, at: number | undefined, placed?: number): number | undefined {
+  const holds = (from: number) => at === undefined || (from <= at && at <= from + span.pastMs + span.aheadMs);
+  if (at === undefined) return undefined;
+  if (placed !== undefined && holds(placed)) return placed;
+  if (holds(windowOf(span, now).from)) return undefined;
+  return Math.round((at - span.pastMs) / (5 * span.stepMs)) * 5 * span.stepMs;
+}
+
+export function windowOf(span: Span, now: number, placed?: number): Pick<Moment, "from" | "to"> {
+  const from = placed ?? Math.floor(now / MINUTE_MS) * MINUTE_MS - span.pastMs;
+  return { from, to: from + span.pastMs + span.aheadMs };
 }
 
 export type Certainty = "final" | "provisional" | "forecast";

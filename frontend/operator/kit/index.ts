@@ -5,6 +5,7 @@ export { Card, Row } from "./card.tsx";
 export { Check, Field, TimeField } from "./field.tsx";
 export { Icon, type IconName } from "./icon.tsx";
 export { List, ListRow } from "./list.tsx";
+export { Popover } from "./popover.tsx";
 export { Stat, Stats } from "./stat.tsx";
 export { Answered, Empty, Failed, Loading, Notice } from "./states.tsx";
 export { Switch, Tabs } from "./tabs.tsx";

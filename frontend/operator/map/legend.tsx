@@ -1,24 +1,81 @@
-import { COUNT_BANDS, type Palette } from "../../map/palette.ts";
+import type { Measure } from "../../../backend/protocol/view.ts";
+import { colourOf } from "../../map/palette.ts";
+import type { Scale } from "../../map/scales.ts";
+import { useDesk, type Overlay } from "../desk.ts";
+import { Switch } from "../kit/index.ts";
+import { figure } from "../wording.ts";
 
-function rangeOf(band: number): string {
-  const least = COUNT_BANDS[band];
-  if (band === COUNT_BANDS.length - 1) return `${least}+`;
-  const most = COUNT_BANDS[band + 1] - 1;
-  return most === least ? `${least}` : `${least}–${most}`;
+export const MEASURES: Record<Measure, string> = { count: "Count", load: "Load", delay: "Delay" };
+
+interface Props {
+  scale: Scale;
+  measure: Measure;
+  onMeasure: (measure: Measure) => void;
+  overlays: Overlay[];
+  /** On the whole map. */
+  vehicles?: number;
+  believed?: number;
+  /** One vehicle in so many is drawn, or 0 if none is. */
+  oneIn: number;
+  tracked: number;
 }
 
-export function Legend({ palette }: { palette: Palette }) {
+export function Legend({ scale, measure, onMeasure, overlays, vehicles, believed, oneIn, tracked }: Props) {
+  const { palette, difference } = useDesk();
   return (
-    <figure class="legend">
-      <figcaption>Vehicles on a segment</figcaption>
-      <ol>
-        {palette.traffic.map((colour, band) => (
-          <li key={band}>
-            <i style={{ background: colour, height: `${3 + band}px` }} />
-            {rangeOf(band)}
-          </li>
-        ))}
-      </ol>
-    </figure>
+    <div class="legends">
+      {overlays.map(
+        ({ legend }) =>
+          legend && (
+            <figure key={legend.title} class="legend">
+              <figcaption>{legend.title}</figcaption>
+              <ul class="keys">
+                {legend.entries.map(({ colour, label }) => (
+                  <li key={label}>
+                    <i style={{ background: colourOf(palette, colour) }} />
+                    {label}
+                  </li>
+                ))}
+              </ul>
+            </figure>
+          ),
+      )}
+      <div class="legend">
+        {!difference && <Switch label="Colour the roads by" options={MEASURES} value={measure} onChange={onMeasure} />}
+        <figure>
+          <figcaption>{scale.title}</figcaption>
+          <ol class="bands">
+            {scale.bands.map(({ label, colour, weight }) => (
+              <li key={label}>
+                <i style={{ color: colour, "--weight": weight }} />
+                {label}
+              </li>
+            ))}
+          </ol>
+        </figure>
+        {vehicles !== undefined && (
+          <p>
+            <span>
+              <b data-testid="map-vehicles">{figure(vehicles)}</b> on the road
+              {believed !== undefined && (
+                <>
+                  , <b data-testid="map-believed">{figure(believed)}</b> believed
+                </>
+              )}
+            </span>
+            {oneIn > 1 && (
+              <span>
+                <i class="dot" /> 1 in {oneIn} drawn
+              </span>
+            )}
+            {tracked > 0 && (
+              <span>
+                <i class="dot tracked" /> {figure(tracked)} tracked
+              </span>
+            )}
+          </p>
+        )}
+      </div>
+    </div>
   );
 }

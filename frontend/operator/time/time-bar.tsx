@@ -1,114 +1,130 @@
-import { useMemo } from "preact/hooks";
-import type { Timeline } from "../../../backend/protocol/occupancy.ts";
-import { countAt, readIntervals, stepsOf, type Steps } from "../../api/counts.ts";
-import { withQuery } from "../../api/requests.ts";
-import { useAnswer } from "../../api/use-answer.ts";
-import { CERTAINTIES, certaintyOf, SPANS, type Moment, type Span } from "../moment.ts";
-import { duration, figure, type LocalTime } from "../wording.ts";
+import { useState } from "preact/hooks";
+import { useFeed } from "../../api/use-feed.ts";
+import type { ViewFeed } from "../../api/view-feed.ts";
+import { useDesk } from "../desk.ts";
+import { CertaintyBadge, Icon, IconButton, Popover } from "../kit/index.ts";
+import { certaintyOf, SPANS } from "../moment.ts";
+import { useShortcuts } from "../shell/use-shortcuts.ts";
+import { counted, DAY_MS, duration } from "../wording.ts";
+import { ReplayControls } from "./replay-controls.tsx";
+import "./time-bar.css";
+import { TimeForm } from "./time-form.tsx";
+import { Track } from "./track.tsx";
+import type { ChosenTime } from "./use-chosen-time.ts";
+import { RATES, type Playback } from "./use-playback.ts";
 
-/** A longer span has longer steps and costs the server more, so it is asked for less often. */
-const REFRESHES_PER_STEP = 12;
-const MOST_TICKS = 7;
-
-/** The outline of the whole map's count, in a box of 100 by 100. */
-function outline(steps: Steps, most: number, from: number, to: number, stepMs: number): string {
-  const points = [];
-  for (let time = from; time <= to; time += stepMs) {
-    points.push(`${((time - from) / (to - from)) * 100},${100 - (countAt(steps, time) / Math.max(1, most)) * 100}`);
-  }
-  return `M0,100 L${points.join(" ")} L100,100Z`;
-}
-
-function offsetOf({ at, now }: Moment): string {
-  return at > now ? `in ${duration(at - now)}` : `${duration(now - at)} ago`;
+function offsetOf(at: number, now: number): string {
+  const ms = Math.abs(at - now);
+  const length = ms < 2 * DAY_MS ? duration(ms) : counted(Math.round(ms / DAY_MS), "day");
+  return at > now ? `in ${length}` : `${length} ago`;
 }
 
 interface Props {
-  moment: Moment;
-  span: Span;
-  time: LocalTime;
-  connected: boolean;
-  manual: boolean;
-  /** A new value refreshes the chart at once. */
-  version: unknown;
-  /** Undefined returns to live. */
-  onChoose: (at: number | undefined) => void;
-  onSpan: (span: Span) => void;
+  feed: ViewFeed;
+  chosen: ChosenTime;
+  playback: Playback;
+  /** How often the page has written to the server. */
+  writes: number;
 }
 
-export function TimeBar({ moment, span, time, connected, manual, version, onChoose, onSpan }: Props) {
-  const { at, live, now, finalUntil, from, to } = moment;
-  const path = withQuery("/v1/occupancy/timeline", { scope: "map", from, to, stepS: span.chartStepS });
-  const { answer } = useAnswer<Timeline>(path, { everyMs: (span.chartStepS * 1000) / REFRESHES_PER_STEP, version });
-  const chart = useMemo(() => {
-    const steps = stepsOf(answer ? readIntervals(answer) : [], from, to);
-    const most = Math.max(...steps.counts);
-    return { most, outline: outline(steps, most, from, to, span.chartStepS * 1000) };
-  }, [answer, from, to]);
-  const ticks = useMemo(() => time.ticks(from, to, MOST_TICKS), [time, from, to]);
-  const percent = (instant: number) => `${Math.min(100, Math.max(0, ((instant - from) / (to - from)) * 100))}%`;
-  const certainty = certaintyOf(moment);
-  const { name, meaning } = CERTAINTIES[certainty];
+export function TimeBar({ feed, chosen, playback, writes }: Props) {
+  const { time, clock, connected } = useDesk();
+  const { moment, span, setSpan, setAt } = chosen;
+  const { playing, rate, setRate, toggle } = playback;
+  const [jumping, setJumping] = useState(false);
+  // While playing, the time that is written is always that of the picture.
+  const shownAt = useFeed(feed, ({ shown }) => (shown?.view.rate ? shown.header.at : undefined));
+  const at = (playing ? shownAt : undefined) ?? moment.at;
+  const offset = moment.live ? "live" : offsetOf(at, clock.now);
+
+  const step = (steps: number) => setAt(Math.floor(at / 1000) * 1000 + steps * span.stepMs, { step: moment.live });
+  const goLive = () => setAt(undefined);
+  useShortcuts({
+    " ": toggle,
+    ",": () => step(-1),
+    ".": () => step(1),
+    "<": () => setRate(RATES.findLast((slower) => slower < rate) ?? rate),
+    ">": () => setRate(RATES.find((faster) => faster > rate) ?? rate),
+    l: goLive,
+    g: () => setJumping(true),
+  });
 
   return (
-    <section class="time-bar" aria-label="Time">
+    <section class={playing ? "time-bar playing" : "time-bar"} aria-label="Time">
+      <div class="transport">
+        <IconButton icon="previous" label={`Step back ${duration(span.stepMs)}`} onClick={() => step(-1)} />
+        <button
+          class="primary square play"
+          aria-label={playing ? "Pause" : "Play"}
+          title={playing ? "Pause" : "Play"}
+          onClick={toggle}
+        >
+          <Icon name={playing ? "pause" : "play"} />
+        </button>
+        <IconButton icon="next" label={`Step on ${duration(span.stepMs)}`} onClick={() => step(1)} />
+        <select
+          aria-label="Playing speed"
+          value={rate}
+          onChange={({ currentTarget }) => setRate(Number(currentTarget.value))}
+        >
+          {[...new Set([...RATES, rate])].map((option) => (
+            <option key={option} value={option}>
+              {option}×
+            </option>
+          ))}
+        </select>
+      </div>
       <div class="instant">
         <time data-testid="instant" dateTime={new Date(at).toISOString()}>
           {time.second(at)}
         </time>
-        <span class="day">{live ? time.day(at) : `${offsetOf(moment)} · ${time.day(at)}`}</span>
-        <span class={`badge certainty ${certainty}`} data-testid="certainty" title={meaning}>
-          {name}
-        </span>
-        <span class="meaning">{meaning}</span>
+        <div>
+          <CertaintyBadge at={at} testId="certainty" />
+          <span class="day">{moment.live ? time.day(at) : `${time.day(at)} · ${offset}`}</span>
+        </div>
       </div>
-      <div class="time-controls">
+      <ReplayControls writes={writes} />
+      <div class="range">
+        <Popover
+          label="Go to a date"
+          towards="up-left"
+          open={jumping}
+          onToggle={setJumping}
+          face={<Icon name="calendar" />}
+        >
+          <TimeForm
+            label="Date and time"
+            action="Go"
+            value={at}
+            onChoose={(instant) => {
+              setAt(instant);
+              setJumping(false);
+            }}
+          />
+        </Popover>
         <select
           aria-label="Time range"
-          value={span.label}
-          onChange={({ currentTarget }) => onSpan(SPANS[currentTarget.selectedIndex])}
+          value={span.id}
+          onChange={({ currentTarget }) => setSpan(SPANS[currentTarget.selectedIndex])}
         >
-          {SPANS.map(({ label }) => (
-            <option key={label} value={label}>
+          {SPANS.map(({ id, label }) => (
+            <option key={id} value={id}>
               {label}
             </option>
           ))}
         </select>
         <button
-          class={live ? `live ${connected ? "on" : "off"}` : "primary"}
-          aria-disabled={live}
-          onClick={() => onChoose(undefined)}
+          class={moment.live ? `live tone-${connected ? "good" : "danger"}` : "primary"}
+          aria-disabled={moment.live}
+          onClick={goLive}
         >
-          {!live ? "Back to live" : !connected ? "Offline" : manual ? "Manual clock" : "Live"}
+          {!moment.live ? "Back to live" : connected ? "Live" : "Offline"}
         </button>
       </div>
-      <div class="track" style={{ "--final-until": percent(finalUntil), "--now": percent(now), "--at": percent(at) }}>
-        {Object.keys(CERTAINTIES).map((part) => (
-          <svg key={part} class={part} viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
-            <path d={chart.outline} />
-          </svg>
-        ))}
-        {chart.most > 0 && <span class="most">Peak {figure(chart.most)} on the road</span>}
-        <span class="now" />
-        <input
-          type="range"
-          aria-label="Time shown"
-          aria-valuetext={`${time.second(at)}, ${live ? "live" : offsetOf(moment)}, ${certainty}`}
-          min={0}
-          max={to - from}
-          step={span.sliderStepMs}
-          value={at - from}
-          onInput={({ currentTarget }) => onChoose(from + currentTarget.valueAsNumber)}
-        />
-        <span class="handle" />
-        <div class="ticks" aria-hidden="true">
-          {ticks.map((tick) => (
-            <span key={tick} style={{ left: percent(tick) }}>
-              {time.tick(tick)}
-            </span>
-          ))}
-        </div>
-      </div>
+      <Track
+        {...{ chosen, at, writes }}
+        valueText={`${time.second(at)}, ${offset}, ${certaintyOf({ ...moment, at })}`}
+      />
     </section>
   );
 }
