@@ -19,7 +19,7 @@ function readEnd(end: string | null): number {
 export function fold(table: CountTable, events: Event[], forgetUntil = -Infinity): CountTable {
   const rows = new Map([...table].filter(([, { end }]) => end > forgetUntil));
   for (const event of events) {
-    if (event.kind === "insert" && "count" in event.payload) {
+    if (event.kind === "insert" && "count" in event.payload && typeof event.payload.count === "number") {
       rows.set(event.id, { start: Date.parse(event.start), end: readEnd(event.end), count: event.payload.count });
     } else if (event.kind === "retract") {
       const row = rows.get(event.id);
