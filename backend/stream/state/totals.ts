@@ -7,7 +7,7 @@ const BITS = 100;
 const UNIT = 2 ** BITS;
 const NO_SUMS: readonly bigint[] = [];
 
-const toExact = (term: number) =>
+export const toExact = (term: number) =>
   Number.isInteger(term) ? BigInt(term) << BigInt(BITS) : BigInt(Math.round(term * UNIT));
 export const fromExact = (sum: bigint) => Number(sum) / UNIT;
 
