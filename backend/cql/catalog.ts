@@ -1,6 +1,6 @@
 /** All that a query can name. The language knows nothing else of the world. */
 import type { Geometry } from "geojson";
-import type { Interval, Key } from "../stream/operator.ts";
+import type { Interval, Key, Stay } from "../stream/operator.ts";
 
 /** A `motion` is a point that moves. A function that takes a `geometry` takes one only if it is a `Nearness`. */
 export type Type = "number" | "text" | "boolean" | "time" | "geometry" | "motion";
@@ -71,6 +71,13 @@ export interface Nearness {
   during(...values: Value[]): readonly Interval[];
   /** Values for which it ever holds share a key. `rest` are the other arguments, which must be constant. */
   keysOf(argument: 0 | 1, value: Geometry | Motion, rest: readonly Value[]): readonly Key[];
+  /** For two motions: a finer index, which also says when to look. */
+  moving?: {
+    /** While it holds, the two have a key in common, if just one is taken `widely`. That one has more stays. */
+    staysOf(motion: Motion, widely: boolean, rest: readonly Value[], from: number, to: number): readonly Stay[];
+    /** Agrees with `during` within `[from, to)`, and works out no more than that. */
+    between(from: number, to: number, ...values: Value[]): readonly Interval[];
+  };
 }
 
 /** Either `start`, `add`, `remove` and `result`, which are incremental, or `compute`, which is given all the rows. */

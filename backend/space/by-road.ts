@@ -37,13 +37,19 @@ export class ByRoad {
     this.#search = new RoadSearch(graph);
   }
 
-  whenNearEachOther(one: PlannedMotion, other: PlannedMotion, metres: number): Interval[] {
+  whenNearEachOther(
+    one: PlannedMotion,
+    other: PlannedMotion,
+    metres: number,
+    since: number,
+    until: number,
+  ): Interval[] {
     const limitM = metres + TOUCH_M;
     const spells = new Spells();
     // No road is shorter than the straight line, so nothing need be searched while that is too long.
-    for (const [from, to] of whenNearEachOther(one, other, 1.001 * metres + 1)) {
+    for (const [from, to] of whenNearEachOther(one, other, 1.001 * metres + 1, since, until)) {
       const [a, b] = [one.pieces(from), other.pieces(from)];
-      together(a, b, from, to, (start, end) => {
+      together(a, b, to, (start, end) => {
         const targets = this.#bothWays(b.segment, b.offsetAt(start), b.metresPerMs * (end - start));
         for (const source of this.#bothWays(a.segment, a.offsetAt(start), a.metresPerMs * (end - start))) {
           const reach = this.#isOnMap(source.segment) ? this.#search.reachOf(source.segment, limitM) : undefined;

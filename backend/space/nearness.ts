@@ -1,7 +1,6 @@
 /** The conditions on two things that hold for fixed geometries and for vehicles alike. */
 import type { Geometry } from "geojson";
 import type { RoadGraph } from "../../routing/graph/road-graph.ts";
-import { SAME_PLACE_M } from "../../routing/search/snap.ts";
 import type { Motion, Nearness, ScalarFunction, Type, Value } from "../cql/catalog.ts";
 import type { Interval } from "../stream/operator.ts";
 import { ByRoad } from "./by-road.ts";
@@ -21,7 +20,7 @@ interface Condition {
   fixed(one: Geometry, other: Geometry, metres: number): boolean;
   firstMoves(one: PlannedMotion, other: Geometry, metres: number): Interval[];
   secondMoves(one: Geometry, other: PlannedMotion, metres: number): Interval[];
-  bothMove(one: PlannedMotion, other: PlannedMotion, metres: number): Interval[];
+  bothMove(one: PlannedMotion, other: PlannedMotion, metres: number, from: number, to: number): Interval[];
   /** Where a geometry counts as being, if not where it is. */
   placed?(geometry: Geometry): Geometry | null;
 }
@@ -40,18 +39,33 @@ function functionsOf(condition: Condition, { bounds }: RoadGraph): ScalarFunctio
     if (one === null || other === null || values[2] === null) return [];
     const metres = checkedMetres(values[2]);
     if (one.type === "Motion") {
-      if (other.type === "Motion") return condition.bothMove(planned(one), planned(other), metres);
+      if (other.type === "Motion") return condition.bothMove(planned(one), planned(other), metres, -Infinity, Infinity);
       return condition.firstMoves(planned(one), other, metres);
     }
     if (other.type === "Motion") return condition.secondMoves(one, planned(other), metres);
     return condition.fixed(one, other, metres) ? ALWAYS : [];
   };
-  const nearness = (byTime: boolean): Nearness => ({
+  const moving: Nearness["moving"] = {
+    staysOf: (motion, widely, [metres], from, to) =>
+      metres === null ? [] : Grid.fine(bounds, checkedMetres(metres), widely).staysOf(planned(motion), from, to),
+    between(from, to, one, other, metres) {
+      if (one === null || other === null || metres === null) return [];
+      return condition.bothMove(
+        planned(one as Motion),
+        planned(other as Motion),
+        checkedMetres(metres),
+        from - 2,
+        to + 2,
+      );
+    },
+  };
+  const nearness = (bothMove: boolean): Nearness => ({
     during,
+    moving: bothMove ? moving : undefined,
     keysOf(_, thing, [metres]) {
       if (metres === null) return [];
-      const grid = new Grid(bounds, checkedMetres(metres) + 2 * SAME_PLACE_M);
-      if (thing.type === "Motion") return grid.keysOfMotion(planned(thing), byTime);
+      const grid = Grid.coarse(bounds, checkedMetres(metres));
+      if (thing.type === "Motion") return grid.keysOfMotion(planned(thing), bothMove);
       const placed = condition.placed ? condition.placed(thing) : thing;
       return placed ? grid.keysOfShape(Shape.of(placed)) : [];
     },
@@ -96,7 +110,7 @@ export function nearnessFunctions(graph: RoadGraph): ScalarFunction[] {
       fixed: (one, other, metres) => roads.isNear(one, other, metres),
       firstMoves: (one, other, metres) => roads.whenNear(one, "to", other, metres),
       secondMoves: (one, other, metres) => roads.whenNear(other, "from", one, metres),
-      bothMove: (one, other, metres) => roads.whenNearEachOther(one, other, metres),
+      bothMove: (...parts) => roads.whenNearEachOther(...parts),
       placed: (geometry) => roads.onRoads(geometry),
     },
     { name: "ST_Intersects", description: "Whether, or while, two things share a point.", fixed: intersects, ...near },

@@ -113,17 +113,14 @@ export class Pieces {
   }
 }
 
-/** Visits, in order, each part of `[from, to)` in which neither of two vehicles changes course or speed. */
-export function together(
-  one: Pieces,
-  other: Pieces,
-  from: number,
-  to: number,
-  visit: (start: number, end: number) => void,
-): void {
+/**
+ * Visits, in order, the times in which neither of two vehicles changes course or speed, until one begins at `to` or
+ * later. They are never cut short, so that the same sums are done, and rounded alike, whatever part is asked about.
+ */
+export function together(one: Pieces, other: Pieces, to: number, visit: (start: number, end: number) => void): void {
   for (let more = one.next() && other.next(); more; more = one.end <= other.end ? one.next() : other.next()) {
-    const start = Math.max(from, one.start, other.start);
-    const end = Math.min(to, one.end, other.end);
+    const start = Math.max(one.start, other.start);
+    const end = Math.min(one.end, other.end);
     if (start >= to) return;
     if (start < end) visit(start, end);
   }

@@ -8,7 +8,7 @@ const byNetwork = new WeakMap<Drawn, SegmentLines>();
 /** The shapes of a network's segments, measured once for all the vehicles that drive them. */
 export class SegmentLines {
   readonly network: Drawn;
-  readonly #lines = new Map<SegmentIndex, number[]>();
+  readonly #lines: (number[] | undefined)[] = [];
 
   private constructor(network: Drawn) {
     this.network = network;
@@ -22,9 +22,9 @@ export class SegmentLines {
 
   /** Three numbers a corner: metres from the start, longitude and latitude. The longitudes run on past 180. */
   cornersOf(segment: SegmentIndex): readonly number[] {
-    let corners = this.#lines.get(segment);
-    if (!corners) this.#lines.set(segment, (corners = this.#measure(segment)));
-    return corners;
+    // An array that is filled far beyond its end turns into a slow dictionary.
+    while (this.#lines.length <= segment) this.#lines.push(undefined);
+    return (this.#lines[segment] ??= this.#measure(segment));
   }
 
   #measure(segment: SegmentIndex): number[] {

@@ -7,13 +7,20 @@ import { together } from "./pieces.ts";
 import type { Cut, Shape } from "./shape.ts";
 import { Spells } from "./spells.ts";
 
-export function whenNearEachOther(one: PlannedMotion, other: PlannedMotion, metres: number): Interval[] {
-  const from = Math.max(one.plan.departAt, other.plan.departAt);
-  const to = Math.min(one.plan.arriveAt, other.plan.arriveAt);
+/** The answer is right from `since` until `until`, short of the last millisecond at either end. */
+export function whenNearEachOther(
+  one: PlannedMotion,
+  other: PlannedMotion,
+  metres: number,
+  since: number,
+  until: number,
+): Interval[] {
+  const from = Math.max(since, one.plan.departAt, other.plan.departAt);
+  const to = Math.min(until, one.plan.arriveAt, other.plan.arriveAt);
   if (from >= to) return [];
   const radiusM = Math.max(metres, TOUCH_M);
   const [a, b, spells] = [one.pieces(from), other.pieces(from), new Spells()];
-  together(a, b, from, to, (start, end) => {
+  together(a, b, to, (start, end) => {
     const ms = end - start;
     const y = (a.latAt(start) - b.latAt(start)) * METRES_PER_DEGREE;
     const dy = (a.latPerMs - b.latPerMs) * ms * METRES_PER_DEGREE;

@@ -6,6 +6,13 @@ export type Key = string | number;
 /** `[start, end)`. */
 export type Interval = readonly [start: number, end: number];
 
+/** A key that a row has only during `[start, end)`, such as the cell that a vehicle is passing through. */
+export interface Stay {
+  key: Key;
+  start: number;
+  end: number;
+}
+
 /** What a CTI lets an operator say: the changes that it was holding back, and then its own promise. */
 export interface Progress<Out> {
   changes: Change<Out>[];

@@ -1,42 +1,66 @@
 import { endAfter, endBefore, type Change, type Row } from "../events.ts";
-import { gaps, merged } from "../intervals.ts";
+import { gaps } from "../intervals.ts";
 import type { Interval, Operator } from "../operator.ts";
+import { Cover } from "../state/cover.ts";
 import { Groups } from "../state/groups.ts";
 import { Lane } from "../state/lane.ts";
-import { RowIndex } from "../state/row-index.ts";
+import { keyedSide, movingSide, type Side, type StaysOf } from "../state/sides.ts";
+import { firstWhere } from "../state/sorted.ts";
 import type { Keys } from "./join.ts";
 
-export interface SemiJoin<Left, Right> extends Keys<Left, Right> {
-  /** Whether two rows with a key in common match, or in which intervals. Default: they do. */
-  when?: (left: Left, right: Right) => boolean | readonly Interval[];
+/** For rows that move: two can match only while they have a key in common. */
+export interface Stays<Left, Right> {
+  leftStays: StaysOf<Left>;
+  rightStays: StaysOf<Right>;
+}
+
+interface Matching<Left, Right> {
+  /** Whether two rows with a key in common match, or in which intervals. Only `[from, to)` is read. Default: they do. */
+  when?: (left: Left, right: Right, from: number, to: number) => boolean | readonly Interval[];
   /** Gives the times without a match instead. */
   anti?: boolean;
 }
 
+export type SemiJoin<Left, Right> = (Keys<Left, Right> | Stays<Left, Right>) & Matching<Left, Right>;
+
 /** Each left row, cut to the longest intervals in which some right row matches it. */
 export function semiJoin<Left, Right>(semi: SemiJoin<Left, Right>): Operator<Left | Right, Left> {
-  const { leftKeys, rightKeys, when = () => true, anti = false } = semi;
-  const lefts = new RowIndex<Left>();
-  const rights = new RowIndex<Right>();
+  return "leftStays" in semi
+    ? semiJoinOf(movingSide(semi.leftStays), movingSide(semi.rightStays), semi)
+    : semiJoinOf(keyedSide(semi.leftKeys), keyedSide(semi.rightKeys), semi);
+}
+
+function semiJoinOf<Left, Right, Where>(
+  lefts: Side<Left, Where>,
+  rights: Side<Right, Where>,
+  { when = () => true, anti = false }: Matching<Left, Right>,
+): Operator<Left | Right, Left> {
   const outputs = new Groups<Lane<Left>>();
 
-  function matches(left: Left, right: Right, from: number, to: number): Interval[] {
-    const match = when(left, right);
-    if (typeof match === "boolean") return match ? [[from, to]] : [];
-    return match.flatMap(([start, end]): Interval[] =>
-      start < to && end > from ? [[Math.max(start, from), Math.min(end, to)]] : [],
-    );
+  /** Adds the times in which two rows match. What is covered already is not asked about. */
+  function match(left: Left, right: Right, since: number, until: number, cover: Cover): void {
+    const from = cover.openFrom(since);
+    if (from >= until) return;
+    const to = cover.openUntil(until);
+    const answer = when(left, right, from, to);
+    if (answer === true) cover.add(from, to);
+    if (typeof answer === "boolean") return;
+    for (const [start, end] of answer) {
+      if (start < end && start < to && end > from) cover.add(Math.max(start, from), Math.min(end, to));
+    }
   }
 
-  function covered(left: Left, from: number, to: number, keys = leftKeys(left)): Interval[] {
-    const found: Interval[] = [];
-    for (const right of rights.during(keys, from, to)) {
-      for (const match of matches(left, right.payload, Math.max(from, right.start), Math.min(to, right.end))) {
-        if (match[0] === from && match[1] === to) return [match];
-        found.push(match);
-      }
-    }
-    return merged(found);
+  function covered(left: Left, from: number, to: number, where = lefts.whereOf(left, from, to)): Interval[] {
+    const cover = new Cover();
+    rights.meet(where, from, to, (right, since, until) => match(left, right.payload, since, until, cover), cover);
+    return cover.intervals;
+  }
+
+  /** Whether the output already has a left row as matched for all of a time. */
+  function isMatched({ id }: Row<Left>, from: number, to: number): boolean {
+    const rows = outputs.get(id)?.rows ?? [];
+    const next = rows.at(firstWhere(rows, ({ end }) => end > from));
+    return anti ? !next || next.start >= to : !!next && next.start <= from && next.end >= to;
   }
 
   function write(
@@ -57,29 +81,29 @@ export function semiJoin<Left, Right>(semi: SemiJoin<Left, Right>): Operator<Lef
   const wanted = (matched: Interval[], from: number, to: number) => (anti ? gaps(matched, from, to) : matched);
 
   function applyLeft(change: Change<Left>, changes: Change<Left>[]): void {
-    const keys = leftKeys(change.payload);
     const [before, after] = [endBefore(change), endAfter(change)];
-    lefts.apply(change, keys);
+    const where = lefts.apply(change);
     if (after < before) write(change, [after, before], [], changes);
-    else write(change, [before, after], wanted(covered(change.payload, before, after, keys), before, after), changes);
+    else write(change, [before, after], wanted(covered(change.payload, before, after, where), before, after), changes);
   }
 
+  /** A match that is gained settles its time. Where one is lost, the other right rows must be asked again. */
   function applyRights(given: readonly Change<Right>[], changes: Change<Left>[]): void {
-    const doubted = new Map<Row<Left>, Interval[]>();
+    const touched = new Map<Row<Left>, { cover: Cover; doubted: boolean }>();
     for (const change of given) {
-      const keys = rightKeys(change.payload);
       const [before, after] = [endBefore(change), endAfter(change)];
-      const [from, to] = [Math.min(before, after), Math.max(before, after)];
-      rights.apply(change, keys);
-      for (const left of lefts.during(keys, from, to)) {
-        for (const match of matches(left.payload, change.payload, Math.max(from, left.start), Math.min(to, left.end))) {
-          if (!doubted.get(left)?.push(match)) doubted.set(left, [match]);
-        }
-      }
+      lefts.meet(rights.apply(change), Math.min(before, after), Math.max(before, after), (left, from, to) => {
+        if (after > before && isMatched(left, from, to)) return;
+        const touch = touched.get(left) ?? { cover: new Cover(), doubted: false };
+        match(left.payload, change.payload, from, to, touch.cover);
+        touch.doubted ||= after < before;
+        if (touch.cover.intervals.length > 0) touched.set(left, touch);
+      });
     }
-    for (const [left, intervals] of doubted) {
-      for (const [from, to] of merged(intervals))
-        write(left, [from, to], wanted(covered(left.payload, from, to), from, to), changes);
+    for (const [left, { cover, doubted }] of touched) {
+      for (const [from, to] of cover.intervals) {
+        write(left, [from, to], wanted(doubted ? covered(left.payload, from, to) : [[from, to]], from, to), changes);
+      }
     }
   }
 

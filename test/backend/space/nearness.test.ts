@@ -2,6 +2,7 @@ import { booleanPointInPolygon } from "@turf/boolean-point-in-polygon";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { PlannedMotion } from "../../../backend/space/motion.ts";
+import { merged } from "../../../backend/stream/intervals.ts";
 import { Plan } from "../../../backend/trips/plan.ts";
 import { splitAtTime, startOf } from "../../../backend/trips/stretches.ts";
 import { distanceM, wrapDegrees } from "../../../routing/graph/geo.ts";
@@ -165,9 +166,22 @@ describe.each(Object.entries(boroughs))("in %s", (_, borough) => {
     const encloses = ({ type, coordinates }, here) =>
       type.endsWith("Polygon") && booleanPointInPolygon(centred(here), { type, coordinates: centred(coordinates) });
 
+    /** Looking only where stays say to, a part at a time, finds all the intervals to the millisecond. */
+    function checkParts({ staysOf, between }, values, intervals) {
+      const [narrow, wide] = [0, 1].map((i) => staysOf(values[i], i === 1, values.slice(2), -Infinity, Infinity));
+      const parts = narrow.flatMap((one) =>
+        wide.flatMap((other) => {
+          const [from, to] = [Math.max(one.start, other.start), Math.min(one.end, other.end)];
+          if (one.key !== other.key || from >= to) return [];
+          return between(from, to, ...values).map(([start, end]) => [Math.max(start, from), Math.min(end, to)]);
+        }),
+      );
+      expect(merged(parts.filter(([start, end]) => start < end))).toEqual(intervals);
+    }
+
     /** `spareM` says by how much the condition holds at a time. Close to zero, either answer will do. */
     function check(name, values, spareM, stepMs = 613) {
-      const { during, keysOf } = nearness(name, ...values);
+      const { during, keysOf, moving } = nearness(name, ...values);
       const intervals = during(...values);
       const bounds = intervals.flat();
       expect(bounds.every((time, i) => Number.isInteger(time) && (i === 0 || bounds[i - 1] < time))).toBe(true);
@@ -178,6 +192,7 @@ describe.each(Object.entries(boroughs))("in %s", (_, borough) => {
         const holds = intervals.some(([start, end]) => start <= time && time < end);
         if (Math.abs(spare) > 0.12 && holds !== spare > 0) expect.fail(`At ${time - START} ms it is ${spare} m within`);
       }
+      if (moving) checkParts(moving, values, intervals);
       if (intervals.length === 0) return;
       const keys = new Set(keysOf(0, values[0], values.slice(2)));
       expect(keysOf(1, values[1], values.slice(2)).some((key) => keys.has(key))).toBe(true);
@@ -255,8 +270,8 @@ describe.each(Object.entries(boroughs))("in %s", (_, borough) => {
     expect(keysOf(world, point("A"), 0).length).toBeLessThan(5000);
     expect(keysOf(drive("AD"), point("A"), 5000).length).toBeLessThanOrEqual(4);
     expect(share(world, drive("AD"), 0)).toBe(true);
-    expect(share(drive("AD"), drive("AD", 600), 100)).toBe(false);
-    expect(share(point("A"), point("x"), 100)).toBe(false);
+    expect(share(drive("AD"), drive("AD", 900), 100)).toBe(false);
+    expect(share(point("A"), call("ST_Point", position("A")[0] + 0.03, position("A")[1]), 100)).toBe(false);
   });
 
   test("points anywhere share a key if they are near", () => {
