@@ -57,7 +57,9 @@ class Side {
     this.#trips++;
     for (let entry = end.entry + this.#direction; entry >= 0 && entry < plan.size; entry += this.#direction) {
       const segment = plan.segmentOf(entry);
-      if (segment === OFF_ROAD || this.#counted[segment] === this.#trips) continue;
+      // Beyond a jump is where a late report put the vehicle, and not where this road led it.
+      if (segment === OFF_ROAD) break;
+      if (this.#counted[segment] === this.#trips) continue;
       // A trip that starts or ends at a junction may stand for no time on a segment that it never drives.
       if (plan.enterAt(entry) === plan.exitAt(entry)) continue;
       this.#counted[segment] = this.#trips;

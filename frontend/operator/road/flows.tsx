@@ -1,0 +1,119 @@
+import type { RoadFlows } from "../../../backend/protocol/insight.ts";
+import { useDesk, useOverlay, useUrlState, type Overlay } from "../desk.ts";
+import { Answered, Button, CertaintyBadge, Empty, List, ListRow } from "../kit/index.ts";
+import { useFigures } from "../use-figures.ts";
+import { counted, MINUTE_MS, percent } from "../wording.ts";
+import type { RoadTopic } from "./use-live-count.ts";
+
+const AROUND_MS = 15 * MINUTE_MS;
+const ROUND_MS = 5 * MINUTE_MS;
+const MOST_ROADS = 5;
+/** The least share of each width of line. */
+const BANDS = [
+  { share: 0.01, widthPx: 1.5 },
+  { share: 0.05, widthPx: 3 },
+  { share: 0.15, widthPx: 5 },
+  { share: 0.4, widthPx: 8 },
+];
+
+type Side = RoadFlows["upstream"];
+
+function linesOf({ segments }: Side, colour: string) {
+  const bands = BANDS.map(({ share, widthPx }, band) => ({
+    widthPx,
+    within: segments.filter((one) => one.share >= share && one.share < (BANDS[band + 1]?.share ?? Infinity)),
+  }));
+  return {
+    segments: bands.map(({ widthPx, within }) => ({
+      colour,
+      widthPx,
+      ids: within.flatMap(({ id, geometry }) => (geometry ? [] : id)),
+    })),
+    lines: bands.flatMap(({ widthPx, within }) =>
+      within.flatMap(({ geometry }) => (geometry ? { colour, widthPx, positions: geometry.coordinates } : [])),
+    ),
+  };
+}
+
+function overlayOf({ upstream, downstream }: RoadFlows, [from, to]: string[]): Overlay {
+  const sides = [linesOf(upstream, from), linesOf(downstream, to)];
+  return {
+    dims: true,
+    segments: sides.flatMap(({ segments }) => segments),
+    lines: sides.flatMap(({ lines }) => lines),
+    legend: {
+      title: "Its traffic; wider is more",
+      entries: [
+        { colour: from, label: "Comes from" },
+        { colour: to, label: "Goes to" },
+      ],
+    },
+  };
+}
+
+function Roads({ title, none, side, colour }: { title: string; none: string; side: Side; colour: string }) {
+  const { select } = useDesk();
+  return (
+    <div class="flow-side" style={{ "--side": colour }}>
+      <h4 class="chart-title">{title}</h4>
+      <List label={title}>
+        {side.roads.slice(0, MOST_ROADS).map(({ name, share }) => (
+          <ListRow
+            key={name}
+            title={name || <span class="tone-neutral">{none}</span>}
+            share={share}
+            value={percent(share)}
+            onClick={name ? () => select({ road: name }) : undefined}
+          />
+        ))}
+      </List>
+    </div>
+  );
+}
+
+export function Flows({ topic }: { topic: RoadTopic }) {
+  const { at, knownAt, time, palette, network, focus } = useDesk();
+  const [drawn, setDrawn] = useUrlState("road-flows");
+  const middle = Math.round(at / ROUND_MS) * ROUND_MS;
+  const range = { from: middle - AROUND_MS, to: middle + AROUND_MS };
+  const fetched = useFigures<RoadFlows>("/v1/roads/flows", { ...topic, ...range, knownAt }, { everyMs: 15_000 });
+  const { answer } = fetched;
+  const [from, to] = palette.series;
+  useOverlay(() => (drawn && answer ? overlayOf(answer, [from, to]) : undefined), [answer, drawn, palette]);
+  const draw = ({ upstream, downstream }: RoadFlows) => {
+    setDrawn("map");
+    const main = [...upstream.segments, ...downstream.segments].filter(({ share }) => share >= BANDS[1].share);
+    const segments = network.indexesOf(main.map(({ id }) => id));
+    if (segments.length > 0) focus(network.boxOf(segments));
+  };
+
+  return (
+    <Answered fetched={fetched} loading="Following its trips…">
+      {(flows) => {
+        const [start, end] = [Date.parse(flows.from), Date.parse(flows.to)];
+        const during = `${time.minute(start)}–${time.minute(end)}`;
+        if (flows.trips === 0)
+          return (
+            <Empty icon="car" title={`No trip uses it during ${during}`}>
+              Choose another time.
+            </Empty>
+          );
+        return (
+          <>
+            <p class="hint lead-in">
+              <span>
+                <span data-testid="flow-trips">{counted(flows.trips, "trip")}</span> during {during}
+              </span>
+              <CertaintyBadge at={end - 1} />
+            </p>
+            <Button icon="layers" onClick={() => (drawn ? setDrawn(undefined) : draw(flows))}>
+              {drawn ? "Hide from the map" : "Draw on the map"}
+            </Button>
+            <Roads title="Comes from" none="No other named road" side={flows.upstream} colour={from} />
+            <Roads title="Goes to" none="No other named road" side={flows.downstream} colour={to} />
+          </>
+        );
+      }}
+    </Answered>
+  );
+}
