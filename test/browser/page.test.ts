@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { buildPage, launchBrowser, openPage, paintedBox, PHONE } from "../support/browser.ts";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { accessibilityFaults, buildPage, launchBrowser, openPage, paintedBox, PHONE } from "../support/browser.ts";
 import { drawMap } from "../support/draw-map.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { findProgram } from "../support/programs.ts";
@@ -55,8 +57,8 @@ describe.skipIf(!chromium)("the operator's page", () => {
     now = time;
     expect((await server.put("/v1/clock", { now })).status).toBe(200);
   }
-  async function open(options) {
-    ({ page, faults } = await openPage(browser, server.url, options));
+  async function open(query = "panel=none", options = {}) {
+    ({ page, faults } = await openPage(browser, `${server.url}/?${query}`, options));
   }
   async function book([from, to], inMinutes = 0) {
     const ends = { start: town.position(from), destination: town.position(to) };
@@ -69,12 +71,16 @@ describe.skipIf(!chromium)("the operator's page", () => {
     return body;
   }
   const currentTrips = async () => (await server.get(`/v1/trips?from=${now}`)).body.trips;
-  const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+  const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
   const shown = (id) => eventually(() => page.getByTestId(id).textContent());
   const button = (name) => page.getByRole("button", { name, exact: true });
   const card = (name) => page.getByRole("region", { name, exact: true });
-  const slideTo = (minutesFromNow) => page.getByRole("slider").fill(String((30 + minutesFromNow) * MINUTE_MS));
-  const berlin = (time) => new Date(Date.parse(time) + HOUR_MS).toISOString().slice(11, 19);
+  const slider = (name = "Time shown") => page.getByRole("slider", { name });
+  const inUrl = (key) => eventually(() => new URL(page.url()).searchParams.get(key));
+  const served = async (query) =>
+    String((await server.get(`/v1/occupancy?${query}`)).body.segments.reduce((sum, { count }) => sum + count, 0));
+  const slideTo = (minutesFromNow) => slider().fill(String((30 + minutesFromNow) * MINUTE_MS));
+  const berlin = (time) => new Date(new Date(time).getTime() + HOUR_MS).toISOString().slice(11, 19);
 
   /** Found from where the roads were painted, whose corners are A and F. */
   async function pixelOf(letter) {
@@ -93,7 +99,7 @@ describe.skipIf(!chromium)("the operator's page", () => {
 
   test("draws the roads, and then a vehicle on its own side of its own segment", async () => {
     await open();
-    await page.getByText("Nobody is on the road").waitFor();
+    await shown("map-vehicles").toBe("0");
     await page.getByRole("link", { name: "OpenStreetMap" }).waitFor();
     const roads = await paintedBox(page, "roads");
     expect((roads.right - roads.left) / (roads.bottom - roads.top)).toBeCloseTo(3, 0);
@@ -108,72 +114,150 @@ describe.skipIf(!chromium)("the operator's page", () => {
     expect(traffic.top).toBeGreaterThanOrEqual(centreY - 1);
   });
 
-  test("the slider shows the API's numbers for past, present and future, in the map's time zone", async () => {
+  test("the time control shows the API's numbers in the map's zone, and the URL and back button follow it", async () => {
     for (const inMinutes of [0, 12, 13, 19, 19, 19, 38, 38, 39, 39]) await book("mn", inMinutes);
     await book("pq", 19);
     await setClock(now + 20 * MINUTE_MS);
     await open();
-    await shown("vehicles").toBe("4");
+    await shown("map-vehicles").toBe("4");
 
     for (const [minutes, certainty, vehicles] of [
-      [-19, "Final", 1],
-      [-3, "Provisional", 2],
-      [10, "Planned", 0],
-      [20, "Planned", 4],
+      [-19, "Final", "1"],
+      [-3, "Provisional", "2"],
+      [10, "Forecast", "0"],
+      [20, "Forecast", "4"],
     ]) {
       await slideTo(minutes);
-      const { body } = await server.get(`/v1/occupancy?at=${now + minutes * MINUTE_MS}`);
-      expect(body.segments.reduce((sum, { count }) => sum + count, 0)).toBe(vehicles);
-      await shown("vehicles").toBe(String(vehicles));
-      await shown("segments").toBe(String(body.segments.length));
+      expect(await served(`at=${now + minutes * MINUTE_MS}`)).toBe(vehicles);
+      await shown("map-vehicles").toBe(vehicles);
       await shown("certainty").toBe(certainty);
-      await shown("instant").toBe(berlin(body.at));
+      await shown("instant").toBe(berlin(now + minutes * MINUTE_MS));
     }
+    await button("Load").click();
+    await page.getByText("Share of the lanes filled").waitFor();
+    await page.reload();
+    await page.getByText("Share of the lanes filled").waitFor();
+    await shown("instant").toBe(berlin(now + 20 * MINUTE_MS));
 
-    await button("Back to live").click();
-    await shown("instant").toBe(berlin(new Date(now).toISOString()));
-    await shown("segments").toBe("2");
+    await page.goBack();
+    await page.getByText("Vehicles on a segment").waitFor();
+    await page.goBack();
+    await shown("instant").toBe(berlin(now));
+    await button("Live").waitFor();
+  });
+
+  test("stored history is jumped to and played, as it happened and as it was believed", async () => {
+    const began = now;
+    const [, dropped] = [await book("mn", 10), await book("pq", 10)];
+    await setClock(began + 5 * MINUTE_MS);
+    await server.post(`/v1/trips/${dropped.id}/reports`, { kind: "cancelled" });
+    await setClock(began + 5 * HOUR_MS);
+    const choose = async (label, time) => {
+      await page.getByLabel(label).fill(new Date(time + HOUR_MS).toISOString().slice(0, 16));
+      await page.keyboard.press("Enter");
+    };
+    await open();
+    await button("Go to a date").click();
+    await choose("Date and time", began + 11 * MINUTE_MS);
+    await shown("map-vehicles").toBe("1");
+    await shown("certainty").toBe("Final");
+
+    await button("Believed").click();
+    await page.getByRole("button", { name: /^as of/ }).click();
+    await choose("Show what was believed at", began + 2 * MINUTE_MS);
+    await shown("map-vehicles").toBe("2");
+    await shown("certainty").toBe("Forecast");
+    expect(await served(`at=${began + 11 * MINUTE_MS}&knownAt=${began + 2 * MINUTE_MS}`)).toBe("2");
+
+    await button("Difference").click();
+    await shown("map-believed").toBe("2");
+    // Only the trip that was given up differs, and it was to drive along the southern road.
+    expect((await paintedBox(page, "traffic")).top).toBeGreaterThan((await pixelOf("D"))[1] - 5);
+    expect(await accessibilityFaults(page)).toEqual([]);
+
+    await button("End the replay").click();
+    await page.getByRole("combobox", { name: "Playing speed" }).selectOption("600");
+    await button("Play").click();
+    await shown("map-vehicles").toBe("0");
+    await button("Pause").click();
+    const pausedAt = () => page.getByTestId("instant").getAttribute("datetime").then(Date.parse);
+    expect(await pausedAt()).toBeGreaterThan(began + 15 * MINUTE_MS);
+    await inUrl("at").toBe(new Date(await pausedAt()).toISOString().replace(".000", ""));
+  });
+
+  test("vehicles move as time is played, and an incident is shown for its own time", async () => {
+    await book("mn");
+    const closure = {
+      segments: [town.segment("DE")],
+      effect: "closed",
+      start: now + 30 * MINUTE_MS,
+      end: now + 40 * MINUTE_MS,
+    };
+    const { body: incident } = await server.post("/v1/incidents", closure);
+    await open("panel=none&rate=30");
+    await button(`Closed from ${berlin(closure.start).slice(0, 5)}: ${MARKUP}`).waitFor();
+    const vehicleX = () =>
+      page.locator(".layer-vehicles").evaluate((canvas) => {
+        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+        copy.drawImage(canvas, 0, 0);
+        const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
+        return new Uint32Array(data.buffer).findIndex(Boolean) % canvas.width;
+      });
+    await eventually(vehicleX).toBeGreaterThan(0);
+    const parkedX = await vehicleX();
+    await button("Play").click();
+    await eventually(vehicleX).toBeGreaterThan(parkedX + 10);
+
+    await slideTo(35);
+    await button("Play").waitFor();
+    await button(`Closed: ${MARKUP}`).click();
+    await inUrl("incident").toBe(incident.id);
+    await slideTo(45);
+    await page.locator(".pin").filter({ hasText: "✕" }).waitFor({ state: "detached" });
   });
 
   test("two clicks book a trip, which can be sent elsewhere and cancelled", async () => {
-    await open();
+    await open("panel=book");
     await slideTo(10);
-    await button("Book a trip").click();
+    await button("New trip").click();
     await page.getByRole("combobox", { name: "Route" }).selectOption("shortest");
     await click("m");
+    await page.getByText("Now pick the destination").waitFor();
     await click("n");
-    await card("Trip").getByText("Trip booked").waitFor();
+    await card("Booked trip").getByText("Trip booked").waitFor();
 
     const [trip] = await currentTrips();
     expect(trip).toMatchObject({ policy: "shortest", departAt: new Date(now + 10 * MINUTE_MS).toISOString() });
     expect(trip.distanceM).toBeCloseTo(600, -2);
     await shown("arrival").toBe(berlin(trip.arriveAt).slice(0, 5));
-    await shown("vehicles").toBe("1");
+    await shown("map-vehicles").toBe("1");
     expect(await page.locator("path.route").count()).toBe(1);
     await page.getByText("Directions").click();
     const { steps } = (await server.get(`/v1/trips/${trip.id}`)).body;
     expect(await page.locator(".steps span").allTextContents()).toEqual(steps.map(({ text }) => text));
 
     await button("Change destination").click();
+    await page.getByText("Pick the new destination").waitFor();
     await click("q");
-    await card("Trip").getByText("Revision 2 released").waitFor();
+    await card("Booked trip").getByText("Revision 2 released").waitFor();
     await shown("distance").toBe("1.0 km");
     expect(await page.locator("path.route-released").count()).toBe(1);
 
     await button("Cancel trip").click();
-    await card("Trip").getByText("Trip cancelled").waitFor();
-    await shown("vehicles").toBe("0");
+    await card("Booked trip").getByText("Trip cancelled").waitFor();
+    await shown("map-vehicles").toBe("0");
     expect((await server.get(`/v1/trips/${trip.id}`)).body.status).toBe("cancelled");
   });
 
   test("a refusal is shown in the server's words", async () => {
-    await open();
-    await button("Book a trip").click();
+    await open("panel=book");
+    await button("New trip").click();
+    await page.getByText("Pick the start").waitFor();
     await click("m");
     await page.getByRole("button", { name: "Zoom out" }).click({ modifiers: ["Shift"] });
     await eventually(async () => (await pixelOf("C"))[0] - (await pixelOf("A"))[0]).toBeLessThan(200);
     const answer = page.waitForResponse("**/v1/trips");
-    await click("m", -330);
+    await click("m", 300);
 
     const problem = await (await answer).json();
     expect(problem.code).toBe("off-map");
@@ -182,103 +266,114 @@ describe.skipIf(!chromium)("the operator's page", () => {
     expect(await currentTrips()).toEqual([]);
   });
 
-  test("a clicked road's timeline joins its final past to bookings and reports as they come", async () => {
-    await book("mn");
-    await setClock(now + 20 * MINUTE_MS);
-    await book("mn", 5);
-    await open();
-    await click("n", 5);
-    await card("Road").getByText("eastbound").waitFor();
-    await shown("road-peak").toBe("1");
-    const chart = () => page.locator(".chart canvas").evaluate((canvas) => canvas.toDataURL());
-    const withOneCar = await chart();
-
-    const second = await book("mn", 6);
-    await shown("road-peak").toBe("2");
-    await eventually(chart).not.toBe(withOneCar);
-
-    await server.post(`/v1/trips/${second.id}/reports`, { kind: "replan", destination: town.position("p") });
-    await shown("road-peak").toBe("1");
-    await shown("road-changes").toMatch(/[1-9]\d* retraction/);
-
-    await slideTo(-19);
-    await shown("road-count").toBe("0");
-    await button("Whole road").click();
-    await shown("road-count").toBe("1");
-    await button("Segment").click();
-    await button("Other direction").click();
-    await card("Road").getByText("westbound").waitFor();
-    await shown("road-peak").toBe("0");
-  });
-
-  test("a road's name is text wherever it appears", async () => {
+  test("a click selects the direction on its side, and a road's name is text wherever it appears", async () => {
     await book("pq");
     await open();
     await page.mouse.move(...(await pixelOf("q")));
     await page.getByRole("tooltip").getByText(MARKUP).waitFor();
-    await page.getByRole("list", { name: "Busiest roads" }).getByText(MARKUP).click();
-    await card("Road").getByRole("heading", { name: MARKUP }).waitFor();
-    await shown("road-count").toBe("1");
+    await click("n", 5);
+    await inUrl("segment").toBe(town.segment("BC"));
+
+    await page.getByRole("searchbox", { name: "Find a road" }).fill("<b");
+    await page.getByRole("option", { name: MARKUP }).click();
+    await inUrl("road").toBe(MARKUP);
+    await inUrl("segment").toBeNull();
     expect(await page.locator("b", { hasText: /^x$/ }).count()).toBe(0);
   });
 
   test("the keyboard alone finds a road, books a trip and moves in time", async () => {
     await open();
-    await page.getByRole("searchbox").focus();
+    await shown("map-vehicles").toBe("0");
+    const press = async (...keys) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await press("?");
+    await page.getByRole("dialog", { name: "Keyboard shortcuts" }).waitFor();
+    await press("Escape", "/");
     await page.keyboard.type("vastra");
-    await page.keyboard.press("Enter");
-    await card("Road").getByRole("heading", { name: "Västra gatan" }).waitFor();
+    await press("Enter");
+    await inUrl("road").toBe("Västra gatan");
 
-    await page.keyboard.press("Tab");
-    await page.keyboard.press("Enter");
+    await button("Book").press("Enter");
+    await button("New trip").press("Enter");
     await page.getByText("Pick the start").waitFor();
-    await page.keyboard.press("Enter");
+    await eventually(() => page.evaluate(() => document.activeElement.role)).toBe("application");
+    await press("Enter");
     await page.getByText("Now pick the destination").waitFor();
     const [, before] = await pixelOf("A");
-    await page.keyboard.press("ArrowDown");
+    await press("ArrowDown");
     await eventually(async () => Math.round(before - (await pixelOf("A"))[1])).toBe(80);
-    await page.keyboard.press("Enter");
-    await card("Trip").getByText("On the way").waitFor();
+    await press("Enter");
+    await card("Booked trip").getByText("On the way").waitFor();
     expect((await currentTrips())[0].distanceM).toBeGreaterThan(50);
 
-    await page.getByRole("slider").press("ArrowRight");
-    await shown("instant").toMatch(/:00:10$/);
+    await slider().press("ArrowRight");
+    await press(".", ".", ",", "3");
+    await shown("instant").toMatch(/:01:10$/);
+    await inUrl("measure").toBe("delay");
+    await press("l");
+    await shown("instant").toBe(berlin(now));
   });
 
-  test("it fits a phone, follows the system's theme, and takes taps", async () => {
-    await open({ ...PHONE, colorScheme: "dark" });
+  test("it fits a phone, follows the system's theme, takes taps, and ignores nonsense in its URL", async () => {
+    await open("panel=none&at=noon&map=a/b&rate=-1&measure=x&span=1y&known=0&dock=no", {
+      ...PHONE,
+      colorScheme: "dark",
+    });
+    await button("Live").waitFor();
     const theme = () => page.locator("html").evaluate((root) => getComputedStyle(root).colorScheme);
     expect(await theme()).toBe("dark");
+    expect(await accessibilityFaults(page)).toEqual([]);
     await button("Use the light theme").tap();
     await eventually(theme).toBe("light");
 
-    await page.touchscreen.tap(...(await pixelOf("m")));
-    await card("Road").getByRole("heading", { name: "Microsoft Way" }).waitFor();
+    const [x, y] = await pixelOf("m");
+    await page.touchscreen.tap(x, y + 4);
+    await inUrl("segment").toBe(town.segment("AB"));
     const size = await page
       .locator("html")
       .evaluate((root) => ({ width: root.scrollWidth, height: root.scrollHeight }));
     expect(size).toEqual(PHONE.viewport);
   });
 
-  test("it says when the server is gone, and resumes the timeline from its cursor", async () => {
-    await book("mn", 5);
+  test("tiles are fetched from elsewhere only once the operator gives their address", async () => {
+    const tiles = createServer((_, response) =>
+      response.setHeader("content-type", "image/svg+xml").end('<svg xmlns="http://www.w3.org/2000/svg"/>'),
+    );
+    await once(tiles.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => tiles.close().closeAllConnections());
+    const origin = `http://127.0.0.1:${tiles.address().port}`;
     await open();
-    await click("n", 5);
-    await shown("road-peak").toBe("1");
-    const sent = [];
-    page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => sent.push(payload)));
+    await button("Layers").click();
+    await page.getByLabel("Backdrop tiles").fill(`${origin}/{zoom}.png`);
+    await button("Use").click();
+    await page.getByRole("alert").getByText("{z}, {x} and {y}").waitFor();
+    expect(faults).toEqual([]);
+
+    await page.getByLabel("Backdrop tiles").fill(`${origin}/{z}/{x}/{y}.png`);
+    await page.getByLabel("Their credit").fill(MARKUP);
+    await button("Use").click();
+    await page.locator(".layer-backdrop .leaflet-tile-loaded").first().waitFor();
+    await page.locator(".leaflet-control-attribution").getByText(MARKUP).waitFor();
+    await button("Remove").click();
+    await page.locator(".layer-backdrop").waitFor({ state: "detached" });
+    faults = faults.filter((fault) => !fault.startsWith(`left the origin: ${origin}/`));
+  });
+
+  test("it says when the server is gone, keeps the last picture, and catches up", async () => {
+    await book("mn");
+    await open();
+    await shown("map-vehicles").toBe("1");
 
     await server.stop("SIGKILL");
     await page.getByRole("alert").getByText("Connection lost").waitFor();
-    // Offline, so that the booking is certain to be made while the page is away.
-    await page.context().setOffline(true);
+    await shown("connection").toContain("Offline since");
+    expect(await paintedBox(page, "traffic")).not.toBeNull();
     server = await startServer([...flags, "--port", new URL(server.url).port]);
-    await book("mn", 6);
-    await page.context().setOffline(false);
+    await book("pq");
 
-    await shown("road-peak").toBe("2");
+    await shown("map-vehicles").toBe("2");
     await page.getByRole("alert").waitFor({ state: "hidden" });
-    expect(sent).toContainEqual(expect.stringMatching(/"subscribe".*"after"/));
     faults = faults.filter((fault) => !/net::ERR_|WebSocket|503/.test(fault));
   });
 });

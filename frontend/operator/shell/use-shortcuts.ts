@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 
 const TYPING =
-  'textarea, select, [contenteditable], input:not([type="range"], [type="checkbox"], [type="radio"]), dialog *';
+  'textarea, select, [contenteditable], input:not([type="range"], [type="checkbox"], [type="radio"]), dialog[open] *';
 /** These have a use of their own for the space bar. */
 const PRESSABLE = 'button, a, summary, input:not([type="range"]), [role="button"], .panel-body';
 

@@ -24,6 +24,21 @@ test("the hour that summer time skips has no tick, and the hour that it repeats 
   expect(time.day(first)).not.toBe(time.day(second));
 });
 
+test("a typed time is read in the map's zone, also where the clocks skip or repeat it", () => {
+  const time = localTime("Europe/Stockholm");
+  const read = (text, near) => new Date(time.read(text, near && Date.parse(near))).toISOString().slice(0, 16);
+  expect(read("2026-07-01T08:30")).toBe("2026-07-01T06:30");
+  expect(read("2026-03-29T02:30")).toBe("2026-03-29T01:30");
+  expect(read("2026-10-25T02:30")).toBe("2026-10-25T00:30");
+  expect(read("2026-10-25T02:30", "2026-10-25T01:20Z")).toBe("2026-10-25T01:30");
+  expect(time.field(Date.parse("2026-07-01T22:30:05Z"))).toBe("2026-07-02T00:30:05");
+  expect(["", "2026-13-01T08:30", "tomorrow"].map((text) => time.read(text))).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+});
+
 test("rounding carries into the next unit", () => {
   expect([59_400, 59_600, 3_590_000, 5_400_000].map(duration)).toEqual(["59 s", "1 min", "1 h", "1 h 30 min"]);
   expect([999.4, 999.6].map(distance)).toEqual(["999 m", "1.0 km"]);
