@@ -39,7 +39,10 @@ export interface Source {
   columns: readonly Column[];
   description?: string;
   constraints?: readonly Constraint[];
-  /** The rows of a relation that never changes. A plan looks them up, and does not scan the source. */
+  /**
+   * The rows of a relation that never changes. A plan that joins them to something looks them up. One that reads them
+   * for their own sake, as `SELECT * FROM segments` does, scans the source, and must be fed them as rows without end.
+   */
   constant?(): readonly Tuple[];
 }
 

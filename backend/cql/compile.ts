@@ -1,6 +1,7 @@
 /** From the text of a query to a plan: parse, check, optimize, build. */
 import { isScan, type Plan } from "../stream/runtime/box.ts";
 import type { Measured } from "../stream/runtime/description.ts";
+import { checkDiagram } from "./boxes/diagram.ts";
 import { build } from "./build/build.ts";
 import { comparatorOf } from "./build/groups.ts";
 import { arranged } from "./build/rows.ts";
@@ -13,6 +14,7 @@ import { asWritten, optimize } from "./optimize/optimize.ts";
 import { parse } from "./syntax/parse.ts";
 
 export { CqlError } from "./error.ts";
+export { loadExtensions } from "./extensions.ts";
 export { routinesOf } from "./routines.ts";
 
 export interface CompileOptions {
@@ -47,7 +49,7 @@ function weightOf(plan: Plan<Tuple>, known = new Map<Plan<Tuple>, number>()): nu
   return known.get(plan)!;
 }
 
-export function compileChecked(checked: Checked, checker: Checker, options: CompileOptions): Omit<Compiled, "explain"> {
+function compileChecked(checked: Checked, checker: Checker, options: CompileOptions): Omit<Compiled, "explain"> {
   const { columns, kind, order = [] } = checked;
   const advice = { measured: options.measured, notes: checker.notes };
   const shown = columns.map(({ field }) => field);
@@ -84,4 +86,10 @@ export function compile(text: string, catalog: Catalog, options: CompileOptions 
   const { query, explain } = parse(text, "statement");
   const checker = new Checker(catalog);
   return { ...compileChecked(checker.check(query), checker, options), explain };
+}
+
+/** For a plan that is posted as boxes and arrows. An error names the box, and its place is within that box's text. */
+export function compileBoxes(json: unknown, catalog: Catalog, options: CompileOptions = {}): Compiled {
+  const checker = new Checker(catalog);
+  return { ...compileChecked(checkDiagram(json, checker), checker, options), explain: false };
 }

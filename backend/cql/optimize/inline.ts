@@ -1,6 +1,12 @@
 import { partsOf, type Expression } from "../plan/expression.ts";
 import { substituted } from "../plan/fold.ts";
-import type { Output } from "../plan/relation.ts";
+import type { Output, Relation } from "../plan/relation.ts";
+
+/** Takes off the projections that only leave columns out, for a reader that takes just what it needs anyway. */
+export function unwrapped(relation: Relation): Relation {
+  const passes = ({ field, expression }: Output) => expression.kind === "field" && expression.field === field;
+  return relation.kind === "project" && relation.outputs.every(passes) ? unwrapped(relation.input) : relation;
+}
 
 /** Putting expressions into one another can double their size at each step. */
 const MOST_TERMS = 100;

@@ -5,6 +5,7 @@ import { choiceIn, isIndexedNearness, leftOperandOf } from "../plan/indexes.ts";
 import { fieldsOf, filtered, isConstant, sourceNamesOf, type Relation } from "../plan/relation.ts";
 import type { Advice } from "./advice.ts";
 import { shareOf, sizeOf } from "./estimates.ts";
+import { unwrapped } from "./inline.ts";
 
 interface Input {
   relation: Relation;
@@ -15,7 +16,8 @@ interface Input {
   wholeSize: number;
 }
 
-function gather(relation: Relation, leaves: Relation[], conjuncts: Expression[]): void {
+function gather(given: Relation, leaves: Relation[], conjuncts: Expression[]): void {
+  const relation = unwrapped(given);
   if (relation.kind === "filter") gather(relation.input, leaves, conjuncts);
   else if (relation.kind !== "join" || relation.how !== "inner") return void leaves.push(relation);
   else for (const side of [relation.left, relation.right]) gather(side, leaves, conjuncts);

@@ -1,17 +1,52 @@
 /** Drops the columns that nothing reads, and makes one projection of those that meet. */
 import { fieldsIn, type Expression, type Field } from "../plan/expression.ts";
 import { isIndexedNearness } from "../plan/indexes.ts";
-import { fieldsOf, isConstant, passed, withInputs, type Join, type Output, type Relation } from "../plan/relation.ts";
+import {
+  fieldsOf,
+  isConstant,
+  passed,
+  withInputs,
+  type Join,
+  type Output,
+  type Relation,
+  type RelationOf,
+} from "../plan/relation.ts";
 import { seesRows } from "./advice.ts";
 import { inlined } from "./inline.ts";
 
 const expressionsOf = (outputs: readonly Output[]) => outputs.map(({ expression }) => expression);
 
+/** What says these expressions in terms of a projection's input, if it is a projection and all can be said so. */
+function seenThrough(input: Relation, expressions: readonly Expression[]) {
+  if (input.kind !== "project") return undefined;
+  const meanings = new Map(expressions.map((expression) => [expression, inlined(expression, input.outputs)]));
+  if ([...meanings.values()].includes(undefined)) return undefined;
+  const say = (expression: Expression) => meanings.get(expression)!;
+  return {
+    input: input.input,
+    say,
+    sayAll: (outputs: readonly Output[]) =>
+      outputs.map((output) => ({ ...output, expression: say(output.expression) })),
+  };
+}
+
 function projection(input: Relation, outputs: readonly Output[]): Relation {
-  if (input.kind !== "project") return { kind: "project", input, outputs };
-  const merged = outputs.map(({ field, expression }) => ({ field, expression: inlined(expression, input.outputs) }));
-  const isWhole = (output: { expression?: Expression }): output is Output => output.expression !== undefined;
-  return merged.every(isWhole) ? { ...input, outputs: merged as Output[] } : { kind: "project", input, outputs };
+  const below = seenThrough(input, expressionsOf(outputs));
+  return below
+    ? { kind: "project", input: below.input, outputs: below.sayAll(outputs) }
+    : { kind: "project", input, outputs };
+}
+
+function pruneGroup(group: RelationOf<"group">): Relation {
+  const read = [...expressionsOf(group.keys), ...group.aggregations.flatMap(({ operands }) => operands)];
+  const input = prune(group.input, fieldsIn(read));
+  const below = seenThrough(input, read);
+  if (!below) return { ...group, input };
+  const aggregations = group.aggregations.map((aggregation) => ({
+    ...aggregation,
+    operands: aggregation.operands.map(below.say),
+  }));
+  return { ...group, input: below.input, keys: below.sayAll(group.keys), aggregations };
 }
 
 function pruneJoin(join: Join, needed: readonly Field[]): Relation {
@@ -36,11 +71,8 @@ export function prune(relation: Relation, needed: readonly Field[] = fieldsOf(re
       return { ...relation, input: prune(relation.input, [...needed, ...fieldsIn(relation.conjuncts)]) };
     case "join":
       return pruneJoin(relation, [...needed, ...fieldsIn(relation.conjuncts)]);
-    case "group": {
-      const aggregations = relation.aggregations.filter(isNeeded);
-      const read = fieldsIn([...expressionsOf(relation.keys), ...aggregations.flatMap(({ operands }) => operands)]);
-      return { ...relation, aggregations, input: prune(relation.input, read) };
-    }
+    case "group":
+      return pruneGroup({ ...relation, aggregations: relation.aggregations.filter(isNeeded) });
     case "union": {
       const fields = relation.fields.filter((field) => needed.includes(field));
       return { ...relation, fields, inputs: relation.inputs.map((input) => prune(input, fields)) };

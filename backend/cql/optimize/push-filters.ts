@@ -4,7 +4,7 @@ import { isForm, isTimed, readsOnly, routineOf, type Expression, type Field } fr
 import { conjunctsOf } from "../plan/fold.ts";
 import { fieldsOf, filtered, withInputs, type Join, type Relation } from "../plan/relation.ts";
 import { seesRows, type Advice } from "./advice.ts";
-import { inlined } from "./inline.ts";
+import { inlined, unwrapped } from "./inline.ts";
 import { planJoins } from "./join-order.ts";
 
 /** Whether it is null when all these fields are. */
@@ -22,7 +22,7 @@ function split(conjuncts: readonly Expression[], test: (conjunct: Expression) =>
 }
 
 function pushIntoJoin(join: Join, conjuncts: readonly Expression[], advice: Advice): Relation {
-  const push = (relation: Relation, pushed: readonly Expression[]) => pushFilters(relation, advice, pushed);
+  const push = (relation: Relation, pushed: readonly Expression[]) => pushFilters(unwrapped(relation), advice, pushed);
   if (join.how === "inner") return planJoins(join, conjuncts, advice, push);
   const [leftFields, rightFields] = [fieldsOf(join.left), fieldsOf(join.right)];
   const demanding = join.how === "left" && conjuncts.find((conjunct) => needs(conjunct, rightFields));

@@ -131,3 +131,9 @@ export function tokenize(text: string): IToken[] {
   const { offset, line = 1, column = 1 } = errors[0];
   throw strayCharacter(String.fromCodePoint(text.codePointAt(offset)!), { line, column });
 }
+
+/** Whether a function of this name could not be called. */
+export function isReserved(word: string): boolean {
+  const type = WORDS.get(word.toLowerCase());
+  return !!type && (type === K.CAST || type.CATEGORIES![0] === AnyWord);
+}
