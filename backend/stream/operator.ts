@@ -35,4 +35,8 @@ export interface Operator<In, Out> {
   readonly size?: number;
   /** The output's rows that end at the CTI or later, from which a new reader can take up. */
   contents?(): Row<Out>[];
+  /** What it has learned as it ran, for people. */
+  detail?(): string;
+  /** How often its input broke a promise that it relies on. After that, its output is only approximate. */
+  readonly violations?: number;
 }

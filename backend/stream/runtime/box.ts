@@ -29,6 +29,8 @@ export interface Box<Payload> {
   match?: Match<Payload>;
   /** One change may give very many, so it is fed a few at a time. */
   multiplies?: boolean;
+  /** For `lastRows`: lets windows of any length share one store. `partition` is the signature of `keyOf`. */
+  rows?: { count: number; partition: string; keyOf?: (payload: Payload) => Key };
 }
 
 export type Plan<Payload> = Scan | Box<Payload>;

@@ -1,8 +1,9 @@
 import { isScan } from "./box.ts";
+import type { Memory } from "./memory.ts";
 import type { Network } from "./network.ts";
 import { Query } from "./query.ts";
 import type { RunningBox } from "./running-box.ts";
-import type { Budgets, PolicyName, Priority, QosGraph } from "./settings.ts";
+import { DEFAULT_LEAST_RATE, type Budgets, type PolicyName, type Priority, type QosGraph } from "./settings.ts";
 import type { Step } from "./step.ts";
 
 export interface BoxDescription {
@@ -69,6 +70,8 @@ export interface Description {
   memoryBytes: number;
   queueBytes: number;
   diskBytes: number;
+  /** Why queues could not be written to disk, if they could not. */
+  diskTrouble?: string;
   boxes: BoxDescription[];
   arrows: ArrowDescription[];
   queries: QueryDescription[];
@@ -77,42 +80,44 @@ export interface Description {
 /** What the optimizer may go by. */
 export interface Measured {
   /** By signature, with the cost in microseconds a row. */
-  boxes: Map<string, { cost: number; selectivity: number; rows: number }>;
+  boxes: Map<string, { cost: number; selectivity: number; rows: number; detail?: string }>;
   /** Changes a second on the live feed, by source. */
   rates: Map<string, number>;
 }
 
-const BYTES_A_ROW = 256;
-
 /** Tells what the network is doing. */
 export class Describer<Payload> {
   readonly #network: Network<Payload>;
+  readonly #memory: Memory<Payload>;
   readonly #ids = new WeakMap<Step<Payload>, string>();
   #named = 0;
 
-  constructor(network: Network<Payload>) {
+  constructor(network: Network<Payload>, memory: Memory<Payload>) {
+    this.#memory = memory;
     this.#network = network;
   }
 
   boxes(now: number): BoxDescription[] {
     return [...this.#network.served].map(([step, queries]) => {
       const { profile, size, queuedRows } = step;
-      const inMemory = step.inlets.reduce((rows, { queue }) => rows + queue.rowsInMemory, 0);
+      const { gates, operator } = step as Partial<RunningBox<Payload>>;
+      const detail = operator?.detail?.();
       return {
         id: this.#idOf(step),
         ...nameOf(step),
         queries: [...queries].map(({ id }) => id),
         queued: queuedRows,
-        spilled: queuedRows - inMemory,
+        spilled: step.inlets.reduce((rows, { queue }) => rows + queue.spilledRows, 0),
         size,
-        memoryBytes: (size + inMemory) * BYTES_A_ROW,
+        memoryBytes: Math.round(this.#memory.bytesOfStep(step)),
         rowsIn: profile.rowsIn.total,
         rowsOut: profile.rowsOut,
         rowsPerSecond: profile.rowsIn.perSecond(now),
         costUs: profile.costMs * 1000,
         selectivity: profile.selectivity,
         latencyMs: profile.latencyMs,
-        rate: 1,
+        rate: Math.min(1, ...(gates ?? []).map(({ rate }) => rate)),
+        ...(detail !== undefined && { detail }),
       };
     });
   }
@@ -126,24 +131,31 @@ export class Describer<Payload> {
   }
 
   query(query: Query<Payload>, budgets: Budgets, now: number): QueryDescription {
-    const { priority = "normal", approximate = false, leastRate = 0.1, budgetMb = budgets.queryMb } = query.settings;
-    const shared = (amountOf: (step: Step<Payload>) => number) =>
-      query.lineage.reduce((sum, step) => sum + amountOf(step) / this.#network.queriesOf(step).size, 0);
+    const {
+      priority = "normal",
+      approximate = false,
+      leastRate = DEFAULT_LEAST_RATE,
+      budgetMb = budgets.queryMb,
+    } = query.settings;
+    const busyMs = query.lineage.reduce(
+      (sum, step) => sum + step.profile.busyMs.perSecond(now) / this.#network.queriesOf(step).size,
+      0,
+    );
     return {
       id: query.id,
       box: this.#idOf(query),
       state: query.feed !== undefined ? "replaying" : query.openedAt === undefined ? "seeding" : "live",
       settings: { priority, qos: query.demand.graph, approximate, leastRate, budgetMb },
       queued: query.lineage.reduce((rows, step) => rows + step.queuedRows, 0),
-      memoryBytes: Math.round(shared((step) => step.size + step.queuedRows) * BYTES_A_ROW),
-      load: shared(({ profile }) => profile.busyMs.perSecond(now)) / 1000,
+      memoryBytes: Math.round(this.#memory.bytesOfQuery(query)),
+      load: busyMs / 1000,
       rowsPerSecond: query.profile.rowsIn.perSecond(now),
       latencyMs: query.profile.latencyMs,
-      lagMs: now - (query.pending?.at ?? now),
+      lagMs: query.lagMs(now),
       utility: query.utility,
-      rate: 1,
-      approximate: false,
-      violations: 0,
+      rate: query.rate,
+      approximate: query.isApproximate,
+      violations: query.violations,
     };
   }
 
@@ -151,12 +163,13 @@ export class Describer<Payload> {
   measured(): Measured["boxes"] {
     const boxes: Measured["boxes"] = new Map();
     for (const step of this.#network.served.keys()) {
-      const { box, profile, inlets } = step as RunningBox<Payload>;
+      const { box, profile, inlets, operator } = step as RunningBox<Payload>;
       const rows = profile.rowsIn.total;
       if (!box || rows <= (boxes.get(box.signature)?.rows ?? 0)) continue;
       // Rows that an index kept away would have been turned down.
       const share = inlets.find(({ match }) => match)?.share ?? 1;
-      boxes.set(box.signature, { cost: profile.costMs * 1000, selectivity: profile.selectivity * share, rows });
+      const [cost, selectivity] = [profile.costMs * 1000, profile.selectivity * share];
+      boxes.set(box.signature, { cost, selectivity, rows, detail: operator.detail?.() });
     }
     return boxes;
   }

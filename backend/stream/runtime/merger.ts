@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import type { Row } from "../events.ts";
+import type { SharedRows } from "../operators/shared-rows.ts";
 import { isScan, sourcesOf, type Match, type Plan } from "./box.ts";
 import type { Network } from "./network.ts";
 import type { Query } from "./query.ts";
 import type { Stamp } from "./queue.ts";
 import { insertsOf, RunningBox } from "./running-box.ts";
 import { Arrow, type Floor, type Step } from "./step.ts";
+import { isStore } from "./window-stores.ts";
 
 /** The live feed's sources, as of its last epoch. */
 export interface LiveSources<Payload> {
@@ -93,6 +95,25 @@ export class Merger<Payload> {
       query.liveAfter = tick;
       query.feed = undefined;
     });
+    for (const box of query.boxes) if (!box.dropped && isStore(box.plan)) this.#uniteStores(box, tick);
+  }
+
+  /** A store that had to be filled from history, or the one that was running, takes over the other's windows. */
+  #uniteStores(store: RunningBox<Payload>, tick: number): void {
+    const rival = this.#offered(store.plan).find((box) => box !== store && box.inputs[0] === store.inputs[0]);
+    if (!rival || !store.isExact) return;
+    const serves = (box: RunningBox<Payload>, other: RunningBox<Payload>) =>
+      Math.max(...(other.readers.keys() as number[])) <= keptBy(box);
+    const [kept, retired] = serves(rival, store) ? [rival, store] : [store, rival];
+    if (!serves(kept, retired)) return;
+    const queries = [...this.#network.queriesOf(retired)];
+    this.#network.withdraw(retired);
+    for (const arrow of [...retired.readers.all].filter(({ until }) => until === Infinity)) {
+      this.#network.closeAfter(arrow, tick);
+      follow(kept, arrow.to, 0).after = tick;
+      (arrow.to as RunningBox<Payload>).inputs = [kept];
+    }
+    for (const query of queries) this.#network.trace(query);
   }
 
   /** Leaves nothing behind if a box cannot be made, or a source not read. */
@@ -168,7 +189,7 @@ export class Merger<Payload> {
   }
 
   #passing(from: Step<Payload> | undefined, to: Step<Payload>, input: number, stamp: Stamp): Arrow<Payload> {
-    const arrow = new Arrow(from, to, input);
+    const arrow = new Arrow(from, to, input, from instanceof RunningBox && from.stateful ? matchOf(to) : undefined);
     this.#network.closeAfter(arrow, stamp.tick);
     return arrow;
   }
@@ -181,7 +202,7 @@ export class Merger<Payload> {
   /** A running box whose contents are right from the live CTI on. */
   #seedable(plan: Plan<Payload>): RunningBox<Payload> | undefined {
     return this.#offered(plan).find(
-      (box) => box.stateful && "contents" in box.operator && this.#shortfall(box) <= SEED_REACH_MS,
+      (box) => box.canSnapshot && isDeepEnough(box, plan) && this.#shortfall(box) <= SEED_REACH_MS,
     );
   }
 
@@ -198,7 +219,7 @@ export class Merger<Payload> {
   }
 
   #offered(plan: Plan<Payload>): RunningBox<Payload>[] {
-    return this.#network.offered(this.#keyOf(plan));
+    return this.#network.offered(this.#keyOf(plan)).filter(({ isExact }) => isExact);
   }
 
   /** How far the plan looks back from the nearest contents. */
@@ -236,6 +257,14 @@ export class Merger<Payload> {
     }
     return key;
   }
+}
+
+function keptBy<Payload>(store: RunningBox<Payload>): number {
+  return (store.operator as SharedRows<Payload>).keeps;
+}
+
+function isDeepEnough<Payload>(box: RunningBox<Payload>, plan: Plan<Payload>): boolean {
+  return !isStore(plan) || plan.depth <= keptBy(box);
 }
 
 function matchOf<Payload>(step: Step<Payload>): Match<Payload> | undefined {

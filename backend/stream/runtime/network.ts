@@ -37,6 +37,16 @@ export class Network<Payload> {
     if (isScan(box.plan)) this.#sources.add(box.plan.source);
   }
 
+  withdraw(step: Step<Payload>): void {
+    const key = this.#keys.get(step);
+    if (key === undefined) return;
+    const boxes: Set<Step<Payload>> = this.#offered.get(key)!;
+    if (boxes.delete(step) && boxes.size === 0) this.#offered.delete(key);
+    this.#keys.delete(step);
+    const { plan } = step as RunningBox<Payload>;
+    if (isScan(plan)) this.#sources.delete(plan.source);
+  }
+
   /** Has the arrow taken away once it has carried `tick`, and with it the steps that only fed it. */
   closeAfter(arrow: Arrow<Payload>, tick: number): void {
     arrow.until = tick;
@@ -88,14 +98,7 @@ export class Network<Payload> {
   dropIfUnused(step: Step<Payload>): void {
     if (this.queriesOf(step).size > 0) return;
     this.served.delete(step);
-    const key = this.#keys.get(step);
-    if (key !== undefined) {
-      const boxes: Set<Step<Payload>> = this.#offered.get(key)!;
-      if (boxes.delete(step) && boxes.size === 0) this.#offered.delete(key);
-      this.#keys.delete(step);
-      const { plan } = step as RunningBox<Payload>;
-      if (isScan(plan)) this.#sources.delete(plan.source);
-    }
+    this.withdraw(step);
     for (const upstream of step.lineage) upstream.forget(step);
     step.drop();
   }

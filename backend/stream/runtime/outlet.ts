@@ -1,4 +1,5 @@
 import type { Change } from "../events.ts";
+import { NetChanges } from "./net-changes.ts";
 import type { Stamp } from "./queue.ts";
 import { Step, TURN_ROWS, type Floor, type Turn } from "./step.ts";
 
@@ -34,6 +35,9 @@ export abstract class Outlet<Payload> extends Step<Payload> {
   readonly sink: Sink<Payload>;
   /** When it made its first delivery. */
   openedAt: number | undefined;
+  /** A large epoch that takes rows back is summed up as it comes, and does not wait in the queue. */
+  #net: NetChanges<Payload> | undefined;
+  #netted: Stamp | undefined;
 
   constructor(floor: Floor<Payload>, sink: Sink<Payload>) {
     super(floor);
@@ -41,17 +45,33 @@ export abstract class Outlet<Payload> extends Step<Payload> {
   }
 
   get size(): number {
-    return this.sink.size;
+    return this.sink.size + (this.#net?.size ?? 0);
+  }
+
+  /** Whether it has rows to add to the net changes. */
+  protected get isNetting(): boolean {
+    return this.#net !== undefined && this.inlets.some(({ queue }) => queue.first && queue.first === this.oldest);
   }
 
   protected get gathers(): number {
-    return Infinity;
+    return this.isNetting ? 0 : Infinity;
+  }
+
+  protected override notice(changes: readonly Change<Payload>[]): void {
+    if (this.#net || this.queuedRows < TURN_ROWS) return;
+    if (changes.some(({ kind }) => kind === "retract")) this.#net = new NetChanges();
+  }
+
+  protected override findOldest(): Stamp | undefined {
+    return this.#netted ?? super.findOldest();
   }
 
   protected abstract mark(delivery: Delivery<Payload>, latencyMs: number): void;
 
   protected work(first: Stamp, turn: Turn): void {
-    const parts: (readonly Change<Payload>[])[] = [];
+    if (this.isNetting) return this.#addToNet(first, turn);
+    const parts: (readonly Change<Payload>[])[] = this.#net ? [this.#net.changes] : [];
+    this.#net = this.#netted = undefined;
     let rows = 0;
     let epoch: number;
     do {
@@ -70,8 +90,20 @@ export abstract class Outlet<Payload> extends Step<Payload> {
     turn.rowsIn += rows;
     turn.rowsOut += rows;
     this.openedAt ??= turn.now;
-    const delivery = { changes: parts.length === 1 ? parts[0] : parts.flat(), cti: this.cti, epoch };
+    const delivery = {
+      changes: parts.length === 1 ? parts[0] : ([] as Change<Payload>[]).concat(...parts),
+      cti: this.cti,
+      epoch,
+    };
     this.mark(delivery, turn.now - first.at);
     this.sink.deliver(delivery);
+  }
+
+  #addToNet(stamp: Stamp, turn: Turn): void {
+    const { changes, cti = -Infinity } = this.inlets.find(({ queue }) => queue.first === stamp)!.queue.take(512);
+    for (const change of changes) this.#net!.add(change);
+    this.#netted = stamp;
+    this.cti = Math.max(this.cti, cti);
+    turn.rowsIn += changes.length;
   }
 }

@@ -1,9 +1,9 @@
-import type { Plan } from "./box.ts";
+import { lookBackOf, type Plan } from "./box.ts";
 import { Outlet, type Delivery, type Sink } from "./outlet.ts";
 import { Demand } from "./qos.ts";
 import type { Stamp } from "./queue.ts";
-import type { RunningBox } from "./running-box.ts";
-import type { QuerySettings } from "./settings.ts";
+import { RunningBox } from "./running-box.ts";
+import { DEFAULT_LEAST_RATE, type QuerySettings } from "./settings.ts";
 import type { Floor } from "./step.ts";
 
 /** A plan with its sink. It is the last step of its own lineage. */
@@ -23,6 +23,14 @@ export class Query<Payload> extends Outlet<Payload> {
   doneUpTo = -1;
   /** What its recent deliveries were worth. */
   utility = 1;
+  /** The shares of its input that it is to keep, for want of time and of memory. */
+  cpuRate = 1;
+  memoryRate = 1;
+  /** The share that it does keep, which is more if others need the same boxes. */
+  rate = 1;
+  unauditedBytes = 0;
+  readonly #lookBackMs: number;
+  #deliveredCti = -Infinity;
 
   constructor(
     floor: Floor<Payload>,
@@ -38,6 +46,38 @@ export class Query<Payload> extends Outlet<Payload> {
     this.since = since;
     this.settings = settings;
     this.demand = new Demand(settings);
+    this.#lookBackMs = lookBackOf(plan);
+  }
+
+  get leastRate(): number {
+    return this.settings.approximate ? (this.settings.leastRate ?? DEFAULT_LEAST_RATE) : 1;
+  }
+
+  get boxes(): RunningBox<Payload>[] {
+    return this.lineage.filter((step) => step instanceof RunningBox);
+  }
+
+  get violations(): number {
+    return this.boxes.reduce((count, { operator }) => count + (operator.violations ?? 0), 0);
+  }
+
+  get isApproximate(): boolean {
+    return this.rate < 1 || this.boxes.some((box) => box.operator.violations || !this.hasOutlived(box.lostUntil));
+  }
+
+  /** Whether retractions that will free memory are on their way. */
+  get isShrinking(): boolean {
+    return this.memoryRate < 1 && (this.isNetting || this.boxes.some(({ isEvicting }) => isEvicting));
+  }
+
+  /** Whether rows that were lost up to a time can no longer show in what it delivers. */
+  hasOutlived(lostUntil: number): boolean {
+    return lostUntil === -Infinity || this.#deliveredCti > lostUntil + this.#lookBackMs;
+  }
+
+  /** How long its oldest work has waited, leaving out the time that went into its start. */
+  lagMs(now: number): number {
+    return now - Math.max(this.pending?.at ?? now, this.openedAt ?? -Infinity);
   }
 
   /** The oldest work that its sink has yet to see the effect of. */
@@ -49,6 +89,9 @@ export class Query<Payload> extends Outlet<Payload> {
 
   protected mark(delivery: Delivery<Payload>, latencyMs: number): void {
     this.doneUpTo = Math.max(this.doneUpTo, delivery.epoch);
+    if (this.rate < 1) delivery.rate = this.rate;
+    if (this.isApproximate) delivery.approximate = true;
+    this.#deliveredCti = delivery.cti;
     this.utility += (this.demand.utility(latencyMs) - this.utility) * 0.2;
   }
 }

@@ -1,5 +1,6 @@
 import type { Change } from "../events.ts";
 import { Ring } from "./ring.ts";
+import type { Spilled } from "./spill.ts";
 
 /** Marks all that follows from one epoch, or from the seeding of one query. */
 export interface Stamp {
@@ -14,28 +15,43 @@ export interface Stamp {
 
 /** Changes, and the CTI that follows them if there is a new one. */
 export interface Batch<Payload> {
-  stamp: Stamp;
   changes: readonly Change<Payload>[];
   cti: number | undefined;
 }
 
-/** Changes that lie on disk. Reading or discarding them frees their place. */
-export interface Spilled<Payload> {
-  read(): Change<Payload>[];
-  discard(): void;
+/** Changes that any number of queues can hold at the price of one, in memory or on disk. */
+export interface Parcel<Payload> {
+  readonly changes: readonly Change<Payload>[];
+  readonly shared: boolean;
+  holders: number;
+  copy: Spilled<Payload> | undefined;
+}
+
+/** No parcel is longer, so that writing one to disk or reading it back is a short job. */
+const PARCEL_ROWS = 1024;
+
+export function parcelsOf<Payload>(changes: readonly Change<Payload>[], shared = false): Parcel<Payload>[] {
+  if (changes.length <= PARCEL_ROWS) return [{ changes, shared, holders: 0, copy: undefined }];
+  return Array.from({ length: Math.ceil(changes.length / PARCEL_ROWS) }, (_, index) =>
+    parcelsOf(changes.slice(index * PARCEL_ROWS, (index + 1) * PARCEL_ROWS), shared),
+  ).flat();
 }
 
 /** Rows in memory, over all the queues of a runtime. */
-export interface QueueTotal {
-  rows: number;
+export class QueueTotal {
+  rows = 0;
+  /** Those in shared parcels, counted once, and counted for each holder. */
+  sharedRows = 0;
+  sharedHoldings = 0;
 }
 
-interface Entry<Payload> extends Batch<Payload> {
+/** It has either the parcel or its copy on disk. */
+interface Entry<Payload> {
+  stamp: Stamp;
+  cti: number | undefined;
+  parcel: Parcel<Payload> | undefined;
   spilled: Spilled<Payload> | undefined;
 }
-
-/** No entry is longer, so that writing one to disk or reading it back is a short job. */
-const ENTRY_ROWS = 1024;
 
 /** The batches that wait for a box, in order of tick. */
 export class Queue<Payload> {
@@ -45,8 +61,10 @@ export class Queue<Payload> {
   #taken = 0;
   /** The entries before this one have been offered to the disk. */
   #unspilled = 0;
+  #ownRows = 0;
+  #sharedRows = 0;
   rows = 0;
-  rowsInMemory = 0;
+  spilledRows = 0;
 
   constructor(total: QueueTotal) {
     this.#total = total;
@@ -64,79 +82,97 @@ export class Queue<Payload> {
     return this.#entries.at(this.#entries.length - 1)?.stamp;
   }
 
-  push(stamp: Stamp, changes: readonly Change<Payload>[], cti?: number): void {
-    let from = 0;
-    for (; changes.length - from > ENTRY_ROWS; from += ENTRY_ROWS) {
-      this.#entries.push({
-        stamp,
-        changes: changes.slice(from, from + ENTRY_ROWS),
-        cti: undefined,
-        spilled: undefined,
-      });
-    }
-    this.#entries.push({ stamp, changes: from === 0 ? changes : changes.slice(from), cti, spilled: undefined });
-    this.rows += changes.length;
-    this.#hold(changes.length);
+  /** Its part of the rows in memory. */
+  get chargedRows(): number {
+    const { sharedRows, sharedHoldings } = this.#total;
+    return this.#ownRows + (this.#sharedRows && (this.#sharedRows * sharedRows) / sharedHoldings);
+  }
+
+  get canSpill(): boolean {
+    return Math.max(this.#unspilled, 1) < this.#entries.length;
+  }
+
+  push(stamp: Stamp, parcel: Parcel<Payload>, cti?: number): void {
+    this.#entries.push({ stamp, cti, parcel, spilled: undefined });
+    this.rows += parcel.changes.length;
+    this.#hold(parcel, 1);
   }
 
   /** Takes up to `most` changes of the first tick, and stops at a CTI. */
   take(most: number): Batch<Payload> {
+    const stamp = this.first;
     const batch = this.#takeOfEntry(most);
-    if (batch.cti !== undefined || batch.changes.length >= most || this.first !== batch.stamp) return batch;
+    if (batch.cti !== undefined || batch.changes.length >= most || this.first !== stamp) return batch;
     const changes = [...batch.changes];
     let cti: number | undefined;
-    while (cti === undefined && changes.length < most && this.first === batch.stamp) {
+    while (cti === undefined && changes.length < most && this.first === stamp) {
       const next = this.#takeOfEntry(most - changes.length);
       changes.push(...next.changes);
       cti = next.cti;
     }
-    return { stamp: batch.stamp, changes, cti };
+    return { changes, cti };
   }
 
-  /** Moves about `rows` rows to disk, but never the first entry, which is needed next. Says how many went. */
-  spill(rows: number, write: (changes: readonly Change<Payload>[]) => Spilled<Payload> | undefined): number {
-    const before = this.rowsInMemory;
-    this.#unspilled = Math.max(this.#unspilled, 1);
-    for (; this.#unspilled < this.#entries.length && before - this.rowsInMemory < rows; this.#unspilled++) {
-      const entry = this.#entries.at(this.#unspilled)!;
-      if (entry.changes.length === 0) continue;
-      entry.spilled = write(entry.changes);
-      if (!entry.spilled) break;
-      this.#hold(-entry.changes.length);
-      entry.changes = [];
+  /** Moves the next entry to disk, but never the first, which is about to be needed. False if the disk refuses. */
+  spill(write: (changes: readonly Change<Payload>[]) => Spilled<Payload> | undefined): boolean {
+    const index = Math.max(this.#unspilled, 1);
+    const entry = this.#entries.at(index)!;
+    const parcel = entry.parcel!;
+    if (parcel.changes.length > 0) {
+      if (!parcel.copy?.holders) parcel.copy = write(parcel.changes);
+      if (!parcel.copy) return false;
+      parcel.copy.holders++;
+      [entry.spilled, entry.parcel] = [parcel.copy, undefined];
+      this.spilledRows += parcel.changes.length;
+      this.#hold(parcel, -1);
     }
-    return before - this.rowsInMemory;
+    this.#unspilled = index + 1;
+    return true;
   }
 
   clear(): void {
-    while (this.#entries.length > 0) this.#entries.shift()!.spilled?.discard();
-    this.#hold(-this.rowsInMemory);
-    this.rows = this.#taken = this.#unspilled = 0;
+    for (let entry; (entry = this.#entries.shift());) {
+      if (entry.parcel) this.#hold(entry.parcel, -1);
+      entry.spilled?.release();
+    }
+    this.rows = this.spilledRows = this.#taken = this.#unspilled = 0;
   }
 
   #takeOfEntry(most: number): Batch<Payload> {
     const entry = this.#entries.at(0)!;
-    if (entry.spilled) {
-      entry.changes = entry.spilled.read();
-      entry.spilled = undefined;
-      this.#hold(entry.changes.length);
-    }
+    const parcel = entry.parcel ?? this.#readBack(entry);
+    const { changes } = parcel;
     const from = this.#taken;
-    const to = Math.min(entry.changes.length, from + most);
+    const to = Math.min(changes.length, from + most);
     this.rows -= to - from;
-    this.#hold(from - to);
-    if (to < entry.changes.length) {
+    if (to < changes.length) {
       this.#taken = to;
-      return { stamp: entry.stamp, changes: entry.changes.slice(from, to), cti: undefined };
+      return { changes: changes.slice(from, to), cti: undefined };
     }
     this.#entries.shift();
+    this.#hold(parcel, -1);
     this.#taken = 0;
-    this.#unspilled--;
-    return from === 0 ? entry : { stamp: entry.stamp, changes: entry.changes.slice(from), cti: entry.cti };
+    this.#unspilled = Math.max(0, this.#unspilled - 1);
+    return { changes: from === 0 ? changes : changes.slice(from), cti: entry.cti };
   }
 
-  #hold(rows: number): void {
-    this.rowsInMemory += rows;
-    this.#total.rows += rows;
+  #readBack(entry: Entry<Payload>): Parcel<Payload> {
+    const [parcel] = parcelsOf(entry.spilled!.read());
+    entry.spilled!.release();
+    [entry.spilled, entry.parcel] = [undefined, parcel];
+    this.spilledRows -= parcel.changes.length;
+    this.#hold(parcel, 1);
+    return parcel;
+  }
+
+  #hold(parcel: Parcel<Payload>, change: 1 | -1): void {
+    const rows = parcel.changes.length * change;
+    parcel.holders += change;
+    const firstOrLast = parcel.holders === (change > 0 ? 1 : 0);
+    if (firstOrLast) this.#total.rows += rows;
+    if (!parcel.shared) return void (this.#ownRows += rows);
+    this.#sharedRows += rows;
+    this.#total.sharedHoldings += rows;
+    if (firstOrLast) this.#total.sharedRows += rows;
   }
 }

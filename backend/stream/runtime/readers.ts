@@ -1,6 +1,11 @@
-import type { Change } from "../events.ts";
+import type { Change, Row } from "../events.ts";
 import type { Key } from "../operator.ts";
 import type { Match } from "./box.ts";
+import type { RowMatch } from "./window-stores.ts";
+
+export function keysOfRow<Payload>(match: Match<Payload> | RowMatch<Payload>, row: Row<Payload>): readonly Key[] {
+  return "keysOfRow" in match ? match.keysOfRow(row) : match.keysOf(row.payload);
+}
 
 interface Index<Payload, Reader> {
   match: Match<Payload>;
@@ -16,6 +21,11 @@ export class Readers<Payload, Reader extends { readonly match: Match<Payload> | 
 
   get indexed(): boolean {
     return this.#indexes.size > 0;
+  }
+
+  /** The keys that someone matches on. */
+  keys(): Key[] {
+    return [...this.#indexes.values()].flatMap(({ byKey }) => [...byKey.keys()]);
   }
 
   add(reader: Reader): void {
@@ -50,7 +60,7 @@ export class Readers<Payload, Reader extends { readonly match: Match<Payload> | 
     for (const { match, byKey, readers } of this.#indexes.values()) {
       try {
         for (const change of changes) {
-          for (const key of match.keysOf(change.payload)) {
+          for (const key of keysOfRow(match, change)) {
             const concerned = byKey.get(key);
             if (!concerned) continue;
             for (const reader of concerned) {

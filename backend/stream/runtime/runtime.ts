@@ -1,6 +1,7 @@
 import type { Change, Row } from "../events.ts";
 import { isScan, sourcesOf, type Match, type Plan } from "./box.ts";
 import { Describer, type Description, type Measured } from "./description.ts";
+import { BYTES_A_ROW, Memory } from "./memory.ts";
 import { Merger, sourceKey } from "./merger.ts";
 import { Network } from "./network.ts";
 import type { Sink, Stop } from "./outlet.ts";
@@ -9,6 +10,7 @@ import { Demand } from "./qos.ts";
 import { Query } from "./query.ts";
 import type { Stamp } from "./queue.ts";
 import { RunningBox } from "./running-box.ts";
+import { Sampling } from "./sampling.ts";
 import { Scheduler } from "./scheduler.ts";
 import {
   changeBudgets,
@@ -19,14 +21,13 @@ import {
   type PolicyName,
   type QuerySettings,
 } from "./settings.ts";
+import { Shedder } from "./shedder.ts";
+import { Spill, type SpillOptions } from "./spill.ts";
 import type { Floor, Step } from "./step.ts";
+import { Warden } from "./warden.ts";
+import { withStores } from "./window-stores.ts";
 
-export interface SpillOptions<Payload> {
-  folder: string;
-  /** Default: `v8.serialize`, which keeps no classes. */
-  encode?(changes: readonly Change<Payload>[]): Uint8Array;
-  decode?(bytes: Buffer): Change<Payload>[];
-}
+export type { SpillOptions };
 
 export interface RuntimeOptions<Payload> extends Partial<Budgets> {
   /** Milliseconds that never go back. */
@@ -36,6 +37,8 @@ export interface RuntimeOptions<Payload> extends Partial<Budgets> {
   policy?: PolicyName;
   /** Without it, queues stay in memory. */
   spill?: SpillOptions<Payload>;
+  /** What a row is taken to weigh, in state, queues and sinks alike. */
+  bytesPerRow?: number;
 }
 
 export interface QueryOptions extends QuerySettings {
@@ -56,43 +59,62 @@ export interface Epoch<Payload> {
 
 /** How long one step may keep the others waiting. */
 const TURN_MS = 1;
+/** How often every query is looked at, for its lag, its memory and its rate. */
+const REVIEW_MS = 100;
 
 /** Runs many plans as one network, a little at a time. */
 export class Runtime<Payload> {
   readonly #options: RuntimeOptions<Payload>;
   readonly #floor: Floor<Payload>;
   readonly #network = new Network<Payload>();
-  readonly #describer = new Describer(this.#network);
+  readonly #sampling = new Sampling(this.#network);
+  readonly #shedder = new Shedder(this.#network);
+  readonly #memory: Memory<Payload>;
+  readonly #warden: Warden<Payload>;
+  readonly #describer: Describer<Payload>;
   readonly #scheduler: Scheduler<Payload>;
   readonly #queries = new Map<string, Query<Payload>>();
   readonly #privateFeeds = new Map<string, Set<Query<Payload>>>();
   readonly #ctis = new Map<string, number>();
   readonly #rates = new Map<string, Meter>();
-  #budgets: Budgets;
+  #reviewedAt: number;
+  /** Time without work since the last review, and when the present stretch of it began. */
+  #idleMs = 0;
+  #idleSince: number | undefined;
   #tick = 0;
   #epoch = -1;
 
   constructor(options: RuntimeOptions<Payload>) {
     this.#options = options;
-    this.#budgets = changeBudgets(DEFAULT_BUDGETS, options);
+    const now = () => options.now();
+    const { bytesPerRow = BYTES_A_ROW, spill } = options;
+    this.#reviewedAt = this.#idleSince = now();
     this.#scheduler = new Scheduler(checkPolicy(options.policy ?? "qos"));
+    this.#memory = new Memory(this.#network, now, bytesPerRow, spill && new Spill(spill));
+    this.#describer = new Describer(this.#network, this.#memory);
+    this.#warden = new Warden(this.#network, this.#memory, changeBudgets(DEFAULT_BUDGETS, options), {
+      shrink: (query) => this.#shrink(query),
+      suspend: (query, message) => this.#stop([query], { kind: "suspended", message }),
+    });
     this.#floor = {
-      now: () => options.now(),
-      queued: { rows: 0 },
+      now,
+      queued: this.#memory.queued,
       wake: (step) => this.#scheduler.wake(step),
       fail: (step, error) => this.#fail([...this.#network.queriesOf(step)], error),
+      suspend: (step, message) => this.#stop([...this.#network.queriesOf(step)], { kind: "suspended", message }),
+      dropped: (step) => this.#memory.count(step),
     };
   }
 
   /** Whether `add` on the live feed can give the plan a right start from contents alone. */
   canSeed(plan: Plan<Payload>, since?: number): boolean {
-    return this.#merger(since).canSeed(plan);
+    return this.#merger(since).canSeed(withStores(plan));
   }
 
   /** Throws for bad settings. A plan that cannot be started is stopped through its sink, before this returns. */
   add(id: string, plan: Plan<Payload>, sink: Sink<Payload>, { feed, since, ...settings }: QueryOptions = {}): void {
     if (this.#queries.has(id)) throw new RangeError(`The query "${id}" is already running`);
-    const query = new Query(this.#floor, id, plan, sink, since, checkSettings(settings));
+    const query = new Query(this.#floor, id, withStores(plan), sink, since, checkSettings(settings));
     this.#queries.set(id, query);
     query.feed = feed;
     if (feed !== undefined) {
@@ -101,6 +123,7 @@ export class Runtime<Payload> {
     try {
       if (feed === undefined) this.#merger(since).addLive(query, this.#stamp(this.#epoch));
       else this.#merger(since).addPrivate(query);
+      if (query.settings.approximate) this.#sampling.apply([query]);
     } catch (error) {
       this.#fail([query], error);
     }
@@ -142,13 +165,19 @@ export class Runtime<Payload> {
   run(forMs: number): boolean {
     let now = this.#options.now();
     const deadline = now + forMs;
+    this.#idleMs += now - (this.#idleSince ?? now);
+    let more: boolean;
     do {
+      if (now - this.#reviewedAt >= REVIEW_MS) this.#review(now);
       const step = this.#scheduler.pick(now);
-      if (!step) break;
-      now = this.#takeTurn(step, now, Math.min(deadline, now + TURN_MS));
-    } while (now < deadline);
+      if (step) this.#takeTurn(step, now, Math.min(deadline, now + TURN_MS));
+      more = this.#warden.enforce(this.#queries, now) || !this.#scheduler.idle;
+      now = this.#options.now();
+    } while (more && now < deadline);
     this.#network.tidy();
-    return !this.#scheduler.idle;
+    more ||= !this.#scheduler.idle;
+    this.#idleSince = more ? undefined : now;
+    return more;
   }
 
   /**
@@ -194,7 +223,11 @@ export class Runtime<Payload> {
     if (!query) return;
     query.settings = changed;
     this.#network.setDemand(query, new Demand(changed));
+    query.memoryRate = Math.max(query.memoryRate, query.leastRate);
+    query.cpuRate = Math.max(query.cpuRate, query.leastRate / query.memoryRate);
+    this.#sampling.apply([query]);
     this.#scheduler.rerank();
+    this.#warden.review([query], this.#options.now());
   }
 
   setPolicy(policy: PolicyName): void {
@@ -202,21 +235,23 @@ export class Runtime<Payload> {
   }
 
   setBudgets(budgets: Partial<Budgets>): void {
-    this.#budgets = changeBudgets(this.#budgets, budgets);
+    this.#warden.budgets = changeBudgets(this.#warden.budgets, budgets);
   }
 
   describe(): Description {
     const now = this.#options.now();
-    const boxes = this.#describer.boxes(now);
+    const { budgets } = this.#warden;
+    const { spill } = this.#memory;
     return {
       policy: this.#scheduler.policy,
-      budgets: this.#budgets,
-      memoryBytes: boxes.reduce((bytes, box) => bytes + box.memoryBytes, 0),
-      queueBytes: this.#floor.queued.rows * 256,
-      diskBytes: 0,
-      boxes,
+      budgets,
+      memoryBytes: this.#memory.bytes,
+      queueBytes: this.#memory.queueBytes,
+      diskBytes: spill?.bytes ?? 0,
+      ...(spill?.trouble !== undefined && { diskTrouble: spill.trouble }),
+      boxes: this.#describer.boxes(now),
       arrows: this.#describer.arrows(),
-      queries: [...this.#queries.values()].map((query) => this.#describer.query(query, this.#budgets, now)),
+      queries: [...this.#queries.values()].map((query) => this.#describer.query(query, budgets, now)),
     };
   }
 
@@ -231,15 +266,30 @@ export class Runtime<Payload> {
     for (const id of [...this.#queries.keys()]) this.remove(id);
   }
 
-  #takeTurn(step: Step<Payload>, now: number, until: number): number {
+  #takeTurn(step: Step<Payload>, now: number, until: number): void {
     try {
-      return step.takeTurn(now, until).now;
+      this.#warden.afterTurn(step, step.takeTurn(now, until));
     } catch (error) {
       this.#floor.fail(step, error);
-      return this.#options.now();
     } finally {
       this.#scheduler.done(step);
     }
+  }
+
+  #review(now: number): void {
+    this.#warden.review([...this.#queries.values()], now);
+    const queries = [...this.#queries.values()];
+    this.#shedder.review(queries, now, now - this.#reviewedAt, this.#idleMs);
+    const gated = (query: Query<Payload>) => query.settings.approximate || query.boxes.some(({ gates }) => gates);
+    this.#sampling.apply(queries.filter(gated));
+    this.#reviewedAt = now;
+    this.#idleMs = 0;
+  }
+
+  #shrink(query: Query<Payload>): void {
+    this.#sampling.apply([query]);
+    const stamp = this.#stamp(query.feed === undefined ? this.#epoch : query.fedUpTo);
+    for (const box of query.boxes) if (box.stateful) box.evict(stamp);
   }
 
   #stamp(epoch: number): Stamp {
@@ -269,13 +319,14 @@ export class Runtime<Payload> {
 
   #fail(queries: Query<Payload>[], error: unknown): void {
     const message = error instanceof Error ? error.message : String(error);
-    for (const query of queries) this.#stop(query, { kind: "failed", message });
+    this.#stop(queries, { kind: "failed", message });
   }
 
-  #stop(query: Query<Payload>, reason: Stop): void {
-    if (this.#queries.get(query.id) !== query) return;
-    this.remove(query.id);
-    query.sink.stop(reason);
+  #stop(queries: Query<Payload>[], reason: Stop): void {
+    const running = queries.filter((query) => this.#queries.get(query.id) === query);
+    // All go before any sink is told, since a sink may add its query again, which must not find the same boxes.
+    for (const { id } of running) this.remove(id);
+    for (const { sink } of running) sink.stop(reason);
   }
 }
 

@@ -34,6 +34,8 @@ export interface Budgets {
 
 export const DEFAULT_BUDGETS: Budgets = { memoryMb: 1024, queryMb: 256, queueMb: 64, diskMb: 1024, lagMs: 120_000 };
 
+export const DEFAULT_LEAST_RATE = 0.1;
+
 const qosGraph = z
   .array(z.object({ latencyMs: z.number().min(0), utility: z.number().min(0).max(1) }))
   .min(1)

@@ -2,7 +2,7 @@ import type { Change } from "../events.ts";
 import type { Match } from "./box.ts";
 import { Profile } from "./profile.ts";
 import type { Demand } from "./qos.ts";
-import { Queue, type QueueTotal, type Stamp } from "./queue.ts";
+import { parcelsOf, Queue, type Parcel, type QueueTotal, type Stamp } from "./queue.ts";
 import { Readers } from "./readers.ts";
 
 /** What all the steps of a runtime stand on. */
@@ -11,7 +11,10 @@ export interface Floor<Payload> {
   readonly queued: QueueTotal;
   /** The step may have something to do. */
   wake(step: Step<Payload>): void;
+  /** Stop the queries that the step serves. */
   fail(step: Step<Payload>, error: unknown): void;
+  suspend(step: Step<Payload>, message: string): void;
+  dropped(step: Step<Payload>): void;
 }
 
 /** Carries rows to one input of a step. An input has two while its past comes by another way than its future. */
@@ -46,10 +49,16 @@ export class Arrow<Payload> {
   }
 
   send(stamp: Stamp, changes: readonly Change<Payload>[], cti?: number): void {
-    if (stamp.tick <= this.after || this.to.dropped) return;
-    this.queue.push(stamp, changes, cti);
-    this.#carried += changes.length;
-    this.to.arrived(stamp);
+    this.carry(stamp, parcelsOf(changes), cti);
+  }
+
+  carry(stamp: Stamp, parcels: readonly Parcel<Payload>[], cti: number | undefined): void {
+    if (stamp.tick <= this.after || stamp.tick > this.until || this.to.dropped) return;
+    for (const parcel of parcels) {
+      this.queue.push(stamp, parcel, parcel === parcels.at(-1) ? cti : undefined);
+      this.#carried += parcel.changes.length;
+      this.to.arrived(stamp, parcel.changes);
+    }
   }
 }
 
@@ -75,6 +84,9 @@ export abstract class Step<Payload> {
   /** Whether the scheduler has it among those that can run. */
   scheduled = false;
   dropped = false;
+  /** Its size as the runtime's total has it, and the rows that it has handled since its queries' budgets were checked. */
+  countedSize = 0;
+  unauditedRows = 0;
   #waiting: Set<Step<Payload>> | undefined;
 
   constructor(floor: Floor<Payload>) {
@@ -90,11 +102,15 @@ export abstract class Step<Payload> {
   /** Does a little of its oldest work, and counts the rows. */
   protected abstract work(stamp: Stamp, turn: Turn): void;
 
+  /** Is shown the changes that have just been queued. */
+  protected notice?(changes: readonly Change<Payload>[]): void;
+
   get queuedRows(): number {
     return this.inlets.reduce((rows, { queue }) => rows + queue.rows, 0);
   }
 
-  arrived(stamp: Stamp): void {
+  arrived(stamp: Stamp, changes: readonly Change<Payload>[]): void {
+    this.notice?.(changes);
     if (!this.oldest || stamp.tick < this.oldest.tick) this.oldest = stamp;
     this.floor.wake(this);
   }
@@ -127,7 +143,7 @@ export abstract class Step<Payload> {
     const first = this.oldest!;
     do {
       this.work(this.oldest!, turn);
-      this.oldest = this.findOldest();
+      this.oldest = this.dropped ? undefined : this.findOldest();
       turn.now = this.floor.now();
     } while (turn.now < until && turn.rowsOut < TURN_ROWS && this.canRun());
     this.profile.record(turn.rowsIn, turn.rowsOut, turn.now - start, turn.now - first.at, turn.now);
@@ -143,6 +159,7 @@ export abstract class Step<Payload> {
     }
     this.oldest = undefined;
     this.lineage = [];
+    this.floor.dropped(this);
     this.#release();
   }
 
@@ -163,7 +180,8 @@ export abstract class Step<Payload> {
   protected emit(stamp: Stamp, changes: readonly Change<Payload>[], cti: number | undefined): void {
     const { readers } = this;
     if (changes.length === 0 && cti === undefined) return;
-    for (const arrow of readers.unindexed) arrow.send(stamp, changes, cti);
+    const parcels = readers.unindexed.size > 0 ? parcelsOf(changes, readers.unindexed.size > 1) : [];
+    for (const arrow of readers.unindexed) arrow.carry(stamp, parcels, cti);
     if (!readers.indexed) return;
     const sorted = readers.sort(changes, ({ to }, error) => this.floor.fail(to, error));
     if (cti === undefined) for (const [arrow, own] of sorted) arrow.send(stamp, own);

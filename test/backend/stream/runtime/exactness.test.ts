@@ -2,8 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { HistoryTable } from "../../../../backend/stream/index.ts";
 import { POLICY_NAMES, PRIORITIES } from "../../../../backend/stream/runtime/settings.ts";
-import { evaluate, Result, World } from "./plans.ts";
-import { feed, instants, moves, plansOf, recipes, seed } from "./random-runs.ts";
+import { count, evaluate, Result, scan, tempFolder, union, World } from "./plans.ts";
+import { feed, instants, moves, plansOf, recipes, seed, WINDOWS } from "./random-runs.ts";
+
+const RUNS = Number(process.env.RUNS ?? 50);
 
 function tablesOf(epochs) {
   const changesOf = (source) => epochs.flatMap(({ changes }) => changes.get(source));
@@ -11,10 +13,9 @@ function tablesOf(epochs) {
 }
 
 /** Lives a random life, and holds every delivery to what the plan alone gives for the epochs that it claims. */
-function live(options, recipes, moves) {
+function live(options, plans, moves) {
   const world = new World({ tickMs: 0.3, ...options });
   const { runtime, log } = world;
-  const plans = plansOf(recipes);
   const queries = [];
   const seen = { shared: 0, wentLive: 0, spilled: 0 };
 
@@ -82,10 +83,10 @@ function live(options, recipes, moves) {
 
 const replay = { weight: 2, arbitrary: fc.record({ do: fc.constant("replay"), epochs: fc.nat(8) }) };
 
-function check(options, numRuns) {
+function check(options, numRuns, plans = recipes.map(plansOf)) {
   const seen = { shared: 0, wentLive: 0, spilled: 0 };
-  const exact = fc.property(recipes, moves(replay), (recipes, moves) => {
-    const life = live(options, recipes, [{ do: "feed", edits: [], advances: [0, 0] }, ...moves]);
+  const exact = fc.property(plans, moves(replay), (plans, moves) => {
+    const life = live(options, plans, [{ do: "feed", edits: [], advances: [0, 0] }, ...moves]);
     for (const name in seen) seen[name] += life[name];
   });
   fc.assert(exact, { seed: seed + POLICY_NAMES.indexOf(options.policy), numRuns, endOnFailure: true });
@@ -93,7 +94,17 @@ function check(options, numRuns) {
 }
 
 test.each(POLICY_NAMES)("under %s, sharing and going live leave every delivery exact and whole", (policy) => {
-  const { shared, wentLive } = check({ policy }, Number(process.env.RUNS ?? 50));
+  const { shared, wentLive } = check({ policy }, RUNS);
   expect(shared).toBeGreaterThan(0);
   expect(wentLive).toBeGreaterThan(0);
+});
+
+test("so does spilling every queue to disk", () => {
+  expect(check({ queueMb: 0, spill: { folder: tempFolder() } }, RUNS).spilled).toBeGreaterThan(0);
+});
+
+test("so do windows of rows that come and go over one store", () => {
+  const windows = WINDOWS.map((window) => window(scan("a")));
+  const plans = [...windows, ...windows.map(count), union(windows[0], windows[2])];
+  expect(check({}, RUNS * 2, fc.constant(plans)).shared).toBeGreaterThan(0);
 });

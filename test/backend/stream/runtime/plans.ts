@@ -1,7 +1,15 @@
 // Small plans over numbers, and a world to run them in.
+import { onTestFinished } from "vitest";
 import * as algebra from "../../../../backend/stream/index.ts";
 import { HistoryTable } from "../../../../backend/stream/index.ts";
 import { Runtime } from "../../../../backend/stream/runtime/runtime.ts";
+import { scratchFolder } from "../../../support/folders.ts";
+
+export function tempFolder() {
+  const { path, remove } = scratchFolder();
+  onTestFinished(remove);
+  return path;
+}
 
 export const scan = (source) => ({ source });
 
@@ -14,6 +22,12 @@ export const pass = (input, name, map = (value) => value) =>
 export const count = (input) => box("count", () => algebra.tally({ result: (rows) => rows }), [input]);
 export const range = (input, ms) => box(`range ${ms}`, () => algebra.range(ms), [input], { lookBackMs: ms });
 export const union = (left, right) => box("union", algebra.union, [left, right]);
+
+export function lastRows(input, count, by = 1) {
+  const keyOf = (value) => value % by;
+  const more = { lookBackMs: Infinity, rows: { count, partition: `% ${by}`, keyOf } };
+  return box(`rows ${count} by ${by}`, () => algebra.lastRows(count, keyOf), [input], more);
+}
 
 /** The values that leave `rest` when divided by `by`, found by an index. */
 export function remainder(input, by, rest) {
@@ -128,7 +142,7 @@ export const upTo = (length) => Array.from({ length }, (_, index) => index);
 /** What a plan gives when each operator is handed all its input at once. */
 export function evaluate(plan, tables) {
   if ("source" in plan) return tables.get(plan.source)?.rows ?? [];
-  const operator = (plan.alone ?? plan.make)();
+  const operator = plan.make();
   const inputs = plan.inputs.map((input) => evaluate(input, tables).map((row) => ({ kind: "insert", ...row })));
   return new HistoryTable().fold(inputs.flatMap((changes, input) => operator.apply(changes, input))).rows;
 }

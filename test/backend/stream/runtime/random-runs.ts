@@ -1,11 +1,13 @@
 // Random plans, and random lives for a runtime: epochs, queries that come and go, and work done in between.
 import fc from "fast-check";
 import * as algebra from "../../../../backend/stream/index.ts";
-import { box, count, join, pass, range, remainder, scan, union } from "./plans.ts";
+import { box, count, join, lastRows, pass, range, remainder, scan, union } from "./plans.ts";
 
 export const seed = Number(process.env.SEED ?? 1);
 
 const parity = (value) => [value % 2];
+const withoutContents = () => algebra.groupApply(() => 0, algebra.distinct);
+export const WINDOWS = [1, 2, 4].map((rows) => (input) => lastRows(input, rows, 2));
 const UNARY = [
   (input) => remainder(input, 2, 0),
   (input) => remainder(input, 2, 1),
@@ -15,11 +17,10 @@ const UNARY = [
   (input) => box("distinct", algebra.distinct, [input]),
   (input) => box("istream", algebra.istream, [input], { lookBackMs: 1 }),
   (input) => box("shift", () => algebra.shift(3), [input], { lookBackMs: 3 }),
-  (input) => box("rows 2", () => algebra.lastRows(2), [input], { lookBackMs: Infinity }),
-  (input) => box("opaque", () => algebra.groupApply(() => 0, algebra.distinct), [input]),
-].map((make, index, all) =>
-  index < all.length - 1 ? make : (input) => pass(make(input), "value", ({ value }) => value),
-);
+  (input) => box("rows alone", () => algebra.lastRows(2), [input], { lookBackMs: Infinity }),
+  (input) => pass(box("opaque", withoutContents, [input]), "value", ({ value }) => value),
+  ...WINDOWS,
+];
 const BINARY = [
   union,
   (left, right) => join(left, right, 3),
@@ -28,15 +29,15 @@ const BINARY = [
 ];
 
 /** Grows each plan from earlier ones, so that they overlap and have diamonds. */
-export function plansOf(recipes, unary = UNARY) {
+export function plansOf(recipes) {
   const plans = [scan("a"), scan("b")];
   const weights = [1, 1];
   for (const [kind, left, right] of recipes) {
     const inputs = [left % plans.length, right % plans.length];
-    const binary = BINARY[(kind % (unary.length + BINARY.length)) - unary.length];
+    const binary = BINARY[(kind % (UNARY.length + BINARY.length)) - UNARY.length];
     const weight = 1 + weights[inputs[0]] + (binary ? weights[inputs[1]] : 0);
     if (weight > 8) continue;
-    plans.push((binary ?? unary[kind % (unary.length + BINARY.length)])(...inputs.map((index) => plans[index])));
+    plans.push((binary ?? UNARY[kind % (UNARY.length + BINARY.length)])(...inputs.map((index) => plans[index])));
     weights.push(weight);
   }
   return plans;
