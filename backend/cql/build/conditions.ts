@@ -15,16 +15,19 @@ export function testOf(conjuncts: readonly Expression[], layout: readonly Field[
   };
 }
 
-function timesOfOne(conjunct: Expression, layout: readonly Field[]): (tuple: Tuple) => readonly Interval[] {
+/** Given a time, it is right only within that. */
+type Times = (tuple: Tuple, from?: number, to?: number) => readonly Interval[];
+
+function timesOfOne(conjunct: Expression, layout: readonly Field[]): Times {
   const negated = isForm(conjunct, "NOT");
   const call = (negated ? conjunct.operands[0] : conjunct) as Call;
   const nearness = routineOf(call)!.nearness!;
   const operands = call.operands.map((operand) => evaluatorOf(operand, layout));
-  return (tuple) => {
+  return (tuple, from = -Infinity, to = Infinity) => {
     const values = valuesOf(operands, tuple);
     // With a null it is unknown, and so is its negation.
     if (!values) return [];
-    const intervals = nearness.during(...values);
+    const intervals = nearness.moving?.between(from, to, ...values) ?? nearness.during(...values);
     return negated ? gaps(intervals) : intervals;
   };
 }
@@ -36,11 +39,9 @@ function overlaps(some: readonly Interval[], others: readonly Interval[]): Inter
 }
 
 /** When all hold, for conjuncts that are timed. */
-export function timesOf(
-  conjuncts: readonly Expression[],
-  layout: readonly Field[],
-): (tuple: Tuple) => readonly Interval[] {
+export function timesOf(conjuncts: readonly Expression[], layout: readonly Field[]): Times {
   const parts = conjuncts.map((conjunct) => timesOfOne(conjunct, layout));
   if (parts.length === 1) return parts[0];
-  return (tuple) => parts.reduce((times, part) => (times.length > 0 ? overlaps(times, part(tuple)) : times), ALWAYS);
+  return (tuple, from, to) =>
+    parts.reduce((times, part) => (times.length > 0 ? overlaps(times, part(tuple, from, to)) : times), ALWAYS);
 }

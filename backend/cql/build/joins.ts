@@ -30,9 +30,9 @@ function storedJoins(left: Built, right: Built, conjuncts: readonly Expression[]
     const pair = [...one, ...other];
     return test(pair) ? pair : undefined;
   };
-  const when = (one: Tuple, other: Tuple) => {
+  const when = (one: Tuple, other: Tuple, from: number, to: number) => {
     const pair = combine(one, other);
-    return pair !== undefined && (pairing.timed.length === 0 || times(pair));
+    return pair !== undefined && (pairing.timed.length === 0 || times(pair, from, to));
   };
   const existence = (anti: boolean) =>
     boxOver([left, right], {
@@ -40,7 +40,12 @@ function storedJoins(left: Built, right: Built, conjuncts: readonly Expression[]
       label,
       signature,
       multiplies: pairing.by !== "value",
-      make: () => semiJoin({ ...keys, anti, when: pairing.plain.length + pairing.timed.length > 0 ? when : undefined }),
+      make: () =>
+        semiJoin({
+          ...(pairing.stays ?? keys),
+          anti,
+          when: pairing.plain.length + pairing.timed.length > 0 ? when : undefined,
+        }),
     });
   return {
     inner() {

@@ -1,15 +1,18 @@
 /** Divides a join's conditions into the keys that find candidates, and the tests that are left. */
-import type { Key } from "../../stream/operator.ts";
+import type { Key, Stays } from "../../stream/index.ts";
 import type { Tuple } from "../catalog.ts";
 import { signatureOf } from "../plan/describe.ts";
 import { evaluatorOf, tupleMakerOf } from "../plan/evaluate.ts";
 import { isForm, isTimed, type Call, type Expression, type Field } from "../plan/expression.ts";
 import { isIndexedNearness, keyingByPlace, keyingByValue, leftOperandOf, type Keying } from "../plan/indexes.ts";
 import { keyOfTuple, keyOfValue } from "../plan/values.ts";
+import { staysFor } from "./moving.ts";
 
 export interface Pairing {
   left: Keying;
   right: Keying;
+  /** A finer index, which a semi-join can use instead of the keys. */
+  stays?: Stays<Tuple, Tuple>;
   by: "value" | "place" | "nothing";
   plain: Expression[];
   timed: Expression[];
@@ -75,6 +78,7 @@ export function pairingOf(conjuncts: readonly Expression[], left: readonly Field
   return {
     left: keying("left", left),
     right: keying("right", right),
+    stays: near && staysFor(near.call, near.leftOperand, left, right),
     by: near ? "place" : equalities.length > 0 || mayBe ? "value" : "nothing",
     plain: rest.filter((conjunct) => !isTimed(conjunct)),
     timed: rest.filter(isTimed),
