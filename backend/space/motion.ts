@@ -20,8 +20,8 @@ export class PlannedMotion implements Motion {
     this.#lines = SegmentLines.of(network);
   }
 
-  pieces(from?: number): Pieces {
-    return new Pieces(this.plan, this.#lines, from);
+  pieces(from = -Infinity, reused = new Pieces()): Pieces {
+    return reused.open(this.plan, this.#lines, from);
   }
 
   /** Whether the time is in a gap of the plan, when nobody knows where the vehicle was. */

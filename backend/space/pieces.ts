@@ -17,6 +17,7 @@ export function entryAfter(plan: Plan, time: number): number {
  * for some time, and a gap in the plan has none. The fields describe the piece that `next` has come to.
  */
 export class Pieces {
+  // Fractions to begin with, so that the engine lays these fields out for fractions once and for all.
   start = 0.5;
   end = 0.5;
   segment = OFF_ROAD;
@@ -28,25 +29,28 @@ export class Pieces {
   lonPerMs = 0.5;
   latPerMs = 0.5;
 
-  readonly #plan: Plan;
-  readonly #lines: SegmentLines;
-  readonly #from: number;
-  #entry: number;
+  #plan!: Plan;
+  #lines!: SegmentLines;
+  #from = 0.5;
+  #entry = 0;
   #cut = 0;
   #corners: readonly number[] = [];
   /** The cell of the corner that the vehicle is making for. */
   #corner = 0;
   #enterAt = 0.5;
-  #exitAt = -Infinity;
+  #exitAt = 0.5;
   #fromM = 0.5;
   #toM = 0.5;
 
-  /** Pieces that are over by `from` are left out. */
-  constructor(plan: Plan, lines: SegmentLines, from = -Infinity) {
+  /** Goes to just before the first piece of a plan that ends after `from`. */
+  open(plan: Plan, lines: SegmentLines, from: number): this {
     this.#plan = plan;
     this.#lines = lines;
     this.#from = from;
     this.#entry = entryAfter(plan, from) - 1;
+    this.#cut = 0;
+    this.#exitAt = -Infinity;
+    return this;
   }
 
   next(): boolean {

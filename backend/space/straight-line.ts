@@ -3,9 +3,12 @@ import { METRES_PER_DEGREE, wrapDegrees } from "../../routing/graph/geo.ts";
 import type { Interval } from "../stream/operator.ts";
 import { eastScaleAt, inDisc, TOUCH_M, type Shares } from "./crossings.ts";
 import type { PlannedMotion } from "./motion.ts";
-import { together } from "./pieces.ts";
+import { Pieces, together } from "./pieces.ts";
 import type { Cut, Shape } from "./shape.ts";
 import { Spells } from "./spells.ts";
+
+/** A join asks about a few seconds at a time, and making these anew would cost more than the sums. */
+const [FIRST, SECOND] = [new Pieces(), new Pieces()];
 
 /** The answer is right from `since` until `until`, short of the last millisecond at either end. */
 export function whenNearEachOther(
@@ -19,7 +22,9 @@ export function whenNearEachOther(
   const to = Math.min(until, one.plan.arriveAt, other.plan.arriveAt);
   if (from >= to) return [];
   const radiusM = Math.max(metres, TOUCH_M);
-  const [a, b, spells] = [one.pieces(from), other.pieces(from), new Spells()];
+  const a = one.pieces(from, FIRST);
+  const b = other.pieces(from, SECOND);
+  const spells = new Spells();
   together(a, b, to, (start, end) => {
     const ms = end - start;
     const y = (a.latAt(start) - b.latAt(start)) * METRES_PER_DEGREE;
