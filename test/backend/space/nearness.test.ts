@@ -197,7 +197,7 @@ describe.each(Object.entries(boroughs))("in %s", (_, borough) => {
       const keys = new Set(keysOf(0, values[0], values.slice(2)));
       expect(keysOf(1, values[1], values.slice(2)).some((key) => keys.has(key))).toBe(true);
     }
-    const holds = (...parts) => fc.assert(fc.property(...parts), { numRuns: Number(process.env.RUNS ?? 40) });
+    const holds = (...parts) => fc.assert(fc.property(...parts), { numRuns: 40 });
 
     test("two vehicles are near when samples say so", () => {
       holds(motions, motions, radii, (one, other, metres) =>
