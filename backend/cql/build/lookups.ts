@@ -59,7 +59,7 @@ export function lookups(
 
   function existence(anti: boolean): Built {
     const times = timesOf(pairing.timed, layout);
-    const matched = (tuple: Tuple) => merged(pairsOf(tuple).flatMap(times));
+    const matched = (tuple: Tuple) => merged(pairsOf(tuple).flatMap((pair) => times(pair)));
     const make = () =>
       pairing.timed.length > 0
         ? during((tuple: Tuple) => (anti ? gaps(matched(tuple)) : matched(tuple)))
