@@ -16,6 +16,8 @@ export interface ServeOptions extends MapOptions {
   clock?: number;
   graceS: number;
   declaredShare?: number;
+  extensions?: string;
+  queryMemoryMb?: number;
   demo: boolean;
   databaseUrl?: string;
 }
@@ -55,6 +57,12 @@ export function addServeOptions(command: Command): Command {
         "the share of all vehicles that declare their trips (default: as last set, or 1)",
         Share,
       ),
+    )
+    .addOption(
+      flag("--extensions <file>", "a JavaScript module of functions, aggregates and operators for queries", Path),
+    )
+    .addOption(
+      flag("--query-memory-mb <number>", "what all queries together may hold (default: 1024)", wholeNumber(1_000_000)),
     )
     .option(
       "--demo",

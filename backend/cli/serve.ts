@@ -5,8 +5,10 @@ import { pino, type Logger } from "pino";
 import { PlaceFinder } from "../places/place-finder.ts";
 import { writeTime } from "../protocol/values.ts";
 import { createApp } from "../server/app.ts";
+import { catalogEndpoints } from "../server/catalog-endpoints.ts";
 import { phoneEndpoints } from "../server/phone-endpoints.ts";
 import { placeEndpoints } from "../server/place-endpoints.ts";
+import { queryEndpoints } from "../server/query-endpoints.ts";
 import { attachSockets } from "../server/sockets.ts";
 import { DEMO_HEAD_START_MS, startDemo } from "../simulation/demo.ts";
 import type { Database } from "../storage/database.ts";
@@ -29,6 +31,7 @@ import { listen } from "./listen.ts";
 import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
 import { invitation, phoneAccess } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
+import { startQueries } from "./start-queries.ts";
 import type { ServeOptions } from "./serve-options.ts";
 
 const TICK_MS = 1000;
@@ -128,7 +131,11 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     (err) => log.error({ err }, "Addresses and places could not be read or searched"),
   );
   defer(() => places.close());
+  const queries = await startQueries(traffic, store, buffer, options, log);
+  defer(() => queries.link.close());
   const more = [
+    ...queryEndpoints(queries),
+    ...catalogEndpoints(queries),
     ...driverServices(traffic, database),
     ...insightServices(traffic, database, store),
     ...placeEndpoints(places),
@@ -137,7 +144,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
   http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, imports, more }));
-  const sockets = attachSockets(http, traffic, log, imports);
+  const sockets = attachSockets(http, traffic, log, imports, queries);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   defer(() => imports.close());

@@ -166,3 +166,5 @@ export const StreamRequest = z
     error: "goes only with to",
   });
 export type StreamRequest = z.output<typeof StreamRequest>;
+
+export const Scheduler = z.enum(["qos", "round-robin", "fifo", "min-cost", "min-latency", "min-memory"]);

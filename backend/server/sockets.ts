@@ -1,47 +1,46 @@
 import type { Server as HttpServer } from "node:http";
 import type { Logger } from "pino";
 import { Server, type Socket } from "socket.io";
+import { Publish, type RowsTaken } from "../protocol/catalog.ts";
 import { Subscribe, Unsubscribe } from "../protocol/events.ts";
-import type { Acknowledgement, ClientMessages, Event, Payload, ServerMessages } from "../protocol/events.ts";
+import type { Acknowledgement, ClientMessages, Delivery, ServerMessages } from "../protocol/events.ts";
 import { parse, Problem } from "../protocol/problem.ts";
-import { writeTime } from "../protocol/values.ts";
+import { StreamRequest } from "../protocol/queries.ts";
 import type { ViewerMessages, ViewMessages } from "../protocol/view.ts";
-import type { StreamEvent } from "../stream/events.ts";
+import type { Queries } from "../queries/queries.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Gallery } from "../traffic/view/gallery.ts";
 import { DriverFeed } from "./driver-feed.ts";
+import { Outflow } from "./outflow.ts";
 import { problemOf } from "./problems.ts";
 import { detailsOf } from "./trip-view.ts";
 import { serveView } from "./view-feed.ts";
 
 const MOST_SUBSCRIPTIONS = 10_000;
 
-const writeEnd = (end: number) => (end === Infinity ? null : writeTime(end));
+type Acknowledge = (answer: Acknowledgement | RowsTaken) => void;
 
-function writeEvent(event: StreamEvent<Payload>): Event {
-  if (event.kind === "cti") return { kind: "cti", time: writeTime(event.time) };
-  const lifetime = { id: event.id, start: writeTime(event.start), end: writeEnd(event.end) };
-  return event.kind === "insert"
-    ? { kind: "insert", ...lifetime, payload: event.payload }
-    : { kind: "retract", ...lifetime, newEnd: writeEnd(event.newEnd) };
+type Send = (delivery: Delivery) => void;
+
+interface Parts {
+  traffic: Traffic;
+  drivers: DriverFeed;
+  queries?: Queries;
+  log: Logger;
 }
 
-function serve(
-  socket: Socket<ClientMessages, ServerMessages>,
-  traffic: Traffic,
-  drivers: DriverFeed,
-  log: Logger,
-): void {
-  const open = new Map<string, { end(): void }>();
+function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, drivers, queries, log }: Parts): void {
+  const open = new Map<string, AbortController>();
+  const outflow = new Outflow(socket);
   let made = 0;
 
   /** A client may send anything, and need not ask for an acknowledgement. */
   const handling =
-    (handle: (request: unknown, acknowledge: (answer: Acknowledgement) => void) => Promise<void> | void) =>
+    (handle: (request: unknown, acknowledge: Acknowledge) => Promise<void> | void) =>
     async (...message: unknown[]) => {
       const callback = typeof message.at(-1) === "function" ? message.pop() : undefined;
-      const acknowledge = (callback ?? (() => {})) as (answer: Acknowledgement) => void;
+      const acknowledge = (callback ?? (() => {})) as Acknowledge;
       try {
         await handle(message[0], acknowledge);
       } catch (error) {
@@ -49,53 +48,103 @@ function serve(
       }
     };
 
-  function admit(opened: { end(): void }, acknowledge: (answer: Acknowledgement) => void): string {
-    if (!socket.connected || open.size >= MOST_SUBSCRIPTIONS) {
-      opened.end();
+  /** `prepare` may refuse. What it gives is run once the client has been acknowledged, until the signal aborts. */
+  async function admit(
+    acknowledge: Acknowledge,
+    prepare: (signal: AbortSignal, send: Send) => Promise<() => unknown>,
+  ): Promise<void> {
+    if (open.size >= MOST_SUBSCRIPTIONS) {
       throw new Problem("too-many", `subscribe: one socket can hold ${MOST_SUBSCRIPTIONS} subscriptions`);
     }
-    const subscription = `s${++made}`;
-    open.set(subscription, opened);
+    const [subscription, ending] = [`s${++made}`, new AbortController()];
+    open.set(subscription, ending);
+    const send: Send = (delivery) => {
+      if (!ending.signal.aborted) socket.emit("events", { subscription, ...delivery });
+    };
+    const run = await prepare(ending.signal, send).catch((error: unknown) => {
+      end(subscription);
+      throw error;
+    });
     acknowledge({ subscription });
-    return subscription;
+    try {
+      await run();
+    } catch (err) {
+      // The client resumes from its cursors when it has reconnected.
+      log.warn({ err }, "A subscription could not go on");
+      socket.conn.close();
+    }
   }
+
+  function end(subscription: string): boolean {
+    open.get(subscription)?.abort();
+    return open.delete(subscription);
+  }
+
+  function withQueries(): Queries {
+    if (!queries) throw new Problem("not-found", "query: this server runs no queries");
+    return queries;
+  }
+
+  const admitQuery = (acknowledge: Acknowledge, read: (signal: AbortSignal) => Promise<AsyncIterable<Delivery>>) =>
+    admit(acknowledge, async (signal, send) => {
+      const deliveries = await read(signal);
+      return () => outflow.pull(deliveries, send);
+    });
 
   const subscribe = handling(async (message, acknowledge) => {
     const request = parse(Subscribe, message, "subscribe");
-    if (request.driver && request.trip !== undefined) {
-      const opened = await drivers.open(request.trip, request.revision);
-      admit(opened, acknowledge);
+    const { query, driver, trip, revision } = request;
+    if (query !== undefined)
+      return admitQuery(acknowledge, (signal) => withQueries().desk.read(query, request, signal));
+    return admit(acknowledge, async (signal, send) => {
+      if (!driver || trip === undefined) {
+        const opened = await traffic.subscribe(request);
+        return () => outflow.push(opened, (after) => traffic.subscribe({ ...request, after }), send, signal);
+      }
+      const opened = await drivers.open(trip, revision);
       const { atlas, dispatcher } = traffic;
       const acceptLanguage = socket.handshake.headers["accept-language"];
-      return opened.start((trip) =>
-        socket.emit("trip", detailsOf(trip, { atlas, now: dispatcher.now, acceptLanguage })),
-      );
-    }
-    const opened = await traffic.subscribe(request);
-    const subscription = admit(opened, acknowledge);
-    opened.start(({ events, ...rest }) =>
-      socket.emit("events", { subscription, ...rest, events: events.map(writeEvent) }),
-    );
+      return () => {
+        if (signal.aborted) return opened.end();
+        signal.addEventListener("abort", () => opened.end());
+        opened.start((trip) => socket.emit("trip", detailsOf(trip, { atlas, now: dispatcher.now, acceptLanguage })));
+      };
+    });
+  });
+
+  const ask = handling((message, acknowledge) => {
+    const request = parse(StreamRequest, message, "ask");
+    return admitQuery(acknowledge, (signal) => withQueries().desk.stream(request, signal));
+  });
+
+  const publish = handling(async (message, acknowledge) => {
+    const { source, rows } = parse(Publish, message, "publish");
+    const { shelf, intake } = withQueries();
+    acknowledge(await intake.publish(shelf.source(source, "source").name, rows));
   });
 
   const unsubscribe = handling((request, acknowledge) => {
     const { subscription } = parse(Unsubscribe, request, "unsubscribe");
-    open.get(subscription)?.end();
-    if (!open.delete(subscription))
-      throw new Problem("not-found", `subscription: this socket has no "${subscription}"`);
+    if (!end(subscription)) throw new Problem("not-found", `subscription: this socket has no "${subscription}"`);
     acknowledge({ subscription });
   });
 
-  socket.on("subscribe", subscribe).on("unsubscribe", unsubscribe);
-  socket.on("disconnect", () => open.forEach((subscription) => subscription.end()));
+  socket.on("subscribe", subscribe).on("ask", ask).on("publish", publish).on("unsubscribe", unsubscribe);
+  socket.on("disconnect", () => open.forEach((ending) => ending.abort()));
 }
 
 /** Serves subscriptions over socket.io. The HTTP server must have its request listener already. */
-export function attachSockets(http: HttpServer, traffic: Traffic, log: Logger, imports?: ImportDesk): Server {
+export function attachSockets(
+  http: HttpServer,
+  traffic: Traffic,
+  log: Logger,
+  imports?: ImportDesk,
+  queries?: Queries,
+): Server {
   const sockets = new Server<ClientMessages & ViewerMessages, ServerMessages & ViewMessages>(http);
   const gallery = new Gallery(traffic, imports);
   sockets.on("connection", (socket) => serveView(socket, gallery, log));
   const drivers = new DriverFeed(traffic);
-  sockets.on("connection", (socket) => serve(socket, traffic, drivers, log));
+  sockets.on("connection", (socket) => serve(socket, { traffic, drivers, queries, log }));
   return sockets;
 }

@@ -1,6 +1,6 @@
 /** How a record is laid out as a row of the `log` table, and read back. */
 import type { Effect, Incident } from "../traffic/incidents/incident.ts";
-import type { IncidentRevision, LogRecord } from "../traffic/log.ts";
+import type { IncidentRevision, LogRecord, Note } from "../traffic/log.ts";
 import { Plan } from "../trips/plan.ts";
 import { compact, type Trip } from "../trips/trip.ts";
 import type { SegmentKeys } from "./segment-keys.ts";
@@ -16,6 +16,8 @@ export const COLUMNS = {
   cti: "int8",
   trip_id: "text",
   incident_id: "text",
+  note_topic: "text",
+  note_key: "text",
   booked_position: "int8",
   vehicle_id: "text",
   ended: "text",
@@ -42,9 +44,25 @@ function writeIncident({ incident, openedPosition }: IncidentRevision, keys: Seg
   };
 }
 
+/** As JSON within JSON, and so with nothing that PostgreSQL refuses in a text, such as a NUL. */
+export const writeKey = (key: string) => JSON.stringify(key);
+
+function writeNote({ topic, key, body, until }: Note): Row {
+  const names = { kind: "note", note_topic: topic, note_key: writeKey(key) };
+  return body === undefined ? names : { ...names, arrive_at: until, body: JSON.stringify(JSON.stringify(body)) };
+}
+
+function readNote(topic: string, { note_key, arrive_at, body }: ReadRow): Note {
+  const note: Note = { topic, key: JSON.parse(note_key) as string };
+  if (typeof body === "string") note.body = JSON.parse(body);
+  if (arrive_at !== null) note.until = Number(arrive_at);
+  return note;
+}
+
 export function writeRow(record: LogRecord, keys: SegmentKeys): Row {
   const mark = { position: record.position, known_at: record.knownAt, cti: record.cti };
   if (record.incident) return { ...mark, ...writeIncident(record, keys) };
+  if (record.note) return { ...mark, ...writeNote(record.note) };
   if (!record.trip) return { ...mark, kind: "cti" };
   const { id, knownAt, plan, ...rest } = record.trip;
   const [segments, exits]: number[][] = [[], []];
@@ -69,15 +87,17 @@ export function writeRow(record: LogRecord, keys: SegmentKeys): Row {
 
 /** What `readRow` needs. `JSON.parse` reads the arrays many times as fast as the driver's own parser does. */
 export const READ_COLUMNS = `position, known_at, cti, trip_id, incident_id, booked_position, depart_at, arrive_at, body,
-  segments::text AS segments, exits::text AS exits`;
+  note_topic, note_key, segments::text AS segments, exits::text AS exits`;
 
 export interface ReadRow extends Record<"position" | "known_at" | "cti" | "booked_position" | "depart_at", string> {
   trip_id: string | null;
   incident_id: string | null;
+  note_topic: string | null;
+  note_key: string;
   arrive_at: string | null;
   segments: string;
   exits: string;
-  body: Body | IncidentBody;
+  body: Body | IncidentBody | string | null;
 }
 
 const readArray = (text: string) => JSON.parse(`[${text.slice(1, -1)}]`) as number[];
@@ -95,6 +115,7 @@ export function readRow(row: ReadRow, keys: SegmentKeys): LogRecord {
     };
     return { position, knownAt, cti, incident, openedPosition: Number(row.booked_position) };
   }
+  if (row.note_topic !== null) return { position, knownAt, cti, note: readNote(row.note_topic, row) };
   if (row.trip_id === null) return { position, knownAt, cti };
   const exits = readArray(row.exits);
   const entries = new Int32Array(2 * exits.length);

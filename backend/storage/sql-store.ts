@@ -3,10 +3,10 @@ import type { QueryResultRow } from "pg";
 import { Problem } from "../protocol/problem.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import { EMPTY_LOG, type IncidentRevision, type IncidentSelection } from "../traffic/log.ts";
-import type { LogRecord, Mark, Revision, Selection, Store } from "../traffic/log.ts";
+import type { History, LogRecord, Mark, NoteRevision, NoteSelection, Revision, Selection } from "../traffic/log.ts";
 import type { Database } from "./database.ts";
 import { PrismaClient } from "./generated/client.ts";
-import { COLUMNS, READ_COLUMNS, readRow, writeRow, type Column, type ReadRow } from "./log-rows.ts";
+import { COLUMNS, READ_COLUMNS, readRow, writeKey, writeRow, type Column, type ReadRow } from "./log-rows.ts";
 import { migrate } from "./migrations.ts";
 import { SegmentKeys } from "./segment-keys.ts";
 
@@ -14,6 +14,9 @@ import { SegmentKeys } from "./segment-keys.ts";
 const PAGE = 500;
 /** A selection finds this many positions at a time; a listing seldom needs more than the first lot. */
 const LOTS = [2000, 200_000];
+
+/** What the index of notes has for one without an end. */
+const NEVER = "9223372036854775807";
 
 const NAMES = Object.keys(COLUMNS) as Column[];
 
@@ -37,7 +40,7 @@ function unavailable(cause: unknown): never {
 }
 
 /** The log and its history in PostgreSQL's tables. */
-export class SqlStore implements Store {
+export class SqlStore implements History {
   readonly #database: Database;
   readonly #prisma: PrismaClient;
   readonly #keys: SegmentKeys;
@@ -142,6 +145,30 @@ export class SqlStore implements Store {
     }
   }
 
+  async *notes({ asOf, topic, keys, from = 0 }: NoteSelection): AsyncIterable<NoteRevision[]> {
+    const latest = (key: string) =>
+      `SELECT max(position) FROM log AS same WHERE note_topic = $1 AND note_key = ${key} AND position <= $2`;
+    const candidates = keys
+      ? `position = ANY(ARRAY(SELECT (${latest("wanted")}) FROM unnest($4::text[]) AS wanted))`
+      : `note_topic = $1 AND position = (${latest("log.note_key")})`;
+    const found = await this.#query<{ position: string }>(
+      `SELECT position FROM log
+       WHERE ${candidates} AND body IS NOT NULL AND coalesce(arrive_at, ${NEVER}) >= $3 ORDER BY position + 0`,
+      [topic, asOf, from, ...(keys ? [keys.map(writeKey)] : [])],
+    );
+    for (let first = 0; first < found.length; first += PAGE) {
+      const wanted = [found.slice(first, first + PAGE).map(({ position }) => position)];
+      const records = await this.#records("FROM log WHERE position = ANY($1::int8[]) ORDER BY position", wanted);
+      yield records.filter((record) => record.note !== undefined);
+    }
+  }
+
+  records(after: number, upTo: number, withTrips: boolean): Promise<LogRecord[]> {
+    const kinds = withTrips ? "'revision', 'incident', 'note'" : "'incident', 'note'";
+    const where = `position > $1 AND position <= $2 AND (position = $2 OR kind IN (${kinds}))`;
+    return this.#records(`FROM log WHERE ${where} ORDER BY position`, [after, upTo]);
+  }
+
   async #positionsOf(selection: Selection, limit: number): Promise<string[]> {
     const { asOf, bookedAfter, from = 0, to = Infinity, segments, vehicle, ended } = selection;
     const values: unknown[] = [asOf, bookedAfter, limit];
@@ -170,8 +197,12 @@ export class SqlStore implements Store {
   }
 
   async #revisions(source: string, values: unknown[]): Promise<Revision[]> {
+    return (await this.#records(source, values)).filter((record) => record.trip !== undefined);
+  }
+
+  async #records(source: string, values: unknown[]): Promise<LogRecord[]> {
     const rows = await this.#query<ReadRow>(`SELECT ${READ_COLUMNS} ${source}`, values);
-    return rows.map((row) => readRow(row, this.#keys)).filter((record) => record.trip !== undefined);
+    return rows.map((row) => readRow(row, this.#keys));
   }
 
   async #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {

@@ -18,6 +18,7 @@ export interface Revision extends Mark {
   /** The position of the trip's first revision, which is its place in a listing. */
   bookedPosition: number;
   incident?: undefined;
+  note?: undefined;
 }
 
 /** A record that holds an incident's revision. */
@@ -26,10 +27,28 @@ export interface IncidentRevision extends Mark {
   /** The position of the incident's first revision, which is its place in a listing. */
   openedPosition: number;
   trip?: undefined;
+  note?: undefined;
 }
 
-/** A record with neither trip nor incident only moves time on. */
-export type LogRecord = Revision | IncidentRevision | (Mark & { trip?: undefined; incident?: undefined });
+/** Anything else that users have written down, such as a query or a row of their own. The latest of a key counts. */
+export interface Note<Body = unknown> {
+  topic: string;
+  key: string;
+  /** JSON. Without it, the note deletes its key. */
+  body?: Body;
+  /** After this time it is only history. Default: never. */
+  until?: number;
+}
+
+export interface NoteRevision<Body = unknown> extends Mark {
+  note: Note<Body>;
+  trip?: undefined;
+  incident?: undefined;
+}
+
+/** A record that holds nothing only moves time on. */
+export type LogRecord =
+  Revision | IncidentRevision | NoteRevision | (Mark & { trip?: undefined; incident?: undefined; note?: undefined });
 
 /** Which trips to read, each as of a position in the log. */
 export interface Selection {
@@ -52,6 +71,15 @@ export interface IncidentSelection {
   openedAfter?: number;
 }
 
+/** Which notes to read, each as of a position in the log. Deleted ones are left out. */
+export interface NoteSelection {
+  asOf: number;
+  topic: string;
+  keys?: readonly string[];
+  /** Those whose `until` is no earlier than this. */
+  from?: number;
+}
+
 export interface Store {
   /** Stores all of the records durably, or none. They follow on from the last one stored. */
   append(records: readonly LogRecord[]): Promise<void>;
@@ -69,6 +97,14 @@ export interface Store {
   select(selection: Selection): AsyncIterable<Revision[]>;
   /** The same for incidents. A store that lacks this is taken to hold none. */
   incidents?(selection: IncidentSelection): AsyncIterable<IncidentRevision[]>;
+}
+
+/** A store that queries can be run over. */
+export interface History extends Required<Store> {
+  /** Oldest first, a page at a time. */
+  notes(selection: NoteSelection): AsyncIterable<NoteRevision[]>;
+  /** The records after one position, and the one at another. Of those between, trips and moves of time may be left out. */
+  records(after: number, upTo: number, withTrips: boolean): Promise<LogRecord[]>;
 }
 
 /** The known time makes it all but certain that a cursor from another log is not taken for one of this log's. */

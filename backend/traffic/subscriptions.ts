@@ -110,7 +110,7 @@ export class Subscriptions {
     };
     for (const applied of group) {
       const mark = applied.record;
-      if (mark.incident) continue;
+      if (mark.incident ?? mark.note) continue;
       if (!mark.trip) for (const subscriber of this.#all) notify(subscriber, { mark });
       else for (const [subscriber, changes] of this.#touchedBy(applied)) notify(subscriber, { mark, changes });
     }

@@ -60,6 +60,11 @@ export class Plan {
     return new Plan(departAt, distanceM, entries, cuts.slice());
   }
 
+  /** A plan that was posted from another thread has lost its class. */
+  static revived({ departAt, distanceM, entries, cuts }: Plan): Plan {
+    return new Plan(departAt, distanceM, entries, cuts);
+  }
+
   get size(): number {
     return this.entries.length / 2;
   }

@@ -83,6 +83,10 @@ export class RowList<Payload> implements Perishable {
     return this.#chunks.flatMap(({ rows }) => rows);
   }
 
+  clear(): void {
+    [this.#chunks, this.size, this.firstEnd] = [[], 0, Infinity];
+  }
+
   /** A row that ends exactly at the CTI stays, because it can still grow. */
   forget(cti: number): void {
     if (this.firstEnd >= cti) return;

@@ -38,10 +38,9 @@ export async function runTrial({ snapshot, request }: Trial, atlas: Atlas, route
       tripsOf(crowd, `crowds[${index}]`, atlas.roads, now).map((trip): [string, Intent] => [`crowds[${index}]`, trip]),
     ),
   ];
-  // A plan that was posted from another thread has lost its class.
   const trips = snapshot.trips.map(({ plan, ...trip }) => ({
     ...trip,
-    plan: new Plan(plan.departAt, plan.distanceM, plan.entries, plan.cuts),
+    plan: Plan.revived(plan),
   }));
   const play = async (change: (sandbox: Sandbox) => void): Promise<Outcome> => {
     const sandbox = new Sandbox({ ...snapshot, trips }, atlas, router);

@@ -1,0 +1,89 @@
+import type { Delivery } from "../protocol/events.ts";
+import { Problem } from "../protocol/problem.ts";
+import type { Question, Result, ResultQuery } from "../protocol/queries.ts";
+import type { Notebook } from "../traffic/notebook.ts";
+import type { Moment } from "./engine/results.ts";
+import type { Order } from "./engine/runs.ts";
+import type { EngineLink } from "./link.ts";
+
+/** Runs and readers that last only as long as whoever asked for them. */
+export class Asker {
+  readonly #link: EngineLink;
+  readonly #notebook: Notebook;
+  #made = 0;
+
+  constructor(link: EngineLink, notebook: Notebook) {
+    this.#link = link;
+    this.#notebook = notebook;
+  }
+
+  /** It waits for what has been written to be committed, so that the answer will have it. */
+  async momentOf({ at, from, to, ...rest }: ResultQuery, { output }: Question): Promise<Moment> {
+    const { knownAt: now, cti } = this.#notebook.next;
+    await this.#notebook.settled();
+    if (from !== undefined && to !== undefined) return { ...rest, from, to };
+    at ??= output === "final" ? cti - 1 : now;
+    return { ...rest, at, from: at, to: at + 1 };
+  }
+
+  async answer(order: Order, origin: number, moment: Moment, signal?: AbortSignal): Promise<Result> {
+    const id = this.#newId();
+    const giveUp = () => this.#link.tell("end", id);
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", giveUp);
+    return this.#link
+      .call("answer", id, order, origin, moment)
+      .finally(() => signal?.removeEventListener("abort", giveUp));
+  }
+
+  /** A registered query's events. If the engine's thread dies, they begin again from its successor. */
+  follow(query: string, after: string | undefined, signal: AbortSignal): Promise<AsyncIterable<Delivery>> {
+    const open = (reader: string, cursor = after) => this.#link.call("follow", reader, query, cursor);
+    return this.#read(open, signal, open);
+  }
+
+  ask(order: Order, signal: AbortSignal): Promise<AsyncIterable<Delivery>> {
+    return this.#read((reader) => this.#link.call("ask", reader, order), signal);
+  }
+
+  async #read(
+    open: (reader: string) => Promise<void>,
+    signal: AbortSignal,
+    reopen?: (reader: string, cursor: string) => Promise<void>,
+  ) {
+    const [link, reader] = [this.#link, this.#newId()];
+    const leave = () => link.tell("leave", reader);
+    await this.#notebook.settled();
+    signal.throwIfAborted();
+    signal.addEventListener("abort", leave, { once: true });
+    await open(reader);
+
+    return (async function* (): AsyncIterable<Delivery> {
+      let cursor = "";
+      const recover = async (error: unknown): Promise<Delivery | undefined> => {
+        if (!(error instanceof Problem)) throw error;
+        const again = await reopen?.(reader, cursor).then(
+          () => true,
+          () => false,
+        );
+        return again ? next() : { cursor, events: [], stopped: { kind: "suspended", message: error.message } };
+      };
+      const next = () => link.call("next", reader).catch(recover);
+      try {
+        for (let delivery; !signal.aborted && (delivery = await next());) {
+          ({ cursor } = delivery);
+          yield delivery;
+          if (delivery.stopped ?? delivery.done) return;
+        }
+      } finally {
+        signal.removeEventListener("abort", leave);
+        leave();
+      }
+    })();
+  }
+
+  /** No id of a registered query has a tab in it. */
+  #newId(): string {
+    return `asked\t${++this.#made}`;
+  }
+}

@@ -1,0 +1,186 @@
+import { EventEmitter } from "node:events";
+import type { Delivery } from "../protocol/events.ts";
+import { Problem } from "../protocol/problem.ts";
+import type { Explanation, Query, QueryEdit, QueryRequest, Question } from "../protocol/queries.ts";
+import type { Result, ResultQuery, RunRequest, StreamRequest } from "../protocol/queries.ts";
+import { writeTime } from "../protocol/values.ts";
+import type { Notebook } from "../traffic/notebook.ts";
+import { digestOf } from "../trips/declare.ts";
+import { Asker } from "./asker.ts";
+import { stoppedBy } from "./stopped.ts";
+import { Keeper, orderOf } from "./keeper.ts";
+import type { EngineLink } from "./link.ts";
+import type { Outline, Standing } from "./notes.ts";
+import type { Shelves } from "./shelves.ts";
+
+/** A query that needs longer to catch up is answered for as `starting`. */
+const START_WAIT_MS = 2000;
+
+/** Takes all that is asked of queries: the registered ones, and those asked once. */
+export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resumed", [Standing]>> {
+  /** May refuse a query before it is registered, by throwing a `Problem`. */
+  vet?: (request: QueryRequest) => void;
+  readonly #link: EngineLink;
+  readonly #shelves: Shelves;
+  readonly #notebook: Notebook;
+  readonly #keeper: Keeper;
+  readonly #asker: Asker;
+
+  constructor(link: EngineLink, shelves: Shelves, notebook: Notebook) {
+    super();
+    this.#link = link;
+    this.#shelves = shelves;
+    this.#notebook = notebook;
+    this.#keeper = new Keeper(link, shelves.queries);
+    this.#asker = new Asker(link, notebook);
+    shelves.queries.on("change", (now, before) => {
+      if (now && !before) this.emit("added", now);
+      if (before && !now) this.emit("removed", before);
+    });
+  }
+
+  list(): Standing[] {
+    return this.#shelves.queries.list();
+  }
+
+  /** `created` is false when the same query had been registered before. */
+  async register(request: QueryRequest): Promise<{ standing: Standing; created: boolean }> {
+    const registered = await this.#shelves.turns.take(async () => {
+      const declaration = digestOf(request);
+      const existing = request.id === undefined ? undefined : this.#shelves.queries.get(request.id);
+      if (existing?.declaration === declaration) return { standing: existing, created: false };
+      if (existing) throw new Problem("id-conflict", `id: query "${existing.id}" was registered with another body`);
+      this.vet?.(request);
+      const { area } = this.#located(request);
+      const outline = await this.outline(request);
+      const { position, knownAt: createdAt, cti } = this.#notebook.next;
+      const id = request.id ?? digestOf([position, createdAt, declaration]);
+      const standing = { id, request, declaration, createdAt, from: request.from ?? cti, area, ...outline };
+      await this.#shelves.queries.put(id, standing);
+      return { standing, created: true };
+    });
+    await this.#link.call("started", registered.standing.id, START_WAIT_MS);
+    return registered;
+  }
+
+  edit(id: string, edit: QueryEdit): Promise<Standing> {
+    return this.#shelves.turns.take(async () => {
+      const before = this.#shelves.query(id);
+      const standing = { ...before, request: { ...before.request, ...edit } };
+      await this.#shelves.queries.put(id, standing);
+      return standing;
+    });
+  }
+
+  remove(id: string): Promise<Standing> {
+    return this.#shelves.turns.take(async () => {
+      const standing = this.#shelves.query(id);
+      await this.#shelves.queries.delete(id);
+      return standing;
+    });
+  }
+
+  /** Starts a query that has stopped again, from history. One that is running is left alone. */
+  async resume(id: string): Promise<Standing> {
+    const standing = this.#shelves.query(id);
+    if (this.#keeper.stopOf(id)) {
+      this.#keeper.start(standing);
+      this.emit("resumed", standing);
+    }
+    await this.#link.call("started", id, START_WAIT_MS);
+    return standing;
+  }
+
+  /** As users see them, but for their sinks. */
+  async describe(queries: readonly Standing[]): Promise<Omit<Query, "sinks">[]> {
+    const running = queries.some(({ id }) => !this.#keeper.stopOf(id));
+    const states = running
+      ? await this.#link.call(
+          "states",
+          queries.map(({ id }) => id),
+        )
+      : [];
+    return queries.map(({ id, request: { sinks, ...request }, createdAt, from, kind, columns }, index) => {
+      const [stop, { caughtUp = false, cti = 0, lateInputs = 0, quality = {} } = {}] = [
+        this.#keeper.stopOf(id),
+        states.at(index),
+      ];
+      const status = stop ? (stop.kind === "failed" ? "failed" : "suspended") : caughtUp ? "running" : "starting";
+      const times = {
+        createdAt: writeTime(createdAt),
+        from: writeTime(from),
+        finalUntil: caughtUp ? writeTime(cti) : null,
+      };
+      return { ...request, id, ...times, kind, columns, status, message: stop?.message, lateInputs, quality };
+    });
+  }
+
+  async check(question: Question): Promise<Explanation> {
+    const { kind, columns, plan, notes } = await this.#link.call("check", question);
+    return { kind, columns, plan, notes };
+  }
+
+  /** What is to be stored with a query or a view. It throws for one that is not valid. */
+  async outline(question: Question): Promise<Outline> {
+    const { kind, columns, uses, explain } = await this.#link.call("check", question);
+    if (explain) throw new Problem("invalid-query", "cql: EXPLAIN is answered once; send it to /v1/queries/run");
+    return { kind, columns, uses };
+  }
+
+  explain(id: string): Promise<Explanation> {
+    return this.#link.call("explain", this.#running(id).id);
+  }
+
+  /** From its run where that holds the time, and else from history. */
+  async result(id: string, query: ResultQuery, signal?: AbortSignal): Promise<Result> {
+    const standing = this.#running(id);
+    const moment = await this.#asker.momentOf(query, standing.request);
+    const held = query.knownAt === undefined ? await this.#link.call("held", id, moment) : undefined;
+    return held ?? this.#asker.answer(orderOf(standing), standing.from, moment, signal);
+  }
+
+  /** Answers once. At an instant, a window without a bound holds all history; over a range, it counts from `from`. */
+  async run({ at, from, to, knownAt, limit, ...question }: RunRequest, signal?: AbortSignal): Promise<Result> {
+    const { explain, plan, notes } = await this.#link.call("check", question);
+    if (explain)
+      return {
+        columns: [{ name: "plan", type: "text" }],
+        rows: [...plan, ...notes].map((line) => ({ plan: line })),
+        final: true,
+      };
+    const moment = await this.#asker.momentOf({ at, from, to, knownAt, limit }, question);
+    return this.#asker.answer(this.#located(question), from ?? 0, moment, signal);
+  }
+
+  read(
+    id: string,
+    { after, from }: { after?: string; from?: number },
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<Delivery>> {
+    const standing = this.#running(id, "query");
+    if (from === undefined) return this.#asker.follow(id, after, signal);
+    const own = new AbortController();
+    const onRemoved = (removed: Standing) => removed.id === id && own.abort();
+    const stop = () => own.abort();
+    this.setMaxListeners(0).on("removed", onRemoved);
+    signal.addEventListener("abort", stop, { signal: own.signal });
+    own.signal.addEventListener("abort", () => this.off("removed", onRemoved));
+    return this.#asker.ask({ ...orderOf(standing), from }, own.signal);
+  }
+
+  stream(request: StreamRequest, signal: AbortSignal): Promise<AsyncIterable<Delivery>> {
+    return this.#asker.ask(this.#located(request), signal);
+  }
+
+  #located<Request extends Question>(request: Request) {
+    const { zone, area } = request.region ?? {};
+    return { ...request, area: zone === undefined ? area : this.#shelves.zone(zone, "region.zone").geometry };
+  }
+
+  #running(id: string, field?: string): Standing {
+    const standing = this.#shelves.query(id, field);
+    const stop = this.#keeper.stopOf(id);
+    if (stop) throw stoppedBy(stop);
+    return standing;
+  }
+}

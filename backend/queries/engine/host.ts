@@ -1,0 +1,21 @@
+import type { Stop } from "../../protocol/queries.ts";
+import type { LogRecord, Mark } from "../../traffic/log.ts";
+import type { ForecastCopy } from "../sources/speeds.ts";
+
+/** The latest records of a topic as of a position, of those that last until a time. */
+export interface Opening {
+  topic: string;
+  asOf: number;
+  from: number;
+}
+
+/** What the engine asks of the server, which has the store and the forecast. */
+export interface Host {
+  lastMark(knownBy: number): Promise<Mark>;
+  records(after: number, upTo: number, withTrips: boolean): Promise<LogRecord[]>;
+  /** Begins to read an opening, for `page` to give. The last page is empty. */
+  open(opening: Opening): number;
+  page(handle: number): Promise<LogRecord[]>;
+  forecast(): ForecastCopy;
+  stopped(id: string, reason: Stop): void;
+}

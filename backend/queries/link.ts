@@ -1,0 +1,111 @@
+import { EventEmitter } from "node:events";
+import type { Worker } from "node:worker_threads";
+import { Problem } from "../protocol/problem.ts";
+import type { Stop } from "../protocol/queries.ts";
+import { startWorker } from "../start-worker.ts";
+import type { History, LogRecord } from "../traffic/log.ts";
+import type { Traffic } from "../traffic/traffic.ts";
+import type { Engine } from "./engine/engine.ts";
+import type { EngineSettings, EngineStart } from "./engine/worker.ts";
+import { Line, type Arguments, type Names } from "./line.ts";
+import { hostOf } from "./log-host.ts";
+
+/** A thread that has answered nothing for so many checks is in an endless loop, as a user's function can be. */
+const CHECK_MS = 5000;
+const MOST_MISSED_CHECKS = 12;
+
+interface Thread {
+  worker: Worker;
+  line: Line<Engine>;
+  watch?: NodeJS.Timeout;
+}
+
+/**
+ * The server's end of the thread in which queries run. The thread starts with the first call, and is sent every record
+ * that is committed from then on, so a call sees all that was committed before it. It emits `lost` if the thread dies;
+ * the next call starts another, which knows no queries.
+ */
+export class EngineLink extends EventEmitter<{ lost: [cause: unknown]; stopped: [id: string, reason: Stop] }> {
+  readonly #traffic: Traffic;
+  readonly #store: History;
+  readonly #startWith: () => EngineSettings & Pick<EngineStart, "definitions" | "policy">;
+  #thread?: Thread;
+  #unsent: LogRecord[] = [];
+  #closed = false;
+
+  constructor(
+    traffic: Traffic,
+    store: History,
+    startWith: () => EngineSettings & Pick<EngineStart, "definitions" | "policy">,
+  ) {
+    super();
+    this.#traffic = traffic;
+    this.#store = store;
+    this.#startWith = startWith;
+    traffic.journal.on("committed", (group) => {
+      if (!this.#thread) return;
+      // After the answers to those who wrote them.
+      if (this.#unsent.length === 0) setImmediate(() => this.#flush());
+      for (const { record } of group) this.#unsent.push(record);
+    });
+    traffic.lookout.on("pass", () => this.tell("forecastChanged"));
+  }
+
+  readonly call: Line<Engine>["call"] = (name, ...values) => {
+    if (this.#closed) return Promise.reject(new Problem("unavailable", "the server is shutting down"));
+    this.#flush();
+    return (this.#thread ??= this.#start()).line.call(name, ...values);
+  };
+
+  /** For news that a thread that starts later has no need of. */
+  tell<Name extends Names<Engine>>(name: Name, ...values: Arguments<Engine[Name]>): void {
+    if (this.#thread) this.call(name, ...values).catch(() => {});
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#end(this.#thread, new Problem("unavailable", "the server is shutting down"));
+  }
+
+  #flush(): void {
+    if (this.#unsent.length > 0) this.#thread?.line.call("committed", this.#unsent.splice(0)).catch(() => {});
+  }
+
+  #start(): Thread {
+    const { atlas, journal } = this.#traffic;
+    const own = atlas.roads.segmentCount;
+    const retired = Array.from({ length: atlas.segmentCount - own }, (_, index) => atlas.describe(own + index));
+    const { position, knownAt, cti } = journal.committed;
+    const start: EngineStart = { ...this.#startWith(), retired, mark: { position, knownAt, cti } };
+    const worker = startWorker(new URL("./engine/worker.ts", import.meta.url), start, {
+      // Room for the live trips and for garbage, besides what queries may hold.
+      resourceLimits: { maxOldGenerationSizeMb: 3072 + 2 * (start.memoryMb ?? 1024) },
+    });
+    const thread: Thread = { worker, line: new Line(worker) };
+    thread.line.serve(hostOf(this.#traffic, this.#store, (id, reason) => this.emit("stopped", id, reason)));
+
+    let missed = 0;
+    worker.on("message", () => (missed = 0));
+    worker.on("error", (error) => this.#lose(thread, error));
+    worker.on("exit", (code) => this.#lose(thread, new Error(`it ended with code ${code}`)));
+    thread.watch = setInterval(() => {
+      if (++missed > MOST_MISSED_CHECKS) this.#lose(thread, new Error("it stopped answering"));
+      else this.tell("states", []);
+    }, CHECK_MS).unref();
+    return thread;
+  }
+
+  #lose(thread: Thread, cause: unknown): void {
+    if (this.#thread !== thread) return;
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    void this.#end(thread, new Problem("unavailable", `the thread that runs queries failed: ${reason}`, { cause }));
+    this.emit("lost", cause);
+  }
+
+  async #end(thread: Thread | undefined, refusal: Problem): Promise<void> {
+    [this.#thread, this.#unsent] = [undefined, []];
+    clearInterval(thread?.watch);
+    thread?.line.break(refusal);
+    await thread?.worker.terminate();
+  }
+}

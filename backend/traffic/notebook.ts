@@ -1,0 +1,90 @@
+import { EventEmitter } from "node:events";
+import type { Journal } from "./journal.ts";
+import type { History, Note, NoteRevision } from "./log.ts";
+
+/** The committed notes of one topic, in memory, in the order in which their keys were first written. */
+export class Shelf<Body> extends EventEmitter<{ change: [now: Body | undefined, before: Body | undefined] }> {
+  readonly #bodies = new Map<string, Body>();
+  readonly #write: (key: string, body?: Body) => Promise<void>;
+
+  constructor(write: (key: string, body?: Body) => Promise<void>) {
+    super();
+    this.#write = write;
+  }
+
+  get size(): number {
+    return this.#bodies.size;
+  }
+
+  get(key: string): Body | undefined {
+    return this.#bodies.get(key);
+  }
+
+  list(): Body[] {
+    return [...this.#bodies.values()];
+  }
+
+  /** Both resolve once the change is committed and on the shelf. */
+  put(key: string, body: Body): Promise<void> {
+    return this.#write(key, body);
+  }
+
+  delete(key: string): Promise<void> {
+    return this.#write(key);
+  }
+
+  apply({ key, body }: Note<Body>): void {
+    const before = this.#bodies.get(key);
+    if (body === undefined) this.#bodies.delete(key);
+    else this.#bodies.set(key, body);
+    this.emit("change", body, before);
+  }
+}
+
+/** Writes notes to the log, and reads them back. */
+export class Notebook {
+  readonly #journal: Journal;
+  readonly #store: History;
+  readonly #now: () => number;
+  readonly #shelves = new Map<string, Pick<Shelf<unknown>, "apply">>();
+
+  constructor(journal: Journal, store: History, now: () => number) {
+    this.#journal = journal;
+    this.#store = store;
+    this.#now = now;
+    journal.on("committed", (group) => {
+      for (const { record } of group) if (record.note) this.#shelves.get(record.note.topic)?.apply(record.note);
+    });
+  }
+
+  /** The mark that the next record will have. */
+  get next() {
+    const { position, cti } = this.#journal.live.mark;
+    return { position: position + 1, knownAt: this.#now(), cti };
+  }
+
+  /** It is stored once `settled` resolves. */
+  write(note: Note): void {
+    this.#journal.append({ ...this.next, note });
+  }
+
+  settled(): Promise<void> {
+    return this.#journal.settled();
+  }
+
+  /** The latest committed notes of a topic, or of some of its keys. */
+  async read<Body>(topic: string, keys?: readonly string[]): Promise<NoteRevision<Body>[]> {
+    const pages = [];
+    for await (const page of this.#store.notes({ asOf: this.#journal.committed.position, topic, keys }))
+      pages.push(page);
+    return pages.flat() as NoteRevision<Body>[];
+  }
+
+  /** To be opened before anything is written to the topic. */
+  async shelf<Body>(topic: string): Promise<Shelf<Body>> {
+    const shelf = new Shelf<Body>((key, body) => this.#journal.answer(() => this.write({ topic, key, body })));
+    for (const { note } of await this.read<Body>(topic)) shelf.apply(note);
+    this.#shelves.set(topic, shelf);
+    return shelf;
+  }
+}
