@@ -87,7 +87,9 @@ test("a query gives the same whether it ran all along, joined later, caught up f
     expect(story(tables[2], joinedAt - 300_000), cql).toEqual(story(asked, joinedAt - 300_000));
   }
 
-  const { intervals } = await town.get(`/v1/occupancy/timeline?road=High+Street&from=${iso("07:55")}&to=${end}`);
+  const { intervals } = await town.get(
+    `/v1/occupancy/timeline?road=High+Street&from=${iso("07:55")}&to=${iso("23:00")}`,
+  );
   const written = early[0].rows.map(({ start, end, payload }) => ({
     start: new Date(start).toISOString(),
     end: new Date(end).toISOString(),

@@ -21,7 +21,9 @@ export function squareAt(letter) {
   ];
   return {
     type: "Polygon",
-    coordinates: [corners.map(([east, north]) => [lon + east * 0.00045, lat + north * 0.00045])],
+    coordinates: [
+      corners.map(([east, north]) => [lon + (east * 0.00045) / Math.cos((lat * Math.PI) / 180), lat + north * 0.00045]),
+    ],
   };
 }
 
