@@ -7,6 +7,8 @@ import type { Database } from "./database.ts";
 /** Small enough that a long read or deletion never keeps a commit waiting for long. */
 const PAGE = 200;
 const DELETED_AT_ONCE = 2000;
+/** Each page searches the whole of a range this short, which is quicker than walking a long data set once. */
+const SHORT_RANGE_MS = 3_600_000;
 const CLAIMS = `SELECT key, import_id AS "importId", generation FROM imported_trips`;
 const RECORDING = `position int4, id text, vehicle text, "departAt" int8, "arriveAt" int8, segments text[], body json`;
 
@@ -57,15 +59,24 @@ export class SqlArchive implements Archive {
 
   async *recordings(selection: RecordingSelection): AsyncIterable<Recording[]> {
     const { edition, from = 0, to = Number.MAX_SAFE_INTEGER, segments, vehicle, id } = selection;
+    // `|| ''` and `+ 0` keep the planner off the indexes whose cost grows with the data set.
+    const [inEdition, position, inRange] =
+      from <= to && to - from <= SHORT_RANGE_MS
+        ? [
+            "edition || ''",
+            "position + 0",
+            "int8range(depart_at, greatest(depart_at, arrive_at), '[]') && int8range($3, $4, '[]')",
+          ]
+        : ["edition", "position", "arrive_at >= $3 AND depart_at <= $4"];
     for (let { after } = selection, more = true; more;) {
       const page = await this.#query<Recording>(
         `SELECT position, trip_id AS id, coalesce(vehicle_id, '') AS vehicle, depart_at::float8 AS "departAt",
            arrive_at::float8 AS "arriveAt", to_json(segments) AS segments, body
          FROM recorded_trips
-         WHERE edition = $1 AND position > $2 AND arrive_at >= $3 AND depart_at <= $4
+         WHERE ${inEdition} = $1 AND ${position} > $2 AND ${inRange}
            AND ($5::text[] IS NULL OR segments && $5) AND ($6::text IS NULL OR vehicle_id = $6)
            AND ($7::text IS NULL OR trip_id = $7)
-         ORDER BY position LIMIT ${PAGE}`,
+         ORDER BY ${position} LIMIT ${PAGE}`,
         ...[edition, after, from, to, segments, vehicle, id],
       );
       yield page;

@@ -28,7 +28,7 @@ export class SqlChronicle implements Chronicle {
          count(*) FILTER (WHERE ended = 'lost' AND arrive_at < $2)::float8 AS lost,
          coalesce(sum(least(arrive_at, $2) - greatest(depart_at, $1)), 0)::float8 AS "drivingMs"
        FROM log
-       WHERE trip_id IS NOT NULL AND position <= $3 AND int8range(depart_at, arrive_at, '[]') && int8range($1, $2)
+       WHERE trip_id IS NOT NULL AND position + 0 <= $3 AND int8range(depart_at, arrive_at, '[]') && int8range($1, $2)
          AND position = (
            SELECT max(position) FROM log AS same WHERE same.booked_position = log.booked_position AND same.position <= $3
          )`,

@@ -176,6 +176,8 @@ export class SqlStore implements History {
     const inTime = from > 0 || to < Infinity;
     // Given a column to sort by, the planner would walk its index through all of history, hoping to fill the limit.
     const order = inTime ? "booked_position + 0" : "booked_position";
+    // Given a bound on a position, it would read that index too, half of history long, to spare itself a few rows.
+    const [position, booked] = [inTime ? "position + 0" : "position", to < Infinity ? order : "booked_position"];
     const conditions = [
       inTime &&
         `int8range(depart_at, arrive_at, '[]') && int8range(${given(from)}, ${given(to < Infinity ? to : null)}, '[]')`,
@@ -185,7 +187,7 @@ export class SqlStore implements History {
     ];
     const rows = await this.#query<{ position: string }>(
       `SELECT position FROM log
-       WHERE trip_id IS NOT NULL AND position <= $1 AND booked_position > $2
+       WHERE trip_id IS NOT NULL AND ${position} <= $1 AND ${booked} > $2
          ${conditions.map((condition) => (condition ? `AND ${condition}` : "")).join(" ")}
          AND position = (
            SELECT max(position) FROM log AS same WHERE same.booked_position = log.booked_position AND same.position <= $1

@@ -8,8 +8,10 @@ import { Intent } from "../../backend/protocol/trips.ts";
 import { seededRandom } from "../../backend/simulation/random.ts";
 import { openEmbeddedDatabase } from "../../backend/storage/embedded-database.ts";
 import { openServerDatabase } from "../../backend/storage/server-database.ts";
+import { SqlArchive } from "../../backend/storage/sql-archive.ts";
 import { SqlStore } from "../../backend/storage/sql-store.ts";
 import { Atlas } from "../../backend/traffic/atlas.ts";
+import { Replay } from "../../backend/traffic/imports/replay.ts";
 import { Journal } from "../../backend/traffic/journal.ts";
 import { LiveWindow } from "../../backend/traffic/live-window.ts";
 import { Occupancy } from "../../backend/traffic/occupancy.ts";
@@ -59,10 +61,25 @@ function dayOf(routes, count, random) {
   return revisions.flat().sort((a, b) => a.knownAt - b.knownAt);
 }
 
+/** An arrived trip as a data set holds it. */
+function recordingOf({ position, trip: { id, plan } }, atlas) {
+  const [{ departAt, arriveAt }, drive] = [plan, plan.drive(atlas)];
+  const spans = drive.map(({ fromM, toM, exitAt }) => [fromM, toM, exitAt - departAt]);
+  return {
+    position,
+    id,
+    departAt,
+    arriveAt,
+    segments: drive.map(({ segment }) => atlas.idOf(segment)),
+    body: { spans },
+  };
+}
+
 /** The same day again and again, so that a time of day has the same answer in both histories. */
 async function record(database, graph, day, days) {
   const atlas = new Atlas(graph);
   const store = await SqlStore.open(database, atlas);
+  const archive = new SqlArchive(database);
   let position = 0;
   for (let midnight = MIDNIGHT; midnight < MIDNIGHT + days * DAY_MS; midnight += DAY_MS) {
     const booked = [];
@@ -74,27 +91,39 @@ async function record(database, graph, day, days) {
       return { position, knownAt, cti: knownAt - GRACE_MS, trip, bookedPosition: (booked[number] ??= position) };
     });
     records.push({ position: ++position, knownAt: midnight + DAY_MS, cti: midnight + DAY_MS - GRACE_MS });
-    for (let first = 0; first < records.length; first += 2000) await store.append(records.slice(first, first + 2000));
+    for (let first = 0; first < records.length; first += 2000) {
+      const group = records.slice(first, first + 2000);
+      await store.append(group);
+      await archive.addRecordings(
+        "all",
+        group.flatMap((one) => (one.trip?.ended ? recordingOf(one, atlas) : [])),
+      );
+    }
   }
-  return { days, database, occupancy: new Occupancy(new Journal(await LiveWindow.load(store), store), store, atlas) };
+  const occupancy = new Occupancy(new Journal(await LiveWindow.load(store), store), store, atlas);
+  return { days, occupancy, replay: new Replay(() => "all", Infinity, archive, atlas) };
 }
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** `believedMs` is how long before the instant `knownAt` lies. */
-async function seek(histories, believedMs) {
+const QUESTIONS = {
+  "what happened": ({ occupancy }, time) => occupancy.asKnown(undefined, (mark) => occupancy.at(time, undefined, mark)),
+  "what was believed": ({ occupancy }, time) =>
+    occupancy.asKnown(time - 10 * MINUTE_MS, (mark) => occupancy.at(time, undefined, mark)),
+  "a data set": ({ replay }, time) => replay.at(time, undefined),
+};
+
+async function seek(histories, question) {
   const random = seededRandom(2);
   const times = histories.map(() => []);
   let vehicles = 0;
   for (let round = -10; round < SEEKS; round++) {
     const [dayShare, timeOfDay] = [random(), Math.floor((7 + 12 * random()) * HOUR_MS)];
     const answers = [];
-    for (const [index, { days, occupancy }] of histories.entries()) {
-      const time = MIDNIGHT + Math.floor(dayShare * days) * DAY_MS + timeOfDay;
+    for (const [index, history] of histories.entries()) {
+      const time = MIDNIGHT + Math.floor(dayShare * history.days) * DAY_MS + timeOfDay;
       const started = performance.now();
-      answers.push(
-        await occupancy.asKnown(believedMs && time - believedMs, (mark) => occupancy.at(time, undefined, mark)),
-      );
+      answers.push(await question(history, time));
       if (round >= 0) times[index].push(performance.now() - started); // The first rounds warm both up.
     }
     assert.deepEqual(answers[0], answers[1]);
@@ -117,8 +146,9 @@ async function compare(name, open, graph, day) {
     const table = {};
     for (const state of ["as written", "analysed"]) {
       if (state === "analysed") for (const { pool } of databases) await pool.query("VACUUM (ANALYZE)");
-      table[`${name}, ${state}: what happened`] = await seek(histories, undefined);
-      table[`${name}, ${state}: what was believed`] = await seek(histories, 10 * MINUTE_MS);
+      for (const [asked, question] of Object.entries(QUESTIONS)) {
+        table[`${name}, ${state}: ${asked}`] = await seek(histories, question);
+      }
     }
     console.table(table);
   } finally {
