@@ -53,6 +53,13 @@ export const WhatIf = z.object({
     extraMeanS: z.number().nullable().describe("The mean duration of the extra trips"),
     refusedTrips: z.number(),
   }),
+  totals: z.object({
+    delayVehicleS: Pair.describe("On the whole map"),
+    meanTripS: Pair.describe("Of the booked trips that arrive in both runs; 0 if there are none"),
+  }),
+  segments: z
+    .array(z.object({ id: z.string(), vehicles: Pair, delayVehicleS: Pair }))
+    .describe("For drawing: up to 5,000 on which anything changes, the largest changes first"),
   roads: z
     .array(
       z.object({

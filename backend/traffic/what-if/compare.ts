@@ -8,6 +8,8 @@ import type { PassResult } from "../forecast/pass.ts";
 import { FLOW, minuteOf } from "../forecast/timetable.ts";
 import type { Sandbox } from "./sandbox.ts";
 
+const MOST_SEGMENTS = 5000;
+
 /** A sandbox once it has settled. */
 export interface Outcome {
   sandbox: Sandbox;
@@ -53,6 +55,42 @@ function totalsOf({ sandbox: { forecast } }: Outcome, now: number) {
   return { vehicles, delayS };
 }
 
+const change = ({ before, after }: { before: number; after: number }) => Math.abs(after - before);
+
+function meanTripsOf(before: Outcome, after: Outcome): WhatIf["totals"]["meanTripS"] {
+  const arrivals = [before, after].map(arrivalsOf);
+  const ids = [...before.sandbox.trips.keys()].filter((id) => arrivals.every((arriveAt) => arriveAt.get(id)));
+  const [was, is] = [before, after].map(({ sandbox: { trips } }, run) => {
+    const ms = ids.reduce((sum, id) => sum + (arrivals[run].get(id) ?? 0) - (trips.get(id)?.plan.departAt ?? 0), 0);
+    return Math.round(ms / 1000 / (ids.length || 1));
+  });
+  return { before: was, after: is };
+}
+
+/** The whole map's figures, and the segments on which the traffic or its delay differs, the most changed first. */
+export function compareMaps(
+  before: Outcome,
+  after: Outcome,
+  graph: RoadGraph,
+  now: number,
+): Pick<WhatIf, "totals" | "segments"> {
+  const [was, is] = [before, after].map((outcome) => totalsOf(outcome, now));
+  const pairOf = (earlier: number, later: number) => ({ before: Math.round(earlier), after: Math.round(later) });
+  const sum = (values: Float64Array) => values.reduce((total, value) => total + value, 0);
+  const segments: WhatIf["segments"] = [];
+  for (let segment = 0; segment < graph.segmentCount; segment++) {
+    const vehicles = pairOf(was.vehicles[segment], is.vehicles[segment]);
+    const delayVehicleS = pairOf(was.delayS[segment], is.delayS[segment]);
+    if (change(vehicles) > 0 || change(delayVehicleS) > 1)
+      segments.push({ id: graph.idOf(segment), vehicles, delayVehicleS });
+  }
+  segments.sort((a, b) => change(b.vehicles) - change(a.vehicles) || change(b.delayVehicleS) - change(a.delayVehicleS));
+  return {
+    totals: { delayVehicleS: pairOf(sum(was.delayS), sum(is.delayS)), meanTripS: meanTripsOf(before, after) },
+    segments: segments.slice(0, MOST_SEGMENTS),
+  };
+}
+
 /** The roads on which the traffic or its delay differs, the most changed first. */
 export function compareRoads(before: Outcome, after: Outcome, graph: RoadGraph, now: number): WhatIf["roads"] {
   const [was, is] = [before, after].map((outcome) => totalsOf(outcome, now));
@@ -73,7 +111,6 @@ export function compareRoads(before: Outcome, after: Outcome, graph: RoadGraph, 
       vehicles: { before: Math.round(was.vehicles[shifted]), after: Math.round(is.vehicles[shifted]) },
     };
   });
-  const change = ({ before, after }: { before: number; after: number }) => Math.abs(after - before);
   return roads.sort(
     (a, b) => change(b.delayVehicleS) - change(a.delayVehicleS) || change(b.vehicles) - change(a.vehicles),
   );

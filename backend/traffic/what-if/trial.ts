@@ -6,7 +6,7 @@ import type { WhatIf, WhatIfRequest } from "../../protocol/what-if.ts";
 import { Plan } from "../../trips/plan.ts";
 import type { Atlas } from "../atlas.ts";
 import { incidentOf } from "../incidents/decide.ts";
-import { arrivalsOf, compareRoads, compareTrips, type Outcome } from "./compare.ts";
+import { arrivalsOf, compareMaps, compareRoads, compareTrips, type Outcome } from "./compare.ts";
 import { tripsOf } from "./crowds.ts";
 import { Sandbox, type Snapshot } from "./sandbox.ts";
 
@@ -79,6 +79,7 @@ export async function runTrial({ snapshot, request }: Trial, atlas: Atlas, route
       extraMeanS: extraS.length > 0 ? Math.round(extraS.reduce((sum, one) => sum + one) / extraS.length) : null,
       refusedTrips: refused.length,
     },
+    ...compareMaps(before, after, atlas.roads, now),
     roads: compareRoads(before, after, atlas.roads, now).slice(0, request.limit),
     trips: changed.slice(0, request.limit),
     refused: refused.slice(0, MOST_REFUSALS),
