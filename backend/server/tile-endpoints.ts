@@ -27,10 +27,11 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
   const kept = new Map<string, Promise<Instant>>();
 
   function shared(what: unknown[], read: () => [Promise<Int32Array>, Promise<Instant["travelMsOf"]>]) {
-    const key = JSON.stringify(what);
+    const { weight } = lookout.forecast.conditions;
+    const key = JSON.stringify([what, weight]);
     let instant = kept.get(key);
     if (instant) return instant;
-    instant = Promise.all(read()).then(([counts, travelMsOf]) => ({ counts, travelMsOf }));
+    instant = Promise.all(read()).then(([counts, travelMsOf]) => ({ counts, weight, travelMsOf }));
     if (kept.size === INSTANTS_KEPT) kept.delete([...kept.keys()][0]);
     kept.set(key, instant);
     const forget = () => kept.delete(key);

@@ -1,11 +1,11 @@
 /** The roads and their traffic at an instant, as a Mapbox Vector Tile. */
 import { fromGeojsonVt } from "@maplibre/vt-pbf";
 import GeoJsonVt from "geojson-vt";
-import { VEHICLE_M } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { TileAddress } from "../../protocol/exports.ts";
 import type { Atlas } from "../../traffic/atlas.ts";
 import type { Pace } from "../../traffic/exports/pace.ts";
+import { loadOf } from "../../traffic/view/measures.ts";
 import { lineFeature } from "./geojson.ts";
 import { boxOfTile } from "./tile-grid.ts";
 
@@ -32,16 +32,18 @@ export const LAYER = {
 
 export interface Instant {
   counts: Int32Array;
+  /** How many vehicles each declared one stands for. */
+  weight: number;
   /** Of the present map's segments only. */
   travelMsOf: (segment: SegmentIndex) => number;
 }
 
 const tenths = (value: number) => Math.round(value * 10) / 10;
 
-function featureOf(segment: SegmentIndex, { counts, travelMsOf }: Instant, atlas: Atlas) {
-  const { id, name, lengthM, lanes, line, ...details } = atlas.describe(segment);
+function featureOf(segment: SegmentIndex, { counts, weight, travelMsOf }: Instant, atlas: Atlas) {
+  const { id, name, lengthM, line, ...details } = atlas.describe(segment);
   const count = counts[segment];
-  const load = Math.round((100 * count) / Math.max(1, (lanes * lengthM) / VEHICLE_M)) / 100;
+  const load = Math.round(100 * loadOf(segment, count * weight, atlas)) / 100;
   const known = { segment: id, road: name, class: details.class, count, load };
   if (atlas.isRetired(segment)) return lineFeature(line, { ...known, retired: true });
   const travelMs = Math.max(1, travelMsOf(segment));

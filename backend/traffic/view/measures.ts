@@ -15,14 +15,18 @@ const LEAST_LANE_M = 100;
 const LOAD_STEP = 5;
 const MOST_DELAY_S = 3600;
 
-/** The percentage of the segment's lanes that its vehicles would fill if they stood, rounded up. */
+/** The share of a segment's lanes that some vehicles would fill if they stood, up to 1. */
+export function loadOf(segment: SegmentIndex, vehicles: number, atlas: Atlas): number {
+  const lanes = atlas.isRetired(segment) ? atlas.describe(segment).lanes : atlas.roads.lanesOf(segment);
+  return Math.min(1, (vehicles * VEHICLE_M) / Math.max(LEAST_LANE_M, lanes * atlas.lengthOf(segment)));
+}
+
+/** Each segment's load as a percentage, rounded up. */
 export function loadsOf({ counts }: Scene, atlas: Atlas, forecast: Forecast): Int16Array {
   const { weight } = forecast.conditions;
   return counts.map((count, segment) => {
     if (count === 0) return 0;
-    const lanes = atlas.isRetired(segment) ? atlas.describe(segment).lanes : atlas.roads.lanesOf(segment);
-    const share = (count * weight * VEHICLE_M) / Math.max(LEAST_LANE_M, lanes * atlas.lengthOf(segment));
-    return Math.min(100, Math.ceil((100 * share) / LOAD_STEP) * LOAD_STEP);
+    return Math.ceil((100 * loadOf(segment, count * weight, atlas)) / LOAD_STEP) * LOAD_STEP;
   });
 }
 
