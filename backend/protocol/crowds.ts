@@ -3,9 +3,6 @@ import { FileImport, FileImportQuery } from "./imports.ts";
 import { Id } from "./values.ts";
 import { Crowd } from "./what-if.ts";
 
-/** A booked crowd is an import, whose name is this and then the crowd's id. */
-export const CROWD_PREFIX = "crowd:";
-
 export const CrowdRequest = Crowd.extend({
   id: Id.max(100, "must be at most 100 characters").describe("Using it again changes that crowd's trips"),
 });

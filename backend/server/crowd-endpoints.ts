@@ -1,4 +1,5 @@
-import { BookedCrowd, BookedCrowds, CROWD_PREFIX, CrowdQuery, CrowdRequest } from "../protocol/crowds.ts";
+import { CROWD_PREFIX } from "../protocol/crowd-prefix.ts";
+import { BookedCrowd, BookedCrowds, CrowdQuery, CrowdRequest } from "../protocol/crowds.ts";
 import type { FileImportSummary } from "../protocol/imports.ts";
 import { Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";

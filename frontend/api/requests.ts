@@ -13,8 +13,9 @@ export class Refusal extends Error {
 /** Long enough for a large map on a slow link; without it, a dead connection would look like a quiet city. */
 const TIMEOUT_MS = 30_000;
 
-async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
-  const response = await fetch(path, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+/** With a `signal` of its own, it may take as long as it needs. */
+export async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
+  const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
   if (response.status === 204) return undefined as Answer;
   if (response.ok) return (await response.json()) as Answer;
   const isProblem = response.headers.get("content-type")?.includes("problem+json");

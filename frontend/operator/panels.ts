@@ -1,6 +1,10 @@
+import { ActPanel, WaitingReports } from "./act/act-panel.tsx";
+import { DropZone } from "./act/drop-zone.tsx";
+import { ImportPanel } from "./act/import-panel.tsx";
 import { AttentionPanel } from "./attention/attention-panel.tsx";
 import { BookingPanel } from "./booking/booking-panel.tsx";
 import { CorridorsPanel } from "./corridors/corridors-panel.tsx";
+import { ExportPanel } from "./export/export-panel.tsx";
 import { RoadPanel } from "./road/road-panel.tsx";
 import type { Panel } from "./shell/panel.ts";
 import { TripPanel } from "./trip/trip-panel.tsx";
@@ -13,5 +17,18 @@ export const PANELS: Panel[] = [
   { id: "trip", title: "Trip", icon: "route", component: TripPanel, shows: ["trip"] },
   { id: "corridors", title: "Corridors", icon: "corridor", component: CorridorsPanel, wide: true, shows: ["corridor"] },
 
+  {
+    id: "act",
+    title: "Act",
+    icon: "cone",
+    component: ActPanel,
+    companion: WaitingReports,
+    shows: ["incident"],
+    lasting: true,
+  },
+
   { id: "book", title: "Book a trip", label: "Book", icon: "plus", component: BookingPanel, lasting: true },
+
+  { id: "import", title: "Import", icon: "upload", component: ImportPanel, companion: DropZone, lasting: true },
+  { id: "export", title: "Export", icon: "download", component: ExportPanel },
 ];

@@ -1,0 +1,73 @@
+/** An incident as the form holds it, and the requests that it becomes. */
+import type { Incident, IncidentEdit, IncidentRequest } from "../../../backend/protocol/incidents.ts";
+import type { Network } from "../../map/network.ts";
+import type { Selection } from "../desk.ts";
+
+export interface Draft {
+  by: "segments" | "road";
+  segments: string[];
+  bothDirections: boolean;
+  road: string;
+  effect: Incident["effect"];
+  lanesLost: string;
+  capacityPercent: string;
+  kmh: string;
+  start?: number;
+  end?: number;
+  description: string;
+}
+
+export function newDraft({ segment, road }: Selection): Draft {
+  return {
+    by: road ? "road" : "segments",
+    segments: segment ? [segment] : [],
+    bothDirections: false,
+    road: road ?? "",
+    effect: "closed",
+    lanesLost: "1",
+    capacityPercent: "50",
+    kmh: "30",
+    description: "",
+  };
+}
+
+export function draftOf(incident: Incident): Draft {
+  const { segments, effect, lanesLost = 1, capacityShare = 0.5, kmh = 30, start, end, description = "" } = incident;
+  return {
+    ...newDraft({}),
+    ...{ segments, effect, description },
+    lanesLost: String(lanesLost),
+    capacityPercent: String(Number((100 * capacityShare).toPrecision(12))),
+    kmh: String(kmh),
+    start: Date.parse(start),
+    end: end ? Date.parse(end) : undefined,
+  };
+}
+
+/** The ids of all that it covers. */
+export function segmentsOf({ by, road, segments, bothDirections }: Draft, network: Network): string[] {
+  const picked = by === "road" ? (network.roads.get(road) ?? []) : network.indexesOf(segments);
+  const opposites = bothDirections ? picked.map((segment) => network.opposites[segment]) : [];
+  return [...new Set([...picked, ...opposites])].flatMap((segment) => network.ids[segment] ?? []);
+}
+
+export function requestOf(draft: Draft, network: Network): IncidentRequest {
+  const { effect, start, end, description } = draft;
+  return {
+    segments: segmentsOf(draft, network),
+    effect,
+    ...(effect === "lanes" && { lanesLost: Number(draft.lanesLost) }),
+    ...(effect === "capacity" && { capacityShare: Number(draft.capacityPercent) / 100 }),
+    ...(effect === "speed" && { kmh: Number(draft.kmh) }),
+    start,
+    end: end ?? null,
+    description: description.trim(),
+  };
+}
+
+/** Only what the operator changed, so that what another changed meanwhile stands. */
+export function editOf(before: Draft, after: Draft, network: Network): IncidentEdit {
+  const was: Record<string, unknown> = requestOf(before, network);
+  const fields = Object.entries(requestOf(after, network));
+  return Object.fromEntries(fields.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(was[name])));
+}

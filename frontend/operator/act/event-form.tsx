@@ -1,0 +1,122 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Position } from "../../../backend/protocol/values.ts";
+import { post } from "../../api/requests.ts";
+import { useDesk } from "../desk.ts";
+import { Button, Field, Row, Switch, TimeField } from "../kit/index.ts";
+import { counted } from "../wording.ts";
+import { NumberField } from "./parts.tsx";
+import { Proposal } from "./proposal.tsx";
+import { useActOverlay } from "./use-act-overlay.ts";
+import { useMapQuestion } from "./use-map-question.ts";
+
+interface Draft {
+  name: string;
+  position?: Position;
+  road?: string;
+  direction: "to" | "from";
+  count: string;
+  start?: number;
+  overMin: string;
+  radiusKm: string;
+}
+
+const FIRST: Draft = { name: "", direction: "to", count: "500", overMin: "30", radiusKm: "5" };
+
+/** `taken` has the names of the events that are booked. */
+export function EventForm({ taken, onClose }: { taken: string[]; onClose: () => void }) {
+  const { network, summary } = useDesk();
+  const [draft, setDraft] = useState(FIRST);
+  const change = (changes: Partial<Draft>) => setDraft((last) => ({ ...last, ...changes }));
+  const { button, put } = useMapQuestion();
+  const { position, road, direction, start } = draft;
+  const id = draft.name.trim();
+  const crowd = {
+    ...{ position, direction, start },
+    count: Number(draft.count),
+    overS: 60 * Number(draft.overMin),
+    radiusM: 1000 * Number(draft.radiusKm),
+  };
+  const pick = () =>
+    put(
+      (ask) => ask.point("Click where the event is."),
+      (picked) => change({ position: picked.position, road: network.names[picked.segment ?? -1] }),
+    );
+  useEffect(pick, []);
+  useActOverlay(
+    () => position && { markers: [{ position, text: "E", title: "The event", colour: "forecast" }] },
+    [position],
+  );
+
+  return (
+    <Proposal
+      title="New event"
+      name={`${counted(crowd.count, "vehicle")} ${direction} ${id}`}
+      question={{ crowds: [crowd] }}
+      ready={position !== undefined}
+      applyLabel="Book the trips"
+      apply={() => post("/v1/crowds?wait=false", { id, ...crowd }).then(onClose)}
+      onClose={onClose}
+    >
+      <div class="place" ref={button}>
+        <p role="status">
+          {position && <b>{road ? `At ${road}` : "On the map"}</b>}
+          <small>{position ? `${position[1].toFixed(5)}, ${position[0].toFixed(5)}` : "No place yet"}</small>
+        </p>
+        <Button icon="pin" onClick={pick}>
+          Pick on the map
+        </Button>
+      </div>
+      <Field
+        label="Name"
+        hint={taken.includes(id) ? "An event has this name, and its trips will be replaced." : undefined}
+      >
+        <input
+          required
+          pattern=".*\S.*"
+          maxLength={100}
+          placeholder="Such as Cup final"
+          value={draft.name}
+          onInput={({ currentTarget }) => change({ name: currentTarget.value })}
+        />
+      </Field>
+      <Switch
+        label="Direction"
+        options={{ to: "Arriving", from: "Leaving" }}
+        value={direction}
+        onChange={(way) => change({ direction: way })}
+      />
+      <Row>
+        <NumberField
+          label="Vehicles"
+          min={1}
+          max={10_000}
+          value={draft.count}
+          onChange={(count) => change({ count })}
+        />
+        <NumberField
+          label={direction === "to" ? "From within, km" : "To within, km"}
+          min={0.2}
+          max={100}
+          step="any"
+          value={draft.radiusKm}
+          onChange={(radiusKm) => change({ radiusKm })}
+        />
+      </Row>
+      <Row>
+        <TimeField
+          label="First departure"
+          hint={`If empty, at once. In ${summary.timeZone}`}
+          value={start}
+          onChange={(time) => change({ start: time })}
+        />
+        <NumberField
+          label="Spread over, min"
+          min={0}
+          max={1440}
+          value={draft.overMin}
+          onChange={(overMin) => change({ overMin })}
+        />
+      </Row>
+    </Proposal>
+  );
+}

@@ -1,0 +1,112 @@
+import { useState } from "preact/hooks";
+import type { FileImport } from "../../../backend/protocol/imports.ts";
+import { Badge, Button, Card, Failed, Notice, Stat, Stats } from "../kit/index.ts";
+import { counted, figure } from "../wording.ts";
+import { Arriving, Progress } from "./parts.tsx";
+import { ReadingForm } from "./reading-form.tsx";
+import { useImport, type Order } from "./use-import.ts";
+
+const AT_A_TIME = 20;
+const PLACES = { csv: "Row", "json-lines": "Line", gpx: "Line", json: "Item", geojson: "Feature" };
+
+function Rejections({ run: { rejections, rejected, format } }: { run: FileImport }) {
+  const [shown, setShown] = useState(AT_A_TIME);
+  return (
+    <>
+      <table class="rejections" aria-label="Rejected rows">
+        <thead>
+          <tr>
+            <th scope="col">{PLACES[format]}</th>
+            <th scope="col">Why it is rejected</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rejections.slice(0, shown).map(({ row, id, cause }, index) => (
+            <tr key={index}>
+              <td>{row}</td>
+              <td>
+                {id && <b>{id}: </b>}
+                {cause}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {rejections.length > shown && (
+        <Button onClick={() => setShown(5 * shown)}>Show more of the {figure(rejected)}</Button>
+      )}
+    </>
+  );
+}
+
+function Outcome({ run }: { run: FileImport }) {
+  const { created, updated, unchanged, removed, rejected, fixes, warnings, error, dryRun, kind } = run;
+  return (
+    <>
+      {error && <Notice tone="danger">It was interrupted: {error}.</Notice>}
+      <Stats>
+        <Stat label="New" value={figure(created)} testId="import-created" />
+        {updated > 0 && <Stat label="Changed" value={figure(updated)} />}
+        {unchanged > 0 && <Stat label="Unchanged" value={figure(unchanged)} />}
+        <Stat label="Rejected" value={figure(rejected)} tone={rejected > 0 ? "danger" : undefined} />
+      </Stats>
+      {fixes && (
+        <p class="hint">
+          {figure(fixes.matched)} of {counted(fixes.total, "position")} lie on roads. Recorded traces become a data set
+          for replay, apart from the live traffic.
+        </p>
+      )}
+      {removed > 0 && (
+        <Notice tone="warning">
+          An earlier file of this name had {counted(removed, "trip")} that this one lacks, which{" "}
+          {dryRun ? "importing it will" : "importing it did"} {kind === "trips" ? "cancel" : "delete"}.
+        </Notice>
+      )}
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+/** A file is checked first, and imported only when the operator says so. */
+export function ImportCard({ file, onClose }: { file: File; onClose: () => void }) {
+  const [order, setOrder] = useState<Order>({ file, reading: [], dryRun: true });
+  const { run, failure } = useImport(order);
+  const over = run && run.status !== "running" ? run : undefined;
+  const imported = !order.dryRun && over?.status === "done";
+  const changes = over ? over.created + over.updated + over.removed : 0;
+  const contents = run && (run.kind === "trips" ? "Trips to book" : "Recorded traces");
+
+  return (
+    <Arriving>
+      <Card
+        title={file.name}
+        label="File"
+        subtitle={contents}
+        actions={
+          over?.status === "done" &&
+          (imported ? <Badge tone="good">Imported</Badge> : <Badge tone="accent">Checked</Badge>)
+        }
+        onClose={onClose}
+      >
+        {failure && <Failed failure={failure} />}
+        {!failure && !over && (
+          <Progress label={order.dryRun ? "Checking" : "Importing"} done={0} total={0} {...run?.progress} />
+        )}
+        {over && <Outcome run={over} />}
+        {over?.dryRun && changes === 0 && <p class="hint">Importing it would change nothing.</p>}
+        {over?.dryRun && changes > 0 && (
+          <Button kind="primary" icon="upload" onClick={() => setOrder({ ...order, dryRun: false })}>
+            {over.rejected > 0 ? "Import all but the rejected" : "Import it"}
+          </Button>
+        )}
+        {!order.dryRun && (failure ?? over?.error) && <Button onClick={() => setOrder({ ...order })}>Try again</Button>}
+        {order.dryRun && <ReadingForm onCheck={(reading) => setOrder({ file, reading, dryRun: true })} />}
+        {over && over.rejections.length > 0 && <Rejections run={over} />}
+      </Card>
+    </Arriving>
+  );
+}

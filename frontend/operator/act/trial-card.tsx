@@ -1,0 +1,149 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { WhatIf } from "../../../backend/protocol/what-if.ts";
+import { useDesk } from "../desk.ts";
+import { Badge, Card, Empty, List, ListRow, Notice, Stat, Stats, Switch, Tabs } from "../kit/index.ts";
+import { counted, figure } from "../wording.ts";
+import { Arriving } from "./parts.tsx";
+import { trialOverlay, type Measure } from "./trial-overlay.ts";
+import { useActOverlay } from "./use-act-overlay.ts";
+import { exactly, seconds, signed, UNNAMED } from "./wording.ts";
+
+const ROADS_SHOWN = 12;
+
+interface ComparedProps {
+  pair: { before: number; after: number };
+  write: (value: number) => string;
+  children: ComponentChildren;
+}
+
+function Compared({ pair: { before, after }, write, children }: ComparedProps) {
+  return (
+    <tr>
+      <th scope="row">{children}</th>
+      <td>{write(before)}</td>
+      <td>{write(after)}</td>
+      <td class={after > before ? "tone-warning" : after < before ? "tone-accent" : "tone-neutral"}>
+        {signed(after - before, write)}
+      </td>
+    </tr>
+  );
+}
+
+function Comparison({ label, heading, children }: { label: string; heading: string; children: ComponentChildren }) {
+  return (
+    <table class="comparison" aria-label={label}>
+      <thead>
+        <tr>
+          {[heading, "As it is", "What if", "Change"].map((name) => (
+            <th key={name} scope="col">
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>{children}</tbody>
+    </table>
+  );
+}
+
+function Roads({ roads, measure }: { roads: WhatIf["roads"]; measure: Measure }) {
+  const { network, focus } = useDesk();
+  const sizeOf = ({ [measure]: { before, after } }: WhatIf["roads"][number]) => Math.abs(after - before);
+  // Each unnamed segment is a road of its own, and one slip road would fill the table.
+  const changed = roads.filter(sizeOf).sort((a, b) => Number(!a.name) - Number(!b.name) || sizeOf(b) - sizeOf(a));
+  if (changed.length === 0) return <Empty title="No road changes" />;
+  return (
+    <Comparison label="Roads that change" heading="Road">
+      {changed.slice(0, ROADS_SHOWN).map((road) => (
+        <Compared key={road.segments[0]} pair={road[measure]} write={measure === "vehicles" ? figure : seconds}>
+          <button type="button" onClick={() => focus(network.boxOfIds(road.segments))}>
+            {road.name || UNNAMED}
+          </button>
+        </Compared>
+      ))}
+    </Comparison>
+  );
+}
+
+function Trips({ trips }: { trips: WhatIf["trips"] }) {
+  const { time } = useDesk();
+  const arrival = (at: string | null) => (at ? time.second(Date.parse(at)) : "never");
+  if (trips.length === 0) return <Empty title="No booked trip changes" />;
+  return (
+    <List label="Trips that would change most">
+      {trips.map(({ id, arriveAt, laterS, rerouted, blockedBy }) => (
+        <ListRow
+          key={id}
+          title={id}
+          detail={`${blockedBy ? "Blocked" : rerouted ? "New route" : "Same route"} · arrives ${arrival(arriveAt.before)} → ${arrival(arriveAt.after)}`}
+          value={laterS === null ? undefined : signed(laterS, seconds)}
+        />
+      ))}
+    </List>
+  );
+}
+
+/** The present beside the present with a change. The children are the buttons that follow from it. */
+export function TrialCard({ result, title, children }: { result: WhatIf; title: string; children: ComponentChildren }) {
+  const { palette, time, network, focus } = useDesk();
+  const { summary, totals } = result;
+  const [measure, setMeasure] = useState<Measure>("vehicles");
+  const [tab, setTab] = useState<"roads" | "trips">("roads");
+  useActOverlay(() => trialOverlay(result, measure, palette), [result, measure, palette]);
+  useEffect(() => {
+    const drawn =
+      trialOverlay(result, "vehicles", palette).segments?.flatMap(({ ids }) => network.indexesOf(ids)) ?? [];
+    if (drawn.length > 0) focus(network.coreOf(drawn, 0.02));
+  }, [result]);
+
+  return (
+    <Arriving>
+      <Card
+        title={title}
+        label="What if"
+        subtitle={`Tried on the ${counted(summary.trips, "trip")} booked at ${time.second(Date.parse(result.at))}`}
+        actions={<Badge tone="forecast">What if</Badge>}
+      >
+        <Stats>
+          <Stat label="Rerouted" value={figure(summary.rerouted)} testId="trial-rerouted" />
+          {summary.extraTrips > 0 ? (
+            <Stat label="Extra trip takes" value={seconds(summary.extraMeanS ?? 0)} />
+          ) : (
+            <Stat label="Blocked" value={figure(summary.blocked)} tone={summary.blocked > 0 ? "danger" : undefined} />
+          )}
+          <Stat label="Later, in all" value={signed(summary.laterS, seconds)} />
+        </Stats>
+        {summary.refusedTrips > 0 && (
+          <Notice tone="warning">
+            {counted(summary.refusedTrips, "extra trip")} could not be booked: {result.refused[0].error.detail}.
+          </Notice>
+        )}
+        <Comparison label="The whole map" heading="Whole map">
+          <Compared pair={totals.meanTripS} write={exactly}>
+            Mean trip
+          </Compared>
+          <Compared pair={totals.delayVehicleS} write={seconds}>
+            Time lost
+          </Compared>
+        </Comparison>
+        {children}
+        <Tabs label="What changes" options={{ roads: "Roads", trips: "Trips" }} value={tab} onChange={setTab}>
+          {tab === "roads" ? (
+            <>
+              <Switch
+                label="Measure"
+                options={{ vehicles: "Vehicles", delayVehicleS: "Time lost" }}
+                value={measure}
+                onChange={setMeasure}
+              />
+              <Roads roads={result.roads} measure={measure} />
+            </>
+          ) : (
+            <Trips trips={result.trips} />
+          )}
+        </Tabs>
+      </Card>
+    </Arriving>
+  );
+}

@@ -1,0 +1,26 @@
+import { useRef } from "preact/hooks";
+import { useDesk } from "../desk.ts";
+import { Field, IconButton } from "../kit/index.ts";
+
+export function CopyField({ label, value }: { label: string; value: string }) {
+  const { toast } = useDesk();
+  const input = useRef<HTMLInputElement>(null);
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(value);
+      toast("Copied.");
+    } catch {
+      // A page that came over plain HTTP has no clipboard.
+      input.current?.focus();
+      toast("The address is selected: copy it with the keyboard.", "accent");
+    }
+  }
+  return (
+    <div class="copy-field">
+      <Field label={label}>
+        <input ref={input} readOnly value={value} onFocus={({ currentTarget }) => currentTarget.select()} />
+      </Field>
+      <IconButton icon="copy" label={`Copy: ${label}`} onClick={() => void copy()} />
+    </div>
+  );
+}
