@@ -62,7 +62,7 @@ function compileChecked(checked: Checked, checker: Checker, options: CompileOpti
     ).plan;
   } catch (thrown) {
     // Building calls routines, on constants and on the rows that never change.
-    throw thrown instanceof CqlError ? thrown : new CqlError(reasonOf(thrown), BEGINNING);
+    throw thrown instanceof CqlError ? thrown : new CqlError(reasonOf(thrown), BEGINNING, undefined, { cause: thrown });
   }
   if (weightOf(plan) > MOST.boxes) {
     throw new CqlError(

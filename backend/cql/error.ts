@@ -13,8 +13,8 @@ export class CqlError extends Error {
   readonly column: number;
   readonly suggestion?: string;
 
-  constructor(message: string, at: Place, suggestion?: string) {
-    super(message);
+  constructor(message: string, at: Place, suggestion?: string, options?: ErrorOptions) {
+    super(message, options);
     this.line = at.line;
     this.column = at.column;
     this.suggestion = suggestion;
