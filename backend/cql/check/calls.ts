@@ -3,7 +3,7 @@ import type { Type } from "../catalog.ts";
 import { CqlError, type Place } from "../error.ts";
 import { CASTS } from "../functions/casts.ts";
 import { didYouMean, folded, named, shortened } from "../names.ts";
-import type { Expression, Form } from "../plan/expression.ts";
+import { constant, type Expression, type Form } from "../plan/expression.ts";
 import { applied } from "../plan/fold.ts";
 import type { Aggregation } from "../plan/relation.ts";
 import { routinesOf } from "../routines.ts";
@@ -124,6 +124,8 @@ export function checkFunction(term: CallTerm, given: Expression[], compilation: 
     throw new CqlError(`${name.text} is not an aggregate, so it takes no * or DISTINCT`, at);
   if (!form) {
     const [routine, operands] = chosen(overloads, given, at);
+    // A wrong unit should be refused now, and not stop the query at its first row.
+    if (routine.name === "date_trunc") applied(routine, [operands[0], constant(0, "time")], "time", at);
     return applied(routine, operands, routine.returns, at);
   }
   if (form === "nullif" ? given.length !== 2 : given.length === 0) {

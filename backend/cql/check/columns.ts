@@ -2,7 +2,7 @@
 import { CqlError } from "../error.ts";
 import { didYouMean, folded, listed, named, shortened } from "../names.ts";
 import { constant, reference, type Expression } from "../plan/expression.ts";
-import type { Name } from "../syntax/ast.ts";
+import type { Name, Term } from "../syntax/ast.ts";
 import type { Clause, NamedField, Scope } from "./context.ts";
 
 export const NO_CLOCK =
@@ -46,7 +46,14 @@ function unknownColumn(clause: Clause, scopes: Scope[], name: Name, table?: Name
   return new CqlError(`There is no column ${typed}${table ? ` in ${table.text}` : ""}`, name.at, suggestion);
 }
 
+/** For where a constant text would be pointless, so that a word in double quotes can only be a misspelt name. */
+export function asName(term: Term): Term {
+  return term.kind === "column" ? { ...term, name: { ...term.name, doubleQuoted: false } } : term;
+}
+
 export function checkColumn(clause: Clause, name: Name, table?: Name): Expression {
+  const [total] = table ? [] : named(clause.totals ?? [], name.text);
+  if (total) return total.expression;
   const scopes: Scope[] = [];
   for (let scope: Scope | undefined = clause.scope; scope; scope = scope.outer) {
     const depth = scopes.push(scope) - 1;

@@ -69,6 +69,8 @@ export interface Clause {
   grouping?: { aggregations: Aggregation[]; attachments: Attachment[] };
   /** The select list, whose names it may use. */
   aliases?: readonly { name: string; expression: Expression }[];
+  /** Those of `aliases` that come before a source's column of the same name. */
+  totals?: Clause["aliases"];
   /** The select list's names, where it may not use them. */
   laterNames?: readonly string[];
 }

@@ -4,6 +4,7 @@ import { labelOf, signatureOf } from "../plan/describe.ts";
 import { fieldsIn, isForm, readsOnly, reference, type Expression, type Field } from "../plan/expression.ts";
 import { fieldsOf, type Output, type Relation } from "../plan/relation.ts";
 import type { Term } from "../syntax/ast.ts";
+import { asName } from "./columns.ts";
 import type { Clause } from "./context.ts";
 import { checkValue } from "./terms.ts";
 import { refuseMotions } from "./types.ts";
@@ -25,7 +26,7 @@ export function byOrdinal(term: Term, { name, aliases = [] }: Clause): Expressio
 }
 
 export function checkKey(term: Term, clause: Clause, aggregated: readonly Field[]): Expression {
-  const key = byOrdinal(term, clause) ?? checkValue(term, clause);
+  const key = byOrdinal(term, clause) ?? checkValue(asName(term), clause);
   if (key.kind === "constant" && term.kind === "literal" && typeof term.value === "string") {
     throw new CqlError(
       "GROUP BY a text puts all rows in one group",

@@ -2,10 +2,10 @@
 import { CqlError } from "../error.ts";
 import { MOST } from "../limits.ts";
 import { distinctNames, named } from "../names.ts";
-import { fieldsIn, readsOnly, reference, routineOf, type Expression } from "../plan/expression.ts";
+import { fieldsIn, readsOnly, reference, routineOf, type Expression, type Field } from "../plan/expression.ts";
 import { fieldsOf, filtered, passed, type Output, type Relation } from "../plan/relation.ts";
 import type { Item, Ordering, Select, Term } from "../syntax/ast.ts";
-import { columnsOf, unknownTable } from "./columns.ts";
+import { asName, columnsOf, unknownTable } from "./columns.ts";
 import type { Attachment, Checked, Clause, Context, Scope } from "./context.ts";
 import { checkFrom } from "./from.ts";
 import { byOrdinal, checkKey, keyForCorrelation, keysFor, outputOf } from "./grouping.ts";
@@ -35,7 +35,7 @@ function checkItems(items: readonly Item[], clause: Clause): Selection["items"] 
   const checked: Selection["items"] = [];
   for (const item of items) {
     if (item.kind === "term") {
-      const expression = checkValue(item.term, clause);
+      const expression = checkValue(item.alias ? item.term : asName(item.term), clause);
       const name =
         item.alias?.text || defaultName(item.term, expression, clause.scope) || `column${checked.length + 1}`;
       checked.push({ name, expression });
@@ -58,12 +58,19 @@ function checkItems(items: readonly Item[], clause: Clause): Selection["items"] 
 /** Here, unlike elsewhere, a name of the select list comes before a source's column. */
 function checkSortKey({ term }: Ordering, clause: Clause): Expression {
   const [alias] = term.kind === "column" && !term.table ? named(clause.aliases!, term.name.text) : [];
-  const key = alias?.expression ?? byOrdinal(term, clause) ?? checkValue(term, clause);
-  if (!alias && key.kind === "constant" && key.type === "text" && (term.kind === "literal" || term.kind === "column")) {
+  const key = alias?.expression ?? byOrdinal(term, clause) ?? checkValue(asName(term), clause);
+  if (term.kind === "literal" && typeof term.value === "string") {
     throw new CqlError("ORDER BY a text puts nothing in order", term.at, "Write the name of a column, without quotes.");
   }
   refuseShapes([key], "ORDER BY", term.at);
   return key;
+}
+
+/** After `avg(kmh) AS kmh`, HAVING can mean only the average by `kmh`, unless the column is grouped by. */
+function totalsAmong(items: Selection["items"], aggregated: readonly Field[], groupBy: readonly Term[] = []) {
+  const grouped = groupBy.flatMap((term) => (term.kind === "column" ? [{ name: term.name.text }] : []));
+  const isTotal = (expression: Expression) => fieldsIn([expression]).some((field) => aggregated.includes(field));
+  return items.filter(({ name, expression }) => isTotal(expression) && named(grouped, name).length === 0);
 }
 
 /** FROM and WHERE. */
@@ -76,14 +83,8 @@ function checkRows({ from, where, items }: Select, context: Context) {
   const joined = attached(relation, attachments);
   const fields = fieldsOf(joined);
   const correlation = conjuncts.filter((conjunct) => !readsOnly(conjunct, fields));
-  return {
-    rows: filtered(
-      joined,
-      conjuncts.filter((conjunct) => !correlation.includes(conjunct)),
-    ),
-    scope,
-    correlation,
-  };
+  const own = conjuncts.filter((conjunct) => readsOnly(conjunct, fields));
+  return { rows: filtered(joined, own), scope, correlation };
 }
 
 /** All up to the select list, which is checked but not yet worked out. */
@@ -93,24 +94,20 @@ function checkSelection(select: Select, context: Context): Selection {
   const attachments: Attachment[] = [];
   const clause: Clause = { name: "SELECT", context, scope, attachments, grouping };
   const items = checkItems(select.items, clause);
-  const having = select.having ? checkCondition(select.having, { ...clause, name: "HAVING", aliases: items }) : [];
-  const sortKeys = (select.orderBy ?? []).map((key) =>
-    checkSortKey(key, { ...clause, name: "ORDER BY", aliases: items }),
-  );
   const { aggregations } = grouping;
+  const aggregated = aggregations.map(({ field }) => field);
+  const later = { ...clause, aliases: items, totals: totalsAmong(items, aggregated, select.groupBy) };
+  const having = select.having ? checkCondition(select.having, { ...later, name: "HAVING" }) : [];
+  if ((select.orderBy?.length ?? 0) > MOST.columns)
+    throw new CqlError(`ORDER BY may have ${MOST.columns} columns`, select.at);
+  const sortKeys = (select.orderBy ?? []).map((key) => checkSortKey(key, { ...later, name: "ORDER BY" }));
   if (!select.groupBy && aggregations.length === 0) {
     if (select.having) throw new CqlError("HAVING needs GROUP BY or an aggregate", select.having.at, "Use WHERE.");
     return { relation: attached(rows, attachments), items, sortKeys, correlation };
   }
 
   const keyClause = { name: "GROUP BY", context, scope, attachments: grouping.attachments, aliases: items };
-  const written = (select.groupBy ?? []).map((term) =>
-    checkKey(
-      term,
-      keyClause,
-      aggregations.map(({ field }) => field),
-    ),
-  );
+  const written = (select.groupBy ?? []).map((term) => checkKey(term, keyClause, aggregated));
   // A subquery of the select list that is grouped by must be joined before the grouping, and any other after it.
   const groupedBy = fieldsIn(written);
   const early = attachments.filter(({ mark, right }) =>
@@ -152,12 +149,8 @@ export function checkSelect(select: Select, context: Context): Checked {
     if (!distinct || outputs.length === shown) return { field, descending, nullsFirst };
     throw new CqlError("With DISTINCT, ORDER BY can use only what is selected", term.at, "Add it to the select list.");
   });
-  if (distinct)
-    refuseMotions(
-      items.map(({ expression }) => expression),
-      "DISTINCT",
-      at,
-    );
+  const selected = items.map(({ expression }) => expression);
+  if (distinct) refuseMotions(selected, "DISTINCT", at);
 
   if (correlation.length > 0) {
     if (streamer ?? limit) {

@@ -6,7 +6,7 @@ import { constant, fieldsIn, partsOf, reference, type Expression } from "../plan
 import { applied, conjunctsOf } from "../plan/fold.ts";
 import type { Term } from "../syntax/ast.ts";
 import { checkAggregate, checkCast, checkFunction, isAggregate } from "./calls.ts";
-import { checkColumn } from "./columns.ts";
+import { asName, checkColumn } from "./columns.ts";
 import type { Clause } from "./context.ts";
 import { checkOperator, equatable } from "./operators.ts";
 import { checkMembership, checkScalar, keepMembers } from "./subqueries.ts";
@@ -28,13 +28,19 @@ function collectAggregate(term: TermOf<"call">, clause: Clause): Expression {
     throw new CqlError(`${clause.name} cannot have the aggregate ${term.name.text}`, term.at, suggestion);
   }
   const within: Clause = { name: "An aggregate", context, scope, attachments: grouping.attachments };
-  const operands = term.operands.map((operand) => checkValue(operand, within));
+  const operands = term.operands.map((operand, index) => checkValue(index === 0 ? asName(operand) : operand, within));
   const wanted = checkAggregate(term, operands, context.compilation);
   const known = grouping.aggregations.find(
     ({ callee, distinct, operands }) =>
       callee === wanted.callee && distinct === wanted.distinct && areAlike(operands, wanted.operands),
   );
-  if (!known) grouping.aggregations.push(wanted);
+  if (!known && grouping.aggregations.push(wanted) > MOST.columns) {
+    throw new CqlError(
+      `A SELECT may have ${MOST.columns} aggregates`,
+      term.at,
+      "Use GROUP BY to tell the cases apart.",
+    );
+  }
   return reference((known ?? wanted).field, term.at);
 }
 
@@ -48,6 +54,16 @@ function checkCase(term: TermOf<"case">, check: (term: Term) => Expression, clau
   const operand = term.operand ? tests.splice(0, 1) : [];
   const operands = [...operand, ...tests.flatMap((test, index) => [test, results[index]]), results.at(-1)!];
   return applied(term.operand ? "CASE OF" : "CASE", operands, type, at);
+}
+
+/** Catches two slips that would make a comparison fail in silence. */
+function operandsOf({ name, operands, at }: TermOf<"operator">): Term[] {
+  if (["=", "<>"].includes(name) && operands.some((operand) => operand.kind === "literal" && operand.value === null)) {
+    throw new CqlError(`${name} NULL is never true`, at, `Write IS ${name === "=" ? "" : "NOT "}NULL.`);
+  }
+  const [first, ...others] = operands;
+  const isFixed = (operand: Term) => operand.kind === "literal";
+  return name !== "||" && others.every(isFixed) ? [asName(first), ...others] : operands;
 }
 
 function checkTerm(term: Term, clause: Clause, depth = 0): Expression {
@@ -79,13 +95,7 @@ function checkTerm(term: Term, clause: Clause, depth = 0): Expression {
       return expression;
     }
     case "operator":
-      if (
-        ["=", "<>"].includes(term.name) &&
-        term.operands.some((operand) => operand.kind === "literal" && operand.value === null)
-      ) {
-        throw new CqlError(`${term.name} NULL is never true`, at, `Write IS ${term.name === "=" ? "" : "NOT "}NULL.`);
-      }
-      return checkOperator(term.name, term.operands.map(check), at, compilation);
+      return checkOperator(term.name, operandsOf(term).map(check), at, compilation);
     case "call":
       if (isAggregate(term.name, compilation)) return collectAggregate(term, clause);
       return checkFunction(term, term.operands.map(check), compilation);

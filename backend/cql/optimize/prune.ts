@@ -12,7 +12,7 @@ import {
   type RelationOf,
 } from "../plan/relation.ts";
 import { seesRows } from "./advice.ts";
-import { inlined } from "./inline.ts";
+import { inlined, unwrapped } from "./inline.ts";
 
 const expressionsOf = (outputs: readonly Output[]) => outputs.map(({ expression }) => expression);
 
@@ -55,7 +55,8 @@ function pruneJoin(join: Join, needed: readonly Field[]): Relation {
   return withInputs(join, (side) => {
     const fields = fieldsOf(side).filter((field) => needed.includes(field));
     const pruned = prune(side, fields);
-    return asItIs || fieldsOf(pruned).length === fields.length ? pruned : projection(pruned, fields.map(passed));
+    if (asItIs) return unwrapped(pruned);
+    return fieldsOf(pruned).length === fields.length ? pruned : projection(pruned, fields.map(passed));
   });
 }
 

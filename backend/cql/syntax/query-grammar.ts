@@ -189,7 +189,7 @@ export class QueryGrammar extends TermGrammar {
     const table = this.nested(() => this.SUBRULE(this.bareTable));
     const given: Pick<Ast.Table, "alias" | "window" | "samplePercent"> = {};
     this.MANY({
-      GATE: () => !(given.alias && this.sees(1, BareAlias, K.AS)),
+      GATE: () => (this.sees(1, T.Number) ? this.sees(2, T.Percent) : !(given.alias && this.sees(1, BareAlias, K.AS))),
       DEF: () => {
         const at = placeOf(this.LA(1));
         const more = this.OR<typeof given>([

@@ -153,6 +153,9 @@ describe("relations", () => {
         [2, 2],
       ],
     ],
+    ["SELECT k, sum(v) AS v FROM q GROUP BY k HAVING v > 5 AND max(v) = 5", [["a", 6]]],
+    ["SELECT count(*) AS v FROM q GROUP BY v HAVING v = 5", [[1]]],
+    ['SELECT "x" AS tag, "V" FROM q WHERE "k" = "b"', [["x", 2]]],
     ["SELECT k FROM q GROUP BY k ORDER BY sum(v) LIMIT 1", [["b"]]],
     ["SELECT v FROM r UNION SELECT v FROM q ORDER BY 1 DESC LIMIT 2", [[5], [4]]],
     [

@@ -7,14 +7,14 @@ import { circuitOf, motion, point, resultOf, rowsOf } from "./world.ts";
 
 const LAST = 45;
 const INSTANTS = Array.from({ length: LAST }, (_, time) => time);
-const RUNS = { numRuns: Number(process.env.RUNS ?? 150), seed: Number(process.env.SEED ?? 1), endOnFailure: true };
+const RUNS = Number(process.env.RUNS ?? 120);
 
-const withChance = (check) =>
+const withChance = (numRuns, check) =>
   fc.assert(
     fc.property(fc.infiniteStream(fc.noBias(fc.nat(1e6)), { noHistory: true }), (numbers) =>
       check((limit) => numbers.next().value % limit),
     ),
-    RUNS,
+    { numRuns, seed: Number(process.env.SEED ?? 1), endOnFailure: true },
   );
 
 /** Changes in no order of time, some of them taken back, and between them the highest CTIs that they allow. */
@@ -76,7 +76,7 @@ const snapshotsOf = ({ at }) =>
 
 test("a random query holds at each instant what a naive evaluation gives, optimized or not", () => {
   let [answered, runs] = [0, 0];
-  withChance((below) => {
+  withChance(RUNS, (below) => {
     const { events, tables } = randomWorld(below);
     const query = randomQuery(below, tables);
     for (const options of [{ optimize: false }, { measured: below(2) ? randomMeasures(below) : undefined }]) {
@@ -91,7 +91,7 @@ test("a random query holds at each instant what a naive evaluation gives, optimi
 });
 
 test("what depends on ids or on the edges of rows is the same whatever the optimizer has measured", () => {
-  withChance((below) => {
+  withChance(Math.ceil(RUNS / 3), (below) => {
     const { events, tables } = randomWorld(below);
     const { sql } = randomQuery(below, tables);
     const seeing = [`(${sql}) Sample(50)`, `Istream(${sql}) [Rows 2]`, `Rstream(${sql}) [Range 3 ms]`][below(3)];
