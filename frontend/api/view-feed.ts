@@ -1,3 +1,4 @@
+import { inflateSync } from "fflate";
 import { foldFrame, readFrame, type FrameBody } from "../../backend/protocol/view-frame.ts";
 import type { FrameHeader, ViewRequest } from "../../backend/protocol/view.ts";
 import type { ProblemDetails } from "../../backend/protocol/problem.ts";
@@ -14,17 +15,6 @@ export interface Shown {
   body: FrameBody;
 }
 
-async function unpack(packed: Uint8Array | ArrayBuffer): Promise<FrameBody> {
-  const stream = new DecompressionStream("deflate-raw");
-  const writer = stream.writable.getWriter();
-  const [bytes] = await Promise.all([
-    new Response(stream.readable).arrayBuffer(),
-    writer.write(packed as BufferSource),
-    writer.close(),
-  ]);
-  return readFrame(new Uint8Array(bytes));
-}
-
 /** States the page's view to the server, across reconnections, and folds the frames that come back. */
 export class ViewFeed {
   /** Of each segment, as of the latest frame. */
@@ -38,7 +28,6 @@ export class ViewFeed {
   private latest = 0;
   private wanted?: View;
   private playedAt?: number;
-  private unpacking = Promise.resolve();
 
   constructor(socket: EventSocket, segmentCount: number) {
     this.socket = socket;
@@ -46,11 +35,9 @@ export class ViewFeed {
     socket.on("connect", () => this.refresh());
     socket.on("view-failed", ({ view, error }) => this.fail(view, error));
     socket.on("frame", (header, packed, acknowledge) => {
-      this.unpacking = this.unpacking
-        .then(async () => this.take(header, packed ? await unpack(packed) : undefined))
-        .catch(reportError)
-        // A hidden page gets no animation frame, and so no more of the server's until it is seen again.
-        .then(() => void requestAnimationFrame(() => acknowledge()));
+      // A hidden page gets no animation frame, and so no more of the server's until it is seen again.
+      requestAnimationFrame(() => acknowledge());
+      this.take(header, packed ? readFrame(inflateSync(new Uint8Array(packed))) : undefined);
     });
   }
 

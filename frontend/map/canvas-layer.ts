@@ -26,9 +26,12 @@ export type Painter = (surface: Surface) => void;
 export class CanvasLayer extends GridLayer {
   private painter?: Painter;
   private readonly canvases = new Map<HTMLElement, Coords>();
+  private readonly clears: boolean;
 
-  constructor(className: string, zIndex: number, keepBuffer = 1) {
+  /** Unless it `clears` a canvas first, the painter must cover what it painted before. */
+  constructor(className: string, zIndex: number, { keepBuffer = 1, clears = true } = {}) {
     super({ className, zIndex, tileSize: CANVAS_PX, keepBuffer, updateWhenZooming: false, updateWhenIdle: false });
+    this.clears = clears;
     this.on("tileunload", ({ tile }) => this.canvases.delete(tile));
   }
 
@@ -50,7 +53,7 @@ export class CanvasLayer extends GridLayer {
     if (!context) return;
     const density = canvas.width / CANVAS_PX;
     context.setTransform(density, 0, 0, density, 0, 0);
-    context.clearRect(0, 0, CANVAS_PX, CANVAS_PX);
+    if (this.clears) context.clearRect(0, 0, CANVAS_PX, CANVAS_PX);
     const scale = TILE_PX * 2 ** zoom;
     const [leftPx, topPx] = [x * CANVAS_PX, y * CANVAS_PX];
     const edges = [leftPx - BLEED_PX, topPx - BLEED_PX, leftPx + CANVAS_PX + BLEED_PX, topPx + CANVAS_PX + BLEED_PX];

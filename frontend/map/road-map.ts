@@ -7,7 +7,7 @@ import type { Network, WorldBox, WorldPoint } from "./network.ts";
 import { OverlayLayer } from "./overlay-layer.ts";
 import type { Overlay } from "./overlay.ts";
 import { isDrawn, paintRoads, paintSelection } from "./painters.ts";
-import type { Palette } from "./palette.ts";
+import { FONT, type Palette } from "./palette.ts";
 import "./road-map.css";
 import type { Scale } from "./scales.ts";
 import { text } from "./text.ts";
@@ -20,6 +20,7 @@ const REACH_PX = 14;
 /** Within this, a road with traffic is taken to be meant rather than an empty one that is nearer. */
 const TRAFFIC_REACH_PX = 5;
 const CLOSEST_FRAMING_ZOOM = 16;
+const LABEL_EM = 0.8;
 
 export interface Pick {
   position: Position;
@@ -49,7 +50,7 @@ export class RoadMap {
   private readonly roads = new CanvasLayer("layer-roads", 1);
   private readonly selection = new CanvasLayer("layer-selection", 2);
   /** It keeps no tile that is out of view, since each would be painted at every step. */
-  private readonly traffic = new CanvasLayer("layer-traffic", 3, 0);
+  private readonly traffic = new CanvasLayer("layer-traffic", 3, { keepBuffer: 0, clears: false });
   private readonly trafficPainter: TrafficPainter;
   private readonly labels: LabelLayer;
   private readonly overlays: OverlayLayer;
@@ -194,6 +195,9 @@ export class RoadMap {
   }
 
   private writeLabels(): void {
-    if (this.palette) this.labels.write(this.network, this.palette);
+    // Names grow with the text around the map, as on a wall.
+    const sizePx = Math.round(LABEL_EM * parseFloat(getComputedStyle(this.map.getContainer()).fontSize));
+    const lettering = { font: FONT.replace(/^\d+/, String(sizePx)), liftPx: sizePx + 1 };
+    if (this.palette) this.labels.write(this.network, this.palette, lettering);
   }
 }

@@ -14,25 +14,38 @@ function pixelOf(colour: string): number {
   return (rgb >> 16) | (rgb & 0xff00) | ((rgb & 0xff) << 16);
 }
 
-function bandOf(bands: Band[], value: number): number {
-  let band = 0;
-  while (band + 1 < bands.length && value >= bands[band + 1].least) band++;
-  return band;
+/** For each band, the places in `segments` of those whose value is in it. */
+function sortIntoBands(segments: Uint32Array, values: Int16Array, bands: Band[]): number[][] {
+  const members = bands.map((): number[] => []);
+  const leasts = Float64Array.from(bands, ({ least }) => least);
+  for (let place = 0; place < segments.length; place++) {
+    const value = values[segments[place]];
+    if (value === 0) continue;
+    let band = 0;
+    for (let next = 1; next < leasts.length; next++) band += Number(value >= leasts[next]);
+    members[band].push(place);
+  }
+  return members;
 }
 
-/** Where two lines meet, the cover is the larger of theirs, so a road of many segments shows no joints. */
-function fill(pixels: Int32Array, runs: Uint32Array, start: number, colour: number): void {
+/**
+ * Where two lines meet, the cover is the larger of theirs, so a road of many segments shows no joints. It has no
+ * branch, since which line covers more is anyone's guess, and a wrong guess costs more than the sums.
+ */
+function fill(pixels: Int32Array, runs: Int32Array, start: number, colour: number): void {
+  const redBlue = colour & 0xff00ff;
+  const green = colour & 0xff00;
   for (let at = start + 1, last = start + runs[start]; at <= last; at++) {
-    const pixel = runs[at] >>> 8;
+    const pixel = runs[at] >> 8;
     const cover = runs[at] & 0xff;
     const under = pixels[pixel];
-    if (cover >= under >>> 24) {
-      pixels[pixel] = (cover << 24) | colour;
-    } else {
-      const redBlue = (((colour & 0xff00ff) * cover + (under & 0xff00ff) * (256 - cover)) >>> 8) & 0xff00ff;
-      const green = (((colour & 0xff00) * cover + (under & 0xff00) * (256 - cover)) >>> 8) & 0xff00;
-      pixels[pixel] = (under & 0xff000000) | redBlue | green;
-    }
+    const coversLess = (cover - (under >>> 24)) >> 31;
+    const share = (cover & coversLess) | (256 & ~coversLess);
+    pixels[pixel] =
+      (under & 0xff000000 & coversLess) |
+      ((cover << 24) & ~coversLess) |
+      (((Math.imul(redBlue, share) + Math.imul(under & 0xff00ff, 256 - share)) >> 8) & 0xff00ff) |
+      (((Math.imul(green, share) + Math.imul(under & 0xff00, 256 - share)) >> 8) & 0xff00);
   }
 }
 
@@ -53,24 +66,20 @@ export class TrafficPainter {
       const { context } = surface;
       const stencil = this.stencilOf(surface);
       const { segments } = stencil;
-      const members = bands.map((): number[] => []);
-      for (let place = 0; place < segments.length; place++) {
-        const value = values[segments[place]];
-        if (value !== 0) members[bandOf(bands, value)].push(place);
-      }
-      if (members.every(({ length }) => length === 0)) return;
+      const members = sortIntoBands(segments, values, bands);
+      if (surface.zoom >= ARROWS_FROM_ZOOM) context.clearRect(0, 0, context.canvas.width, context.canvas.height);
+      const runs = members.map((places, band) => stencil.runsOf(places, bands[band].weight));
+      const { left, top, right, bottom } = stencil.reach;
+      if (left > right) return;
 
       const side = context.canvas.width;
       if (this.image?.width !== side) this.image = new ImageData(side, side);
-      const pixels = new Int32Array(this.image.data.buffer).fill(0);
+      const pixels = new Int32Array(this.image.data.buffer).fill(0, top * side, (bottom + 1) * side);
       for (const band of lightestFirst) {
-        const [colour, { weight }] = [pixelOf(bands[band].colour), bands[band]];
-        for (const place of members[band]) {
-          const start = stencil.runOf(place, weight);
-          fill(pixels, stencil.runs, start, colour);
-        }
+        const colour = pixelOf(bands[band].colour);
+        for (const start of runs[band]) fill(pixels, stencil.runs, start, colour);
       }
-      context.putImageData(this.image, 0, 0);
+      context.putImageData(this.image, 0, 0, left, top, right - left + 1, bottom - top + 1);
       if (surface.zoom < ARROWS_FROM_ZOOM) return;
       members.forEach((places, band) => {
         const shown = places.map((place) => segments[place]);

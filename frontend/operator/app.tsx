@@ -7,7 +7,7 @@ import { Network } from "../map/network.ts";
 import type { Theme } from "../map/palette.ts";
 import { Loading } from "./kit/index.ts";
 import { useUrlState } from "./shell/address.ts";
-import { useSocketUp } from "./shell/connection.tsx";
+import { useSilence, useSocketUp } from "./shell/connection.tsx";
 import { Dashboard } from "./shell/dashboard.tsx";
 import { TopBar } from "./shell/top-bar.tsx";
 import { useTheme } from "./use-theme.ts";
@@ -31,7 +31,8 @@ export function App({ socket }: { socket: EventSocket }) {
   const toggleTheme = () => write(theme === "dark" ? "light" : "dark");
   const clock = useAnswer<ClockReading>("/v1/clock", { everyMs: 1000 });
   const socketUp = useSocketUp(socket);
-  const connected = socketUp && !clock.failure;
+  const silent = useSilence(clock.answer);
+  const connected = socketUp && !clock.failure && !silent;
   const summary = useSummary(!clock.failure);
   const segments = useAnswer<MapSegments>("/v1/map/segments");
   const retired = useAnswer<MapSegments>("/v1/map/retired").answer;

@@ -9,7 +9,7 @@ import type { Picture } from "./studio.ts";
 import { follow } from "./vehicles.ts";
 
 /** A viewer that would take more gets fewer frames, each of them still exact. */
-export const BYTES_PER_S = 36_000;
+const BYTES_PER_S = 36_000;
 /** What a viewer can save up, so that the first steps after a rest are not held back. */
 const BURST_BYTES = 100_000;
 /** The header, and the framing of socket.io and the WebSocket. */

@@ -5,7 +5,7 @@ import { Shelf } from "./shelf.ts";
 import type { Source } from "./sources.ts";
 
 /** About as long as a trip: shorter windows would read each plan many times, and longer ones slow a jump. */
-export const WINDOW_MS = 15 * MINUTE_MS;
+const WINDOW_MS = 15 * MINUTE_MS;
 const MOST_BYTES = 256 * 2 ** 20;
 /** What a plan takes besides its entries. */
 const PLAN_BYTES = 300;
