@@ -7,6 +7,7 @@ const BENCHMARKS = {
   history: () => import("./history.ts"),
   matching: () => import("./matching.ts"),
   router: () => import("./router.ts"),
+  dashboard: () => import("./dashboard/run.ts"),
   forecast: () => import("./forecast.ts"),
   "rush-hour": () => import("./rush-hour.ts"),
   scale: () => import("./scale.ts"),
@@ -14,7 +15,7 @@ const BENCHMARKS = {
   tracking: () => import("./tracking/run.ts"),
 };
 /** These need other programs and a map, so they run only when named. */
-const ON_REQUEST = ["forecast", "rush-hour", "sumo", "tracking"];
+const ON_REQUEST = ["dashboard", "forecast", "rush-hour", "sumo", "tracking"];
 const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
 
 const { values: options, positionals } = parseArgs({

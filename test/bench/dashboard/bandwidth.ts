@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { openPage } from "../../support/browser.ts";
+import { FULL_MS, NOW } from "./city.ts";
+
+const WATCH_MS = 20_000;
+
+/** What the server writes to the connections of the real page, which has its usual panel open. */
+export async function measureBandwidth(browser, city, views) {
+  const rows = [];
+  for (const [view, { camera }] of Object.entries(views)) {
+    const address = `${city.url}/?map=${camera.zoom}/${camera.centre.toReversed().join("/")}`;
+    const { page } = await openPage(browser, address);
+    await page.getByTestId("map-vehicles").waitFor({ state: "attached", timeout: 120_000 });
+    const shownAt = async () => Date.parse(await page.getByTestId("instant").getAttribute("datetime"));
+    const play = async (rate, until) => {
+      await page.getByRole("combobox", { name: "Playing speed" }).selectOption(String(rate));
+      await page.getByRole("application").focus();
+      // When the traffic would thin out, it begins again.
+      while (performance.now() < until) {
+        await page.keyboard.press("l");
+        await page.keyboard.press("Space");
+        do await sleep(200);
+        while (performance.now() < until && (await shownAt()) < NOW + FULL_MS - rate * 500);
+      }
+      await page.keyboard.press("l");
+    };
+
+    for (const rate of [undefined, 10, 60, 600]) {
+      const reading = () => ({
+        ...city.sent(),
+        at: performance.now(),
+      });
+      const before = reading();
+      await (rate ? play(rate, before.at + WATCH_MS) : sleep(WATCH_MS));
+      const after = reading();
+      const perS = (name, unit) =>
+        Number(((after[name] - before[name]) / unit / ((after.at - before.at) / 1000)).toFixed(1));
+      rows.push({
+        view,
+        time: rate ? `played at ${rate}×` : "live",
+        "socket, KB/s": perS("socket", 1000),
+        "with all HTTP, KB/s": perS("all", 1000),
+        "frames/s": perS("frames", 1),
+      });
+    }
+    await page.close();
+  }
+  console.table(rows);
+}
