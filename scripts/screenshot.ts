@@ -6,6 +6,7 @@ import { findProgram } from "../test/support/programs.ts";
 import { startServer } from "../test/support/server.ts";
 
 const NOW = Date.parse("2026-03-02T07:00:00Z");
+const VIEW = "14/57.704/11.957";
 const path = process.argv[2] ?? fileURLToPath(new URL("../docs/page.png", import.meta.url));
 const chromium = findProgram("chromium");
 if (!chromium) process.exit(1);
@@ -20,13 +21,11 @@ try {
 
   const browser = await launchBrowser(chromium);
   try {
-    const { page } = await openPage(browser, server.url);
-    await page.getByRole("list", { name: "Busiest roads" }).getByRole("button").first().click();
-    await page.locator(".chart canvas").waitFor();
+    const { page } = await openPage(browser, `${server.url}/?map=${VIEW}`, { colorScheme: "dark" });
+    // The pins are those of the coming jams.
+    for (const part of [".pin", ".layer-vehicles"]) await page.locator(part).first().waitFor();
     await page.getByText(/^Peak .* on the road$/).waitFor();
-    await page.getByRole("button", { name: "Zoom out" }).click();
-    await page.getByText("1 km", { exact: true }).waitFor();
-    await page.mouse.move(0, 0);
+    await page.locator(".spinner").first().waitFor({ state: "detached" });
     await page.screenshot({ path });
   } finally {
     await browser.close();

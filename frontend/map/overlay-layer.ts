@@ -7,6 +7,9 @@ import { paintHighlights } from "./painters.ts";
 import { colourOf, type Palette } from "./palette.ts";
 import { text } from "./text.ts";
 
+const PIN_PX = 26;
+const DOT_PX = 14;
+
 /** Draws overlays. One that stays is left alone, so that its markers keep the keyboard's focus. */
 export class OverlayLayer {
   private readonly map: L.Map;
@@ -66,15 +69,19 @@ export class OverlayLayer {
           interactive: false,
         }),
       ),
-      ...markers.map((marker) => this.pinOf(marker, palette)),
+      ...markers.map((marker, index) => this.pinOf(marker, palette).setZIndexOffset(-PIN_PX * index)),
     ]);
   }
 
-  private pinOf({ position, text: letters, title, colour, hollow, onClick }: Marker, palette: Palette): L.Marker {
+  private pinOf(
+    { position, text: letters, title, colour, square, hollow, onClick }: Marker,
+    palette: Palette,
+  ): L.Marker {
     const face = text(letters ?? "");
     face.style.setProperty("--pin", colourOf(palette, colour));
-    if (hollow) face.className = "hollow";
-    const sizePx = letters ? 26 : 14;
+    face.classList.toggle("square", square === true);
+    face.classList.toggle("hollow", hollow === true);
+    const sizePx = letters ? PIN_PX : DOT_PX;
     const icon = L.divIcon({ className: "pin", html: face, iconSize: [sizePx, sizePx] });
     const pin = L.marker(this.place(position), {
       icon,

@@ -7,6 +7,7 @@ export interface Overlay {
   segments?: { ids: string[]; colour?: Colour; widthPx?: number; dashed?: boolean }[];
   lines?: { positions: Position[]; colour?: Colour; widthPx?: number; dashed?: boolean; className?: string }[];
   polygons?: { ring: Position[]; colour?: Colour }[];
+  /** Where they overlap, the first lies on top. */
   markers?: Marker[];
   /** Fades the traffic, so that the overlay's colours are not mistaken for it. */
   dims?: boolean;
@@ -21,6 +22,8 @@ export interface Marker {
   /** Its tooltip and its name for a screen reader. */
   title?: string;
   colour?: Colour;
+  /** Tells an incident from the round markers. */
+  square?: boolean;
   /** An outline, for what is yet to come. */
   hollow?: boolean;
   onClick?: () => void;

@@ -133,8 +133,9 @@ export function paintHighlights(network: Network, palette: Palette, highlights: 
     for (const { members, colour, dashed, widthPx = trafficPx(3, surface.zoom) } of groups) {
       const segments = network.within(surface.box, (segment) => members.has(segment));
       const draw = (s: number) => trace(surface, network, s, shiftOf(network, s, widthPx));
+      // The traffic shows between the dots.
+      surface.context.setLineDash(dashed ? [0, 2.4 * widthPx] : []);
       stroke(surface, palette.ground, widthPx + 2, segments, draw);
-      surface.context.setLineDash(dashed ? [0, 1.6 * widthPx] : []);
       stroke(surface, colourOf(palette, colour), widthPx, segments, draw);
       surface.context.setLineDash([]);
     }

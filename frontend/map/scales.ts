@@ -65,10 +65,10 @@ export function scaleOf(measure: Measure | "difference", { traffic, calm, diverg
     case "difference": {
       const steps = [
         [-Infinity, "≤ −5", 4],
-        [-4, "−2…4", 2],
+        [-4, "−4…−2", 2],
         [-1, "−1", 0],
         [1, "+1", 0],
-        [2, "+2…4", 2],
+        [2, "+2…+4", 2],
         [5, "≥ +5", 4],
       ] as const;
       return {

@@ -68,6 +68,7 @@ export function useIncidents(wanted: boolean, stamp: unknown): Overlay | undefin
         text: incident.effect === "closed" ? "✕" : "!",
         title: `${EFFECTS[incident.effect]}${planned ? ` from ${time.minute(Date.parse(incident.start))}` : ""}: ${incident.roads[0] || "Unnamed road"}`,
         colour: colourOf(incident),
+        square: true,
         hollow: planned,
         onClick: () => select({ incident: incident.id }),
       })),

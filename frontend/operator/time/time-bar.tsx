@@ -29,7 +29,7 @@ interface Props {
 
 export function TimeBar({ feed, chosen, playback, writes }: Props) {
   const { time, clock, connected } = useDesk();
-  const { moment, span, setSpan, setAt } = chosen;
+  const { moment, span, setSpan, setAt, knownAt, difference, dataset, setDataset } = chosen;
   const { playing, rate, setRate, toggle } = playback;
   const [jumping, setJumping] = useState(false);
   // While playing, the time that is written is always that of the picture.
@@ -38,7 +38,13 @@ export function TimeBar({ feed, chosen, playback, writes }: Props) {
   const offset = moment.live ? "live" : offsetOf(at, clock.now);
 
   const step = (steps: number) => setAt(Math.floor(at / 1000) * 1000 + steps * span.stepMs, { step: moment.live });
-  const goLive = () => setAt(undefined);
+  const live = moment.live && knownAt === undefined && dataset === undefined;
+  const goLive = () => {
+    setDataset(undefined);
+    setAt(undefined);
+  };
+  // A belief never changes, so a difference is as certain as what happened.
+  const certainty = certaintyOf({ ...(difference ? clock : moment), at });
   useShortcuts({
     " ": toggle,
     ",": () => step(-1),
@@ -79,7 +85,7 @@ export function TimeBar({ feed, chosen, playback, writes }: Props) {
           {time.second(at)}
         </time>
         <div>
-          <CertaintyBadge at={at} testId="certainty" />
+          <CertaintyBadge certainty={certainty} testId="certainty" />
           <span class="day">{moment.live ? time.day(at) : `${time.day(at)} · ${offset}`}</span>
         </div>
       </div>
@@ -114,17 +120,14 @@ export function TimeBar({ feed, chosen, playback, writes }: Props) {
           ))}
         </select>
         <button
-          class={moment.live ? `live tone-${connected ? "good" : "danger"}` : "primary"}
-          aria-disabled={moment.live}
+          class={live ? `live tone-${connected ? "good" : "danger"}` : "primary"}
+          aria-disabled={live}
           onClick={goLive}
         >
-          {!moment.live ? "Back to live" : connected ? "Live" : "Offline"}
+          {!live ? "Back to live" : connected ? "Live" : "Offline"}
         </button>
       </div>
-      <Track
-        {...{ chosen, at, writes }}
-        valueText={`${time.second(at)}, ${offset}, ${certaintyOf({ ...moment, at })}`}
-      />
+      <Track {...{ chosen, at, writes }} valueText={`${time.second(at)}, ${offset}, ${certainty}`} />
     </section>
   );
 }

@@ -22,7 +22,7 @@ export function TimeForm({ label, action, value, latest = Infinity, onChoose }: 
     else if (typed > latest) setError(`That is still to come: it is now ${time.minute(latest)}.`);
     else onChoose(typed);
   };
-  const hint = `In ${summary.timeZone}${isShowable(typed) ? `: ${time.minute(typed)}, ${time.day(typed)}` : ""}`;
+  const hint = isShowable(typed) ? `${time.minute(typed)}, ${time.day(typed)}` : `In ${summary.timeZone}`;
 
   return (
     <form onSubmit={submit} noValidate>
