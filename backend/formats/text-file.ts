@@ -13,7 +13,7 @@ async function unpacked(bytes: Uint8Array, name: string): Promise<Uint8Array> {
 }
 
 /** Our formats all begin with an ASCII character, so a zero byte gives UTF-16 away even with no byte order mark. */
-function encodingOf([first, second]: Uint8Array): string {
+export function encodingOf([first, second]: Uint8Array): string {
   return first === 0xff || second === 0 ? "utf-16le" : first === 0xfe || first === 0 ? "utf-16be" : "utf-8";
 }
 

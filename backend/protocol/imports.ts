@@ -4,7 +4,7 @@ import { Id, PageSize, Timestamp } from "./values.ts";
 
 export const MOST_REJECTIONS = 100_000;
 
-const Switch = z.enum(["true", "false"], "must be true or false").transform((word) => word === "true");
+export const Switch = z.enum(["true", "false"], "must be true or false").transform((word) => word === "true");
 
 function isTimeZone(timeZone: string): boolean {
   try {

@@ -1,7 +1,7 @@
 export type Cell = string | number | boolean | null;
 
 /** Without it Excel takes UTF-8 for the computer's own code page, and garbles accents. */
-const BYTE_ORDER_MARK = "\uFEFF";
+export const BYTE_ORDER_MARK = "\uFEFF";
 /** A spreadsheet runs a cell that begins like this as a formula, in quotes or not. */
 const FORMULA = /^(?:[\t\r\n]|\s*[-+=@＝＋－＠])/;
 
@@ -10,14 +10,21 @@ function textOf(text: string): string {
   return /[",;\t\r\n]|^ | $/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
+export function csvLine(cells: readonly Cell[], decimal: "point" | "comma" = "point"): string {
+  const [separator, point] = decimal === "comma" ? [";", ","] : [",", "."];
+  const write = (cell: Cell) => (typeof cell === "string" ? textOf(cell) : String(cell ?? "").replace(".", point));
+  return `${cells.map(write).join(separator)}\r\n`;
+}
+
 /** RFC 4180, a line at a time. The heading is there even when there are no rows. */
 export async function* csvOf<Column extends string>(
   columns: readonly Column[],
   rows: AsyncIterable<Record<Column, Cell>>,
   decimal: "point" | "comma",
 ): AsyncIterable<string> {
-  const [separator, point] = decimal === "comma" ? [";", ","] : [",", "."];
-  const write = (cell: Cell) => (typeof cell === "string" ? textOf(cell) : String(cell ?? "").replace(".", point));
-  yield `${BYTE_ORDER_MARK}${columns.join(separator)}\r\n`;
-  for await (const row of rows) yield `${columns.map((column) => write(row[column])).join(separator)}\r\n`;
+  yield BYTE_ORDER_MARK + csvLine(columns, decimal);
+  for await (const row of rows) {
+    const cells = columns.map((column) => row[column]);
+    yield csvLine(cells, decimal);
+  }
 }

@@ -9,7 +9,7 @@ const PATTERNS = FIELDS.map((field) => HEADINGS[field].map((pattern) => new RegE
 /** A size in any of these would be misread as metres or tonnes, so its column is not recognised. */
 const OTHER_UNITS = /[([]\s*(cm|mm|ft|feet|in|kg|lbs?)\s*[)\]]/i;
 
-const plain = (heading: string) =>
+export const plain = (heading: string) =>
   heading
     .normalize("NFKD")
     .toLowerCase()

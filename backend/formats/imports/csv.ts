@@ -5,19 +5,19 @@ import { inSlices } from "../../traffic/imports/slices.ts";
 import { columnsOf, kindOf, lacksColumns, settled } from "./columns.ts";
 import { refusal, type Cells, type Row, type Sheet } from "./sheet.ts";
 
-const DELIMITERS = [",", ";", "\t", "|"];
+export const DELIMITERS = [",", ";", "\t", "|"];
 /** Titles and notes may fill this many rows above the headings. */
 const HEAD_ROWS = 50;
 const CHUNK_BYTES = 32_768;
 /** Empty lines are kept, so that a record's number is its row in a spreadsheet. */
-const LENIENT: Options = {
+export const LENIENT: Options = {
   relax_column_count: true,
   relax_quotes: true,
   ltrim: true,
   record_delimiter: ["\r\n", "\n", "\r"],
 };
 /** What databases and statistics programs write in a cell that has no value. */
-const NOTHING = /^(null|NULL|NA|N\/A|n\/a|#N\/A|NaN|nan|None|\\N|-)?$/;
+export const NOTHING = /^(null|NULL|NA|N\/A|n\/a|#N\/A|NaN|nan|None|\\N|-)?$/;
 
 /** The delimiter is the one that makes some row a set of headings that can be used. */
 function findHeadings(text: string, named: Cells) {

@@ -51,6 +51,23 @@ export function* dateOrderOf(times: Iterable<[row: number, text: string]>): Gene
   );
 }
 
+function doubtfulDateIn(text: string): RegExpExecArray | undefined {
+  const date = NUMERIC_DATE.exec(tidy(text));
+  return date && date[1].length <= 2 && date[2] !== "." ? date : undefined;
+}
+
+export function isAmbiguous(text: string): boolean {
+  const date = doubtfulDateIn(text);
+  return date !== undefined && Number(date[1]) !== Number(date[3]) && ordersOf(date).length > 1;
+}
+
+/** The order that some dates show, for the rest of a file that is too long to look through first. */
+export function onlyOrderOf(texts: readonly string[]): DateOrder | undefined {
+  const orders = texts.map(doubtfulDateIn).map((date) => (date ? ordersOf(date) : []));
+  const certain = new Set(orders.filter(({ length }) => length === 1).flat());
+  return certain.size === 1 ? [...certain][0] : undefined;
+}
+
 function dateOf(text: string, order: DateOrder | undefined): number[] | undefined {
   const numeric = NUMERIC_DATE.exec(text);
   if (numeric?.[0] === text) {
