@@ -17,6 +17,12 @@ export function flag(flags: string, description: string, schema?: z.ZodType): Op
   });
 }
 
+/** Gathers a flag's values in one list. */
+export function repeatable(option: Option): Option {
+  const read = option.parseArg?.bind(option) ?? ((text: string) => text);
+  return option.argParser((text, earlier: unknown[] = []) => earlier.concat(read(text, undefined)));
+}
+
 /** A path as the user meant it: npm runs its scripts in the package's folder, wherever it was called from. */
 export function userPath(path: string): string {
   const calledByOurScript =

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { DeclaredShare } from "../protocol/forecast.ts";
 import { Time } from "../protocol/values.ts";
-import { flag, UsageError, userPath } from "./flags.ts";
+import { AllowedHosts } from "../sinks/allowed-hosts.ts";
+import { flag, repeatable, UsageError, userPath } from "./flags.ts";
 import { addMapOptions, mapFlag, Path, type MapOptions } from "./map-options.ts";
 
 export interface ServeOptions extends MapOptions {
@@ -18,6 +19,7 @@ export interface ServeOptions extends MapOptions {
   declaredShare?: number;
   extensions?: string;
   queryMemoryMb?: number;
+  allowWebhook?: string[];
   demo: boolean;
   databaseUrl?: string;
 }
@@ -63,6 +65,15 @@ export function addServeOptions(command: Command): Command {
     )
     .addOption(
       flag("--query-memory-mb <number>", "what all queries together may hold (default: 1024)", wholeNumber(1_000_000)),
+    )
+    .addOption(
+      repeatable(
+        flag(
+          "--allow-webhook <host[:port]>",
+          "a host to which queries may send webhooks; may be repeated",
+          AllowedHosts,
+        ),
+      ),
     )
     .option(
       "--demo",

@@ -9,6 +9,8 @@ import { catalogEndpoints } from "../server/catalog-endpoints.ts";
 import { phoneEndpoints } from "../server/phone-endpoints.ts";
 import { placeEndpoints } from "../server/place-endpoints.ts";
 import { queryEndpoints } from "../server/query-endpoints.ts";
+import { queryEventEndpoints } from "../server/query-event-endpoints.ts";
+import { rowImportEndpoints } from "../server/row-import-endpoints.ts";
 import { attachSockets } from "../server/sockets.ts";
 import { DEMO_HEAD_START_MS, startDemo } from "../simulation/demo.ts";
 import type { Database } from "../storage/database.ts";
@@ -32,6 +34,7 @@ import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
 import { invitation, phoneAccess } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
 import { startQueries } from "./start-queries.ts";
+import { startSinks } from "./start-sinks.ts";
 import type { ServeOptions } from "./serve-options.ts";
 
 const TICK_MS = 1000;
@@ -133,8 +136,11 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   defer(() => places.close());
   const queries = await startQueries(traffic, store, buffer, options, log);
   defer(() => queries.link.close());
+  const sinks = startSinks(queries, options, log);
   const more = [
-    ...queryEndpoints(queries),
+    ...queryEndpoints(queries, ({ id }) => sinks.stateOf(id)),
+    ...queryEventEndpoints(queries.desk),
+    ...rowImportEndpoints(queries, graph.timeZone),
     ...catalogEndpoints(queries),
     ...driverServices(traffic, database),
     ...insightServices(traffic, database, store),
@@ -148,6 +154,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   defer(() => imports.close());
+  defer(() => sinks.close());
   keepTime(traffic, log, defer);
   if (demo) await runDemo(ownUrl, traffic, options, log, defer);
   if (secure)
