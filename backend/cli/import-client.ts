@@ -17,13 +17,16 @@ const CAUSES: Record<string, string | undefined> = {
 export const urlFlag = (): Option =>
   flag("--url <url>", "the server's address", ServerUrl).default("http://127.0.0.1:8080");
 
+export const unreadable = (file: string, noun: string, { code = "", message }: NodeJS.ErrnoException) =>
+  new UsageError(`The ${noun} ${file} ${CAUSES[code] ?? `cannot be read: ${message}`}.`);
+
 /** `noun` is what messages call the file. */
 export async function bytesOf(file: string, noun: string) {
   if (file === "-") return buffer(process.stdin);
   if (/^https?:/.test(file))
     throw new UsageError(`The ${noun} must be a file. Download it, or pipe it in and name it -.`);
   return readFile(userPath(file)).catch((error: NodeJS.ErrnoException) => {
-    throw new UsageError(`The ${noun} ${file} ${CAUSES[error.code ?? ""] ?? `cannot be read: ${error.message}`}.`);
+    throw unreadable(file, noun, error);
   });
 }
 

@@ -9,6 +9,8 @@ import { UsageError } from "./flags.ts";
 import { addImportIncidentsCommand } from "./import-incidents.ts";
 import { addImportCommand } from "./import.ts";
 import { addInspectCommand } from "./inspect.ts";
+import { addPublishCommand } from "./query-publish.ts";
+import { addQueryCommand } from "./query.ts";
 import { addRouteCommand } from "./route.ts";
 import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
 
@@ -48,6 +50,8 @@ addInspectCommand(program);
 addImportCommand(program);
 addImportIncidentsCommand(program);
 addExportCommand(program);
+addQueryCommand(program);
+addPublishCommand(program);
 
 try {
   await program.parseAsync();

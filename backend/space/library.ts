@@ -1,7 +1,7 @@
 /** The spatial functions, under the names that PostGIS gives them. Positions are degrees, and measures are metres. */
 import { geoJSONToWkt } from "betterknown";
 import type { Geometry } from "geojson";
-import type { Position } from "../../routing/graph/geo.ts";
+import type { Box, Position } from "../../routing/graph/geo.ts";
 import { lengthOf } from "../../routing/graph/measure.ts";
 import { sliceLine } from "../../routing/graph/polyline.ts";
 import type { RoadGraph } from "../../routing/graph/road-graph.ts";
@@ -133,4 +133,9 @@ function mapFunctions({ graph, router }: SpatialMap): ScalarFunction[] {
 
 export function spatialLibrary(map: SpatialMap): Library {
   return { functions: [...GEOMETRY_FUNCTIONS, ...nearnessFunctions(map.graph), ...mapFunctions(map)] };
+}
+
+/** The functions that need no map. They work anywhere, and joins are fastest within `bounds`. */
+export function maplessLibrary(bounds: Box): Library {
+  return { functions: [...GEOMETRY_FUNCTIONS, ...nearnessFunctions(bounds)] };
 }

@@ -1,5 +1,6 @@
 /** The conditions on two things that hold for fixed geometries and for vehicles alike. */
 import type { Geometry } from "geojson";
+import type { Box } from "../../routing/graph/geo.ts";
 import type { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type { Motion, Nearness, ScalarFunction, Type, Value } from "../cql/catalog.ts";
 import type { Interval } from "../stream/operator.ts";
@@ -32,7 +33,7 @@ function checkedMetres(metres: Value = 0): number {
   throw new RangeError(`metres: a distance must be 0 or more, not ${JSON.stringify(metres)}`);
 }
 
-function functionsOf(condition: Condition, { bounds }: RoadGraph): ScalarFunction[] {
+function functionsOf(condition: Condition, bounds: Box): ScalarFunction[] {
   const { name, description, takesMetres } = condition;
   const during = (...values: Value[]): readonly Interval[] => {
     const [one, other] = values as (Thing | null)[];
@@ -88,8 +89,22 @@ function whenOn(point: Geometry, motion: PlannedMotion): Interval[] {
   return point.type === "Point" ? whenNear(motion, Shape.of(point), 0) : [];
 }
 
-export function nearnessFunctions(graph: RoadGraph): ScalarFunction[] {
-  const roads = new ByRoad(graph);
+function byRoad(roads: ByRoad): Condition {
+  return {
+    name: "ST_RoadDWithin",
+    description: "Whether, or while, the drive from the first thing to the second is at most so many metres.",
+    takesMetres: true,
+    fixed: (one, other, metres) => roads.isNear(one, other, metres),
+    firstMoves: (one, other, metres) => roads.whenNear(one, "to", other, metres),
+    secondMoves: (one, other, metres) => roads.whenNear(other, "from", one, metres),
+    bothMove: (...parts) => roads.whenNearEachOther(...parts),
+    placed: (geometry) => roads.onRoads(geometry),
+  };
+}
+
+/** With only a box, in which the index is to be finest, there is no condition that goes by road. */
+export function nearnessFunctions(map: RoadGraph | Box): ScalarFunction[] {
+  const [graph, bounds] = "bounds" in map ? [map, map.bounds] : [undefined, map];
   const near = {
     firstMoves: (one, other, metres) => whenNear(one, Shape.of(other), metres),
     secondMoves: (one, other, metres) => whenNear(other, Shape.of(one), metres),
@@ -103,16 +118,7 @@ export function nearnessFunctions(graph: RoadGraph): ScalarFunction[] {
       fixed: isWithinM,
       ...near,
     },
-    {
-      name: "ST_RoadDWithin",
-      description: "Whether, or while, the drive from the first thing to the second is at most so many metres.",
-      takesMetres: true,
-      fixed: (one, other, metres) => roads.isNear(one, other, metres),
-      firstMoves: (one, other, metres) => roads.whenNear(one, "to", other, metres),
-      secondMoves: (one, other, metres) => roads.whenNear(other, "from", one, metres),
-      bothMove: (...parts) => roads.whenNearEachOther(...parts),
-      placed: (geometry) => roads.onRoads(geometry),
-    },
+    ...(graph ? [byRoad(new ByRoad(graph))] : []),
     { name: "ST_Intersects", description: "Whether, or while, two things share a point.", fixed: intersects, ...near },
     {
       name: "ST_Within",
@@ -131,5 +137,5 @@ export function nearnessFunctions(graph: RoadGraph): ScalarFunction[] {
       bothMove: whenNearEachOther,
     },
   ];
-  return conditions.flatMap((condition) => functionsOf(condition, graph));
+  return conditions.flatMap((condition) => functionsOf(condition, bounds));
 }
