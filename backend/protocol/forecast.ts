@@ -53,6 +53,9 @@ export const BottlenecksQuery = z
     knownAt: Time.optional().describe("Gives the jams that the plans held at this time"),
     bbox: BboxText.optional(),
     limit: Limit.default(20),
+    mostSegments: Limit.optional().describe(
+      "Cuts each jam's `segments` and `geometry` to so many, from its worst one on",
+    ),
   })
   .check(inOrder);
 

@@ -61,7 +61,13 @@ const Side = z.object({
     .array(z.object({ id: z.string(), ...portion, geometry: LineString.optional().describe("If it is retired") }))
     .describe("The 1,500 most used, the commonest first"),
 });
-export const RoadFlowsQuery = z.strictObject({ ...range, ...topic }).check(oneTopic);
+export const RoadFlowsQuery = z
+  .strictObject({
+    ...range,
+    ...topic,
+    leastShare: z.coerce.number().min(0).max(1).default(0).describe("Leaves out the segments with less"),
+  })
+  .check(oneTopic);
 export const RoadFlows = Ranged.extend({ trips: z.number(), upstream: Side, downstream: Side });
 export type RoadFlows = z.infer<typeof RoadFlows>;
 
@@ -92,6 +98,7 @@ export const RoadCause = z.object({
     .enum(["queue", "incident", "typical", "observed"])
     .optional()
     .describe("The largest part of the forecast delay. Earlier forecasts are not kept, so the past has none"),
+  heldUpBy: z.string().optional().describe("The road of a segment just ahead that the forecast has jammed too"),
   enteringVph: z.number().describe("Over the ten minutes around `at`, undeclared vehicles included"),
   capacityVph: z.number().describe("What its exit lets through: by the forecast where it has one, or else by the map"),
   lanes: z.number(),

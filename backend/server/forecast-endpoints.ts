@@ -86,7 +86,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
         answer: Bottlenecks,
       },
       ({ query }) => {
-        const { bbox, limit, knownAt, ...span } = query;
+        const { bbox, limit, knownAt, mostSegments, ...span } = query;
         const now = Math.min(dispatcher.now, knownAt ?? Infinity);
         // Earlier forecasts are not kept, but the plans that they timed are.
         const forecastFrom = knownAt !== undefined && knownAt < dispatcher.now ? Infinity : now;
@@ -100,7 +100,8 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
             .filter(({ segments }) => segments.some((segment) => inBox(segment, bbox)))
             .slice(0, limit);
           const bottlenecks = shown.map(({ segments, lostMs, peakMs, peak, first, last }) => {
-            const lines = segments.map((segment) => roads.lineOf(segment).map(roundPosition));
+            const listed = segments.slice(0, mostSegments);
+            const lines = listed.map((segment) => roads.lineOf(segment).map(roundPosition));
             return {
               segment: roads.idOf(segments[0]),
               name: segments.map((segment) => roads.nameOf(segment)).find(Boolean) ?? "",
@@ -111,7 +112,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
               start: timeOf(first - 0.5),
               end: timeOf(last + 0.5),
               lengthM: Math.round(segments.reduce((sum, segment) => sum + roads.lengthOf(segment), 0)),
-              segments: segments.map((segment) => roads.idOf(segment)),
+              segments: listed.map((segment) => roads.idOf(segment)),
               geometry: { type: "MultiLineString" as const, coordinates: lines },
             };
           });

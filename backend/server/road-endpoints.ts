@@ -31,7 +31,9 @@ export function roadEndpoints(atlas: Atlas, look: Look): Endpoint[] {
         answer: RoadFlows,
       },
       ({ query }) =>
-        look({ about: "flows", ...query }, (view) => roadFlows(extentOf(query), rangeOf(query, view), view)),
+        look({ about: "flows", ...query }, (view) =>
+          roadFlows(extentOf(query), rangeOf(query, view), query.leastShare, view),
+        ),
     ),
     endpoint(
       {

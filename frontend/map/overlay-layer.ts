@@ -74,7 +74,7 @@ export class OverlayLayer {
   }
 
   private pinOf(
-    { position, text: letters, title, colour, square, hollow, onClick }: Marker,
+    { position, text: letters, title, colour, square, hollow, level = 0, onClick }: Marker,
     palette: Palette,
   ): L.Marker {
     const face = text(letters ?? "");
@@ -85,6 +85,8 @@ export class OverlayLayer {
     const icon = L.divIcon({ className: "pin", html: face, iconSize: [sizePx, sizePx] });
     const pin = L.marker(this.place(position), {
       icon,
+      // Leaflet stacks markers by their height on the screen, in pixels.
+      zIndexOffset: 100 * level,
       interactive: Boolean(onClick ?? title),
       keyboard: Boolean(onClick),
     });

@@ -26,5 +26,7 @@ export interface Marker {
   square?: boolean;
   /** An outline, for what is yet to come. */
   hollow?: boolean;
+  /** Of markers that overlap, the higher lies on top. */
+  level?: number;
   onClick?: () => void;
 }

@@ -6,6 +6,10 @@ import { useDesk } from "./desk.ts";
 
 const STEPS_S = [10, 15, 30, 60, 120, 180, 300, 600, 900, 1800, 3600, 7200];
 const MOST_STEPS = 125;
+/** After a slow answer the next question waits, so that playing a large city's history does not keep its store busy. */
+const SLOW_MS = 1000;
+const REST_FACTOR = 3;
+const LONGEST_REST_MS = 15_000;
 
 export type Query = Record<string, string | number | undefined>;
 
@@ -46,7 +50,24 @@ export function useFigures<Answer>(path: string | undefined, query: Query, optio
   if (moves.current.version !== version) moves.current = { version, count: moves.current.count + 1 };
   const paced = usePaced(moves.current.count, everyMs);
   const wanted = path && withQuery(path, query);
-  const fetched = useAnswer<Answer>(wanted, { version: isSettled ? "settled" : JSON.stringify([paced, changes]) });
+  const last = useRef({ path: wanted, askedAt: performance.now(), tookMs: 0, answered: wanted === undefined });
+  const asked = usePaced(
+    wanted,
+    last.current.tookMs > SLOW_MS ? Math.min(LONGEST_REST_MS, REST_FACTOR * last.current.tookMs) : 0,
+  );
+  const fetched = useAnswer<Answer>(wanted && asked, {
+    version: isSettled ? "settled" : JSON.stringify([paced, changes]),
+  });
+  if (fetched.path === last.current.path && !last.current.answered) {
+    last.current = { ...last.current, tookMs: performance.now() - last.current.askedAt, answered: true };
+  }
+  if (asked !== last.current.path) {
+    // A question that is overtaken before its answer has taken at least this long.
+    const tookMs = last.current.answered
+      ? last.current.tookMs
+      : Math.max(last.current.tookMs, performance.now() - last.current.askedAt);
+    last.current = { path: asked, askedAt: performance.now(), tookMs, answered: asked === undefined };
+  }
   return wanted ? { ...fetched, busy: fetched.path !== wanted } : { busy: false };
 }
 

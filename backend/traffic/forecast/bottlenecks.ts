@@ -5,7 +5,7 @@ import type { Survey } from "./survey.ts";
 import type { Minute } from "./timetable.ts";
 
 /** A segment is jammed for a vehicle that loses more than this on it. */
-const JAMMED_MS = 15_000;
+export const JAMMED_MS = 15_000;
 
 export interface Bottleneck {
   /** The one where most time is lost comes first. */

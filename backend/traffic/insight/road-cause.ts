@@ -3,6 +3,7 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RoadCause } from "../../protocol/insight.ts";
 import { writeTime } from "../../protocol/values.ts";
 import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
+import { JAMMED_MS } from "../forecast/bottlenecks.ts";
 import { causeOf } from "../forecast/explain.ts";
 import { minuteOf, SERVICE_MS } from "../forecast/timetable.ts";
 import type { Viewpoint } from "./viewpoint.ts";
@@ -29,11 +30,15 @@ export async function roadCause(extent: Set<SegmentIndex>, at: number, view: Vie
   const isForecast = isPresent && view.isForecast(at);
   const { timetable } = forecast;
   const serviceMs = isForecast ? timetable.values[timetable.find(segment, minuteOf(at)) + SERVICE_MS] : 0;
+  const jammedAhead = (isForecast ? roads.leavingEndOf(segment) : []).find(
+    (next) => next !== roads.oppositeOf(segment) && forecast.delayMs(next, at) > JAMMED_MS,
+  );
   const { lanes, capacityVph } = atlas.describe(segment);
   return {
     at: writeTime(at),
     certainty: view.certaintyOf(at),
     cause: isForecast && forecast.delayMs(segment, at) >= 1000 ? causeOf(segment, at, forecast).cause : undefined,
+    heldUpBy: jammedAhead === undefined ? undefined : roads.nameOf(jammedAhead),
     enteringVph: Math.round((entered * forecast.conditions.weight * HOUR_MS) / (to - from)),
     capacityVph: Math.round(serviceMs > 0 ? HOUR_MS / serviceMs : capacityVph),
     lanes,

@@ -69,11 +69,12 @@ class Side {
     this.#byRoad.set(road, (this.#byRoad.get(road) ?? 0) + 1);
   }
 
-  summary(): RoadFlows["upstream"] {
+  summary(leastShare: number): RoadFlows["upstream"] {
     const atlas = this.#atlas;
     const portion = (trips: number) => ({ trips, share: rounded(trips / this.#trips, 3) });
+    const least = Math.max(1, leastShare * this.#trips);
     const used: SegmentIndex[] = [];
-    this.#bySegment.forEach((trips, segment) => trips > 0 && !this.#extent.has(segment) && used.push(segment));
+    this.#bySegment.forEach((trips, segment) => trips >= least && !this.#extent.has(segment) && used.push(segment));
     return {
       roads: [...this.#byRoad]
         .sort(([oneName, one], [otherName, other]) => other - one || (oneName < otherName ? -1 : 1))
@@ -91,7 +92,7 @@ class Side {
   }
 }
 
-export async function roadFlows(extent: Extent, range: Range, view: Viewpoint): Promise<RoadFlows> {
+export async function roadFlows(extent: Extent, range: Range, leastShare: number, view: Viewpoint): Promise<RoadFlows> {
   const [upstream, downstream] = [new Side(view.atlas, extent, -1), new Side(view.atlas, extent, 1)];
   let trips = 0;
   await visitUsers(extent, range, view, ({ plan }, first, last) => {
@@ -99,7 +100,12 @@ export async function roadFlows(extent: Extent, range: Range, view: Viewpoint): 
     upstream.add(plan, first);
     downstream.add(plan, last);
   });
-  return { ...writeRange(range, view), trips, upstream: upstream.summary(), downstream: downstream.summary() };
+  return {
+    ...writeRange(range, view),
+    trips,
+    upstream: upstream.summary(leastShare),
+    downstream: downstream.summary(leastShare),
+  };
 }
 
 function lastRoadOf(plan: Plan, atlas: Atlas): string {

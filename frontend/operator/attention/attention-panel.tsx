@@ -10,7 +10,7 @@ import { Jams } from "./jams.tsx";
 import { MessagesSaved } from "./messages-saved.tsx";
 
 function LogAttention() {
-  const fleet = useFigures<Fleet>("/v1/fleet", useInstant(), { everyMs: 1000 });
+  const fleet = useFigures<Fleet>("/v1/fleet", useInstant(), { everyMs: 2000 });
   return (
     <>
       <Jams />

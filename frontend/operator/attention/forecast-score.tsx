@@ -38,17 +38,19 @@ export function ForecastScore() {
                   </tr>
                 </thead>
                 <tbody>
-                  {horizons.map(({ aheadMin, travelTimeError, freeFlowError, arrivalErrorS, passages }) => (
-                    <tr key={aheadMin}>
-                      <th scope="row">{aheadMin} min</th>
-                      <td class="number">
-                        <b data-testid="score">{written(travelTimeError)}</b>
-                      </td>
-                      <td class="number">{written(freeFlowError)}</td>
-                      <td class="number">{arrivalErrorS === null ? "–" : duration(arrivalErrorS * 1000)}</td>
-                      <td class="number">{figure(passages)}</td>
-                    </tr>
-                  ))}
+                  {horizons
+                    .filter(({ passages, arrivals }) => passages + arrivals > 0)
+                    .map(({ aheadMin, travelTimeError, freeFlowError, arrivalErrorS, passages }) => (
+                      <tr key={aheadMin}>
+                        <th scope="row">{aheadMin} min</th>
+                        <td class="number">
+                          <b data-testid="score">{written(travelTimeError)}</b>
+                        </td>
+                        <td class="number">{written(freeFlowError)}</td>
+                        <td class="number">{arrivalErrorS === null ? "–" : duration(arrivalErrorS * 1000)}</td>
+                        <td class="number">{figure(passages)}</td>
+                      </tr>
+                    ))}
                 </tbody>
               </table>
               <p class="hint">

@@ -16,7 +16,7 @@ const EFFECTS: Record<string, string | undefined> = {
 /** Beyond this share of its capacity, a junction's own traffic is enough to make it queue. */
 const LOADED = 0.75;
 
-function reasonOf({ cause, incidents, enteringVph, capacityVph, signal }: RoadCause): string {
+function reasonOf({ cause, incidents, enteringVph, capacityVph, signal, heldUpBy }: RoadCause): string {
   const [incident] = incidents;
   if (incident) {
     return `${EFFECTS[incident.effect] ?? "An incident"} is in force here${incident.description ? `: ${incident.description}` : "."}`;
@@ -25,6 +25,7 @@ function reasonOf({ cause, incidents, enteringVph, capacityVph, signal }: RoadCa
   if (cause === "typical") return "This road is usually slow at this time.";
   const exit = signal ? "its traffic signal" : "its junction";
   if (enteringVph > capacityVph) return `More vehicles come than ${exit} lets through.`;
+  if (heldUpBy !== undefined) return `The queue reaches back from ${heldUpBy || "the road"} ahead.`;
   if (enteringVph >= LOADED * capacityVph) return `It carries nearly all that ${exit} lets through.`;
   return `Vehicles queue at ${exit}, which over ten minutes has room for them: they come in a bunch, or the way on is blocked.`;
 }
@@ -38,7 +39,11 @@ export function JamCause({ jam }: { jam: Jam }) {
   const at = Date.parse(jam.peakAt);
   const cause = useFigures<RoadCause>("/v1/roads/cause", { segment, at, knownAt });
   const during = { from: minuteOf(jam.start), to: minuteOf(jam.end) + MINUTE_MS };
-  const flows = useFigures<RoadFlows>("/v1/roads/flows", { segment, ...during, knownAt }, { everyMs: 15_000 }).answer;
+  const flows = useFigures<RoadFlows>(
+    "/v1/roads/flows",
+    { segment, ...during, knownAt, leastShare: 1 },
+    { everyMs: 15_000 },
+  ).answer;
   const feeders = flows?.upstream.roads.filter(({ name }) => name).slice(0, 2) ?? [];
 
   return (

@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Bottlenecks } from "../../../backend/protocol/forecast.ts";
 import { useDesk, useOverlay, useUrlState } from "../desk.ts";
 import { Answered, Card, CertaintyBadge, Empty } from "../kit/index.ts";
@@ -8,6 +8,7 @@ import { JamCause, type Jam } from "./jam-cause.tsx";
 
 const FIRST_SHOWN = 5;
 const MOST_SHOWN = 12;
+const MOST_SEGMENTS = 120;
 /** An hour other than the coming one begins on a multiple of this, so that playing does not ask anew each second. */
 const ANCHOR_MS = 5 * MINUTE_MS;
 /** A wait that a driver would call a jam, and not just a queue. */
@@ -67,8 +68,11 @@ export function Jams() {
   const { knownAt, time, network, focus, setAt } = useDesk();
   const [chosen, choose] = useUrlState("attention-jam");
   const [showsAll, showAll] = useState(false);
+  const [sought, setSought] = useState<string>();
   const from = useHour(chosen !== undefined);
-  const fetched = useFigures<Bottlenecks>("/v1/forecast/bottlenecks", { from, knownAt, limit: MOST_SHOWN });
+  // Only an open jam's segments are drawn, and in a gridlock there are thousands.
+  const query = { from, knownAt, limit: MOST_SHOWN, mostSegments: chosen === undefined ? 1 : MOST_SEGMENTS };
+  const fetched = useFigures<Bottlenecks>("/v1/forecast/bottlenecks", query, { everyMs: 5000 });
   const all = fetched.answer?.bottlenecks ?? [];
   const open =
     all.find(({ segment }) => segment === chosen) ?? all.find(({ segments }) => segments.includes(chosen ?? ""));
@@ -77,8 +81,14 @@ export function Jams() {
   const goTo = (jam: Jam) => {
     choose(jam.segment);
     setAt(Date.parse(jam.peakAt));
-    focus(network.boxAround(jam.geometry.coordinates.flat()));
+    setSought(jam.segment);
   };
+  // The map follows once the jam's segments have come.
+  useEffect(() => {
+    if (sought === undefined || sought !== chosen || fetched.busy) return;
+    if (open) focus(network.boxAround(open.geometry.coordinates.flat()));
+    setSought(undefined);
+  }, [sought, chosen, fetched.busy]);
   const latest = useRef(shown);
   latest.current = shown;
   useOverlay(
@@ -89,6 +99,7 @@ export function Jams() {
         text: String(index + 1),
         title: `Jam ${index + 1}: ${nameOf(jam)}`,
         colour: toneOf(jam),
+        level: MOST_SHOWN - index,
         onClick: () => goTo(latest.current[index] ?? jam),
       })),
     }),

@@ -76,7 +76,11 @@ export function Flows({ topic }: { topic: RoadTopic }) {
   const [drawn, setDrawn] = useUrlState("road-flows");
   const middle = Math.round(at / ROUND_MS) * ROUND_MS;
   const range = { from: middle - AROUND_MS, to: middle + AROUND_MS };
-  const fetched = useFigures<RoadFlows>("/v1/roads/flows", { ...topic, ...range, knownAt }, { everyMs: 15_000 });
+  const fetched = useFigures<RoadFlows>(
+    "/v1/roads/flows",
+    { ...topic, ...range, knownAt, leastShare: BANDS[0].share },
+    { everyMs: 15_000 },
+  );
   const { answer } = fetched;
   const [from, to] = palette.series;
   useOverlay(() => (drawn && answer ? overlayOf(answer, [from, to]) : undefined), [answer, drawn, palette]);
@@ -109,8 +113,8 @@ export function Flows({ topic }: { topic: RoadTopic }) {
             <Button icon="layers" onClick={() => (drawn ? setDrawn(undefined) : draw(flows))}>
               {drawn ? "Hide from the map" : "Draw on the map"}
             </Button>
-            <Roads title="Comes from" none="No other named road" side={flows.upstream} colour={from} />
-            <Roads title="Goes to" none="No other named road" side={flows.downstream} colour={to} />
+            <Roads title="Comes from" none="Start here, or unknown" side={flows.upstream} colour={from} />
+            <Roads title="Goes to" none="End here, or unknown" side={flows.downstream} colour={to} />
           </>
         );
       }}

@@ -21,7 +21,7 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
   const name = isRoad ? topic.road : segment === undefined ? answer?.name : network.names[segment];
   const opposite = isRoad || segment === undefined ? -1 : network.opposites[segment];
   const facts = [
-    segment === undefined && "Not on the present map",
+    (segment === undefined || network.isRetired(segment)) && "Not on the present map",
     segment !== undefined &&
       (isRoad ? `All ${counted(segments.length, "segment")} of this name` : bound(network.headingOf(segment))),
     ...(answer

@@ -58,6 +58,10 @@ test("the coming jam is one bottleneck, from the signal back", async () => {
 
   expect(bottlenecks).toMatchObject([{ name: "Main Street", segment: map.segment("BC") }]);
   expect(bottlenecks[0].segments).toContain(map.segment("AB"));
+  expect((await api.get("/v1/forecast/bottlenecks?mostSegments=1")).body.bottlenecks).toMatchObject([
+    { segments: [map.segment("BC")], lengthM: bottlenecks[0].lengthM },
+  ]);
+  expect((await api.get(`/v1/forecast/bottlenecks?knownAt=${iso("07:59")}`)).body.bottlenecks).toEqual([]);
   expect(bottlenecks[0].start > iso("08:10") && bottlenecks[0].end < iso("08:25")).toBe(true);
 });
 
@@ -93,6 +97,8 @@ test("afterwards the jam is told from the plans, and the forecast has a score", 
   expect(past.source).toBe("history");
   expect(past.segments[0].delayS).toBeGreaterThan(60);
   expect((await api.get(`/v1/forecast/bottlenecks?to=${iso("08:30")}`)).body.bottlenecks[0].name).toBe("Main Street");
+  const believed = (await api.get(`/v1/forecast/bottlenecks?knownAt=${iso("08:05")}`)).body;
+  expect(believed).toMatchObject({ from: iso("08:05"), bottlenecks: [{ name: "Main Street" }] });
   const [five] = (await api.get("/v1/forecast/score")).body.horizons;
   expect(five.passages).toBeGreaterThan(100);
   expect(five.travelTimeError).toBeLessThan(five.freeFlowError / 2);

@@ -103,6 +103,7 @@ describe("a road", () => {
     ]);
     expect(upstream.segments[0]).toEqual({ id: town.segment("AB"), trips: 3, share: 0.75 });
     expect(column(downstream.roads, "name")).toEqual(["East Road", ""]);
+    expect((await get("/v1/roads/flows", { ...question, leastShare: 0.5 })).upstream.segments).toHaveLength(1);
     expect(users.total).toBe(3);
     expect(users.trips.map(({ id, status, enterAt, towards }) => [id, status, timeOfDay(enterAt), towards])).toEqual([
       ["slow", "arrived", "08:04:00", "East Road"],
@@ -239,6 +240,9 @@ describe("a corridor", () => {
       cause: "incident",
       incidents: [{ effect: "speed" }],
     });
+    expect((await get("/v1/roads/cause", { segment: town.segment("BC"), at: iso("09:05") })).heldUpBy).toBe(
+      "High Street",
+    );
     expect(await get("/v1/roads/cause", { segment, at: iso("08:03") })).toMatchObject({
       enteringVph: 12,
       incidents: [],
