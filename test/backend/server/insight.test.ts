@@ -124,7 +124,7 @@ describe("a road", () => {
 describe("the fleet", () => {
   test("is counted by state, now and as it was believed", async () => {
     expect(await get("/v1/fleet")).toMatchObject({ driving: 1, stopped: 1, lost: 0, planned: 2 });
-    expect((await get("/v1/fleet")).busiest).toEqual([
+    expect((await get("/v1/fleet", { at: iso("08:10:50") })).busiest).toEqual([
       { road: "Mill Lane", vehicles: 1 },
       { road: "Quay", vehicles: 1 },
     ]);
