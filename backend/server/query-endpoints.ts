@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Monitor } from "../protocol/monitor.ts";
 import { CheckRequest, Explanation, Query, QueryEdit, QueryRequest } from "../protocol/queries.ts";
 import { Result, ResultQuery, RunRequest, Scheduler } from "../protocol/queries.ts";
 import type { Standing } from "../queries/notes.ts";
@@ -110,7 +111,7 @@ export function queryEndpoints(
         method: "get",
         path: "/v1/query-monitor",
         summary: "The merged plan of all queries, with its figures",
-        answer: z.unknown(),
+        answer: Monitor,
       },
       () => queries.monitor(),
     ),

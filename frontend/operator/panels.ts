@@ -1,13 +1,19 @@
 import { ActPanel, WaitingReports } from "./act/act-panel.tsx";
 import { DropZone } from "./act/drop-zone.tsx";
 import { ImportPanel } from "./act/import-panel.tsx";
+import { AlertsPanel } from "./alerts/alerts-panel.tsx";
+import { Bell } from "./alerts/bell.tsx";
 import { AttentionPanel } from "./attention/attention-panel.tsx";
 import { BookingPanel } from "./booking/booking-panel.tsx";
 import { CorridorsPanel } from "./corridors/corridors-panel.tsx";
 import { ExportPanel } from "./export/export-panel.tsx";
+import { lazily } from "./queries/lazily.tsx";
 import { RoadPanel } from "./road/road-panel.tsx";
 import type { Panel } from "./shell/panel.ts";
 import { TripPanel } from "./trip/trip-panel.tsx";
+
+const QueryConsole = lazily(async () => (await import("./queries/console.tsx")).QueryConsole);
+const MonitorPanel = lazily(async () => (await import("./monitor/monitor-panel.tsx")).MonitorPanel);
 
 /** In the order of the rail. The first is open when the page is. */
 export const PANELS: Panel[] = [
@@ -31,4 +37,7 @@ export const PANELS: Panel[] = [
 
   { id: "import", title: "Import", icon: "upload", component: ImportPanel, companion: DropZone, lasting: true },
   { id: "export", title: "Export", icon: "download", component: ExportPanel },
+  { id: "queries", title: "Query console", label: "Queries", icon: "code", component: QueryConsole, wide: true },
+  { id: "alerts", title: "Alerts", icon: "bell", component: AlertsPanel, companion: Bell },
+  { id: "monitor", title: "Plan monitor", label: "Monitor", icon: "boxes", component: MonitorPanel, wide: true },
 ];

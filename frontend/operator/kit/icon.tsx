@@ -4,6 +4,8 @@ const RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
 const PATHS = {
   alert: "M12 4 2.5 20h19zM12 10v4.5M12 17.3v.2",
   back: "M19 12H5M11 6l-6 6 6 6",
+  bell: "M4.5 17.5h15L18 14.5V10a6 6 0 0 0-12 0v4.5zM10 20.5h4",
+  boxes: "M3 9.5h6v5H3zM15 4h6v5h-6zM15 15h6v5h-6zM9 12h3M15 6.5h-3v11h3",
   calendar: "M4 6h16v14H4zM4 10.5h16M8 3.5v4M16 3.5v4",
   car: "M4 17v-5l2-6h12l2 6v5zM4 12h16M6.5 17v2M17.5 17v2M7.5 14.5h.1M16.4 14.5h.1",
   chart: "M4 4v16h16M8 15l4-5 3 3 5-6",
