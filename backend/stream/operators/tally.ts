@@ -14,6 +14,8 @@ export interface Tally<In, Out> {
   result: (count: number, sums: number[], member: In) => Out | undefined;
 }
 
+const MOST_SHARED = 1000;
+
 type Write<Out> = (output: Lanes<Out>, totals: Total[], to: number, mostMoved: number, changes: Change<Out>[]) => void;
 
 class Totalled<In, Out> implements Part<In, Out> {
@@ -55,7 +57,13 @@ class Totalled<In, Out> implements Part<In, Out> {
 /** Count, sum and average at every instant. It keeps no rows, and its sums are exact until they are read. */
 export function tally<In, Out>({ keyOf = oneGroup, terms, result }: Tally<In, Out>): Operator<In, Out> {
   return grouped(keyOf, (key, member) => {
-    const payloadOf = ({ count, sums }: Total) => (count > 0 ? result(count, sums.map(fromExact), member) : undefined);
+    // A count comes round again and again, and all its rows can share one payload.
+    const byCount: (Out | undefined)[] = [];
+    const payloadOf = ({ count, sums }: Total) => {
+      if (count <= 0) return undefined;
+      if (terms || count > MOST_SHARED) return result(count, sums.map(fromExact), member);
+      return (byCount[count] ??= result(count, [], member));
+    };
     return new Totalled(key, terms, (output, totals, to, _, changes) =>
       output.rewrite(0, totals, to, payloadOf, changes),
     );

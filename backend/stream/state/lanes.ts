@@ -17,11 +17,15 @@ export class Lanes<Payload> implements Perishable {
   }
 
   get size(): number {
-    return this.#lanes.reduce((sum, { size }) => sum + size, 0);
+    let size = 0;
+    for (const lane of this.#lanes) size += lane.size;
+    return size;
   }
 
   get firstEnd(): number {
-    return this.#lanes.reduce((first, { firstEnd }) => Math.min(first, firstEnd), Infinity);
+    let first = Infinity;
+    for (const lane of this.#lanes) first = Math.min(first, lane.firstEnd);
+    return first;
   }
 
   get rows(): Row<Payload>[] {
@@ -37,13 +41,13 @@ export class Lanes<Payload> implements Perishable {
     changes: Change<Payload>[],
   ): void {
     while (this.#lanes.length <= lane) this.#lanes.push(new Lane(`${this.#lanes.length}:${this.#name}`));
-    const pieces = [];
-    for (let index = 0; index < slices.length; index++) {
-      const payload = payloadOf(slices[index]);
-      const end = index + 1 < slices.length ? slices[index + 1].time : to;
-      if (payload !== undefined) pieces.push({ start: slices[index].time, end, payload });
-    }
-    this.#lanes[lane].rewrite(slices[0].time, to, pieces, changes);
+    this.#lanes[lane].rewriteWith(slices[0].time, to, changes, (add) => {
+      for (let index = 0; index < slices.length; index++) {
+        const payload = payloadOf(slices[index]);
+        if (payload !== undefined)
+          add(slices[index].time, index + 1 < slices.length ? slices[index + 1].time : to, payload);
+      }
+    });
   }
 
   forget(cti: number): void {

@@ -3,9 +3,13 @@ const isData = (value: unknown): value is Record<string, unknown> =>
 
 /** Whether two payloads are equal. Arrays and plain objects are compared by content, and other objects by identity. */
 export function same(a: unknown, b: unknown): boolean {
-  if (a === b || Object.is(a, b)) return true;
+  if (a === b) return true;
+  if (typeof a !== "object") return Object.is(a, b);
   if (Array.isArray(a)) {
-    return Array.isArray(b) && a.length === b.length && a.every((item, index) => same(item, b[index]));
+    if (!Array.isArray(b) || a.length !== b.length) return false;
+    // From the end, because a group's rows begin with their key.
+    for (let index = a.length - 1; index >= 0; index--) if (!same(a[index], b[index])) return false;
+    return true;
   }
   if (!isData(a) || !isData(b)) return false;
   const names = Object.keys(a);

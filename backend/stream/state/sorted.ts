@@ -11,6 +11,11 @@ export function firstWhere<Item>(items: readonly Item[], passes: (item: Item) =>
 
 /** Puts `others` in the place of the items from `first` up to `last`. */
 export function replace<Item>(items: Item[], first: number, last: number, others: readonly Item[]): void {
+  if (others.length === last - first || last === items.length) {
+    for (let index = 0; index < others.length; index++) items[first + index] = others[index];
+    if (others.length < last - first) items.length = first + others.length;
+    return;
+  }
   // Spreading is quicker, but only so many arguments fit on the stack.
   if (others.length < 10_000) {
     items.splice(first, last - first, ...others);

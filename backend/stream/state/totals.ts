@@ -20,14 +20,17 @@ export interface Total {
 
 const NOTHING: Total = { time: -Infinity, count: 0, sums: NO_SUMS };
 
+function added(a: readonly bigint[], b: readonly bigint[]): readonly bigint[] {
+  return a.length === 0 ? b : b.length === 0 ? a : a.map((sum, index) => sum + b[index]);
+}
+
 function plus(time: number, a: Total, b: Total): Total {
-  const sums =
-    a.sums.length === 0 ? b.sums : b.sums.length === 0 ? a.sums : a.sums.map((sum, index) => sum + b.sums[index]);
-  return { time, count: a.count + b.count, sums };
+  return { time, count: a.count + b.count, sums: added(a.sums, b.sums) };
 }
 
 function equal(a: Total, b: Total): boolean {
   if (a.count !== b.count) return false;
+  if (a.sums === b.sums) return true;
   const [longer, other] = a.sums.length > b.sums.length ? [a.sums, b.sums] : [b.sums, a.sums];
   return longer.every((sum, index) => sum === (other[index] ?? 0n));
 }
@@ -37,11 +40,15 @@ function stepsOf<Payload>(
   changes: readonly Change<Payload>[],
   terms?: (payload: Payload) => readonly number[],
 ): Total[] {
-  const steps = new Map<number, Total>();
+  const steps: Total[] = [];
   const step = (time: number, count: number, sums: readonly bigint[]) => {
-    const held = steps.get(time);
-    if (held && sums.length === 0) held.count += count;
-    else steps.set(time, held ? plus(time, held, { time, count, sums }) : { time, count, sums });
+    // The rows of a batch often share their times, which the last two steps then have.
+    for (let index = Math.max(0, steps.length - 2); index < steps.length && sums.length === 0; index++) {
+      if (steps[index].time !== time) continue;
+      steps[index].count += count;
+      return;
+    }
+    steps.push({ time, count, sums });
   };
   for (const change of changes) {
     const sums = terms?.(change.payload).map(toExact) ?? NO_SUMS;
@@ -49,7 +56,14 @@ function stepsOf<Payload>(
     step(endBefore(change), 1, sums);
     step(endAfter(change), -1, sums.length === 0 ? sums : sums.map((sum) => -sum));
   }
-  return [...steps.values()].sort((a, b) => a.time - b.time);
+  if (steps.length === 2 && steps[0].time < steps[1].time) return steps;
+  const net: Total[] = [];
+  for (const next of steps.sort((a, b) => (a.time < b.time ? -1 : a.time > b.time ? 1 : 0))) {
+    const last = net.length - 1;
+    if (last >= 0 && net[last].time === next.time) net[last] = plus(next.time, net[last], next);
+    else net.push(next);
+  }
+  return net;
 }
 
 /** The count and sums of a group's rows at every instant, without the rows. */
@@ -98,14 +112,24 @@ export class Totals implements Perishable {
     const first = firstWhere(totals, ({ time }) => time >= differences[0].time);
     const preceding = first > 0 ? totals[first - 1] : NOTHING;
     const merged: Total[] = [];
-    let [last, held, difference] = [first, preceding, NOTHING];
-    for (let next = 0; next < differences.length;) {
+    const steps: Total[] = [];
+    let last = first;
+    let difference = NOTHING;
+    // What held before the change. A total that is there already is changed in place, so that it is not garbage.
+    const held = { count: preceding.count, sums: preceding.sums };
+    for (let next = 0, previous = preceding; next < differences.length;) {
       const time = Math.min(differences[next].time, last < totals.length ? totals[last].time : Infinity);
-      if (last < totals.length && totals[last].time === time) held = totals[last++];
+      const total =
+        last < totals.length && totals[last].time === time
+          ? totals[last++]
+          : { time, count: held.count, sums: held.sums };
       if (differences[next].time === time) difference = differences[next++];
-      merged.push(plus(time, held, difference));
+      total.count = (held.count = total.count) + difference.count;
+      total.sums = added((held.sums = total.sums), difference.sums);
+      merged.push(total);
+      if (!equal(total, previous)) steps.push(total);
+      previous = total;
     }
-    const steps = merged.filter((total, index) => !equal(total, index > 0 ? merged[index - 1] : preceding));
     replace(totals, first, last, steps);
     merged.pop();
     return merged;
