@@ -1,5 +1,5 @@
 /** The boxes that make something of all the rows that hold at an instant. */
-import { aggregate, distinct, sorted, tally } from "../../stream/index.ts";
+import { aggregate, counting, distinct, sorted, tally } from "../../stream/index.ts";
 import type { Key, Operator } from "../../stream/operator.ts";
 import type { Tuple, Value } from "../catalog.ts";
 import type { Advice } from "../optimize/advice.ts";
@@ -56,15 +56,14 @@ function tallying(
     };
   });
   const keyValuesOf = tupleMakerOf(keys, layout);
-  return tally({
-    keyOf: keyMakerOf(keys, layout),
-    terms: readers.length > 0 ? terms : undefined,
-    result(count, sums, member) {
-      const values = keyValuesOf(member);
-      for (const result of results) values.push(result(count, sums));
-      return values;
-    },
-  });
+  const keyOf = keyMakerOf(keys, layout);
+  const result = (count: number, sums: number[], member: Tuple) => {
+    const values = keyValuesOf(member);
+    for (const resultOf of results) values.push(resultOf(count, sums));
+    return values;
+  };
+  if (readers.length === 0 && results.length > 0) return counting(keyOf, (count, member) => result(count, [], member));
+  return tally({ keyOf, terms: readers.length > 0 ? terms : undefined, result });
 }
 
 function aggregating(

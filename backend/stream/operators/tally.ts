@@ -1,6 +1,7 @@
 /** The operators that need to know only how many rows there are at each instant, and what they add up to. */
 import type { Change, Row } from "../events.ts";
 import type { Key, Operator } from "../operator.ts";
+import { Counts } from "../state/counts.ts";
 import { Lanes } from "../state/lanes.ts";
 import { fromExact, Totals, type Total } from "../state/totals.ts";
 import { grouped, oneGroup, type Part } from "./grouped.ts";
@@ -13,8 +14,6 @@ export interface Tally<In, Out> {
   /** For an instant at which the group has rows. `member` is one of them, from which to read what the key stands for. */
   result: (count: number, sums: number[], member: In) => Out | undefined;
 }
-
-const MOST_SHARED = 1000;
 
 type Write<Out> = (output: Lanes<Out>, totals: Total[], to: number, mostMoved: number, changes: Change<Out>[]) => void;
 
@@ -57,16 +56,27 @@ class Totalled<In, Out> implements Part<In, Out> {
 /** Count, sum and average at every instant. It keeps no rows, and its sums are exact until they are read. */
 export function tally<In, Out>({ keyOf = oneGroup, terms, result }: Tally<In, Out>): Operator<In, Out> {
   return grouped(keyOf, (key, member) => {
-    // A count comes round again and again, and all its rows can share one payload.
-    const byCount: (Out | undefined)[] = [];
-    const payloadOf = ({ count, sums }: Total) => {
-      if (count <= 0) return undefined;
-      if (terms || count > MOST_SHARED) return result(count, sums.map(fromExact), member);
-      return (byCount[count] ??= result(count, [], member));
-    };
+    const payloadOf = ({ count, sums }: Total) => (count > 0 ? result(count, sums.map(fromExact), member) : undefined);
     return new Totalled(key, terms, (output, totals, to, _, changes) =>
       output.rewrite(0, totals, to, payloadOf, changes),
     );
+  });
+}
+
+/** Up to this, all the rows of a group that have one count share a payload. */
+const MOST_SHARED = 1000;
+
+/** A tally of the count alone, in less time and memory. `result` must tell any two counts apart. */
+export function counting<In, Out>(
+  keyOf: (payload: In) => Key,
+  result: (count: number, member: In) => Out,
+): Operator<In, Out> {
+  return grouped(keyOf, (key, member) => {
+    const shared: (Out | undefined)[] = [];
+    return new Counts(key, (count) => {
+      if (count <= 0) return undefined;
+      return count > MOST_SHARED ? result(count, member) : (shared[count] ??= result(count, member));
+    });
   });
 }
 

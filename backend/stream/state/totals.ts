@@ -66,6 +66,22 @@ function stepsOf<Payload>(
   return net;
 }
 
+/** Visits each stretch of time in which changes do not cancel out, as the difference from each time on. The last is zero. */
+export function eachStretch<Payload>(
+  changes: readonly Change<Payload>[],
+  terms: ((payload: Payload) => readonly number[]) | undefined,
+  visit: (differences: readonly Total[]) => void,
+): void {
+  let differences: Total[] = [];
+  for (const step of stepsOf(changes, terms)) {
+    const difference = plus(step.time, differences.at(-1) ?? NOTHING, step);
+    differences.push(difference);
+    if (!equal(difference, NOTHING)) continue;
+    if (differences.length > 1) visit(differences);
+    differences = [];
+  }
+}
+
 /** The count and sums of a group's rows at every instant, without the rows. */
 export class Totals implements Perishable {
   readonly #totals: Total[] = [];
@@ -87,17 +103,10 @@ export class Totals implements Perishable {
     terms: ((payload: Payload) => readonly number[]) | undefined,
     changed: (totals: Total[], to: number, mostMoved: number) => void,
   ): void {
-    let differences: Total[] = [];
-    for (const step of stepsOf(changes, terms)) {
-      const difference = plus(step.time, differences.at(-1) ?? NOTHING, step);
-      differences.push(difference);
-      if (!equal(difference, NOTHING)) continue;
-      if (differences.length > 1) {
-        const mostMoved = differences.reduce((most, { count }) => Math.max(most, Math.abs(count)), 0);
-        changed(this.#add(differences), step.time, mostMoved);
-      }
-      differences = [];
-    }
+    eachStretch(changes, terms, (differences) => {
+      const mostMoved = differences.reduce((most, { count }) => Math.max(most, Math.abs(count)), 0);
+      changed(this.#add(differences), differences[differences.length - 1].time, mostMoved);
+    });
   }
 
   forget(cti: number): void {
