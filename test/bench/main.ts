@@ -6,6 +6,7 @@ const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
   history: () => import("./history.ts"),
   matching: () => import("./matching.ts"),
+  queries: () => import("./queries/run.ts"),
   router: () => import("./router.ts"),
   dashboard: () => import("./dashboard/run.ts"),
   forecast: () => import("./forecast.ts"),
@@ -15,7 +16,7 @@ const BENCHMARKS = {
   tracking: () => import("./tracking/run.ts"),
 };
 /** These need other programs and a map, so they run only when named. */
-const ON_REQUEST = ["dashboard", "forecast", "rush-hour", "sumo", "tracking"];
+const ON_REQUEST = ["dashboard", "forecast", "queries", "rush-hour", "sumo", "tracking"];
 const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
 
 const { values: options, positionals } = parseArgs({
