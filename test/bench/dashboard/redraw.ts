@@ -61,7 +61,8 @@ export async function compareRedraws(browser, url, { camera, bbox }) {
       ratio: Number((middle(entrant, "ms") / middle(entrants[0], "ms")).toFixed(1)),
       "CPU, ms": Number(middle(entrant, "cpuMs").toFixed(1)),
       "CPU ratio": Number((middle(entrant, "cpuMs") / middle(entrants[0], "cpuMs")).toFixed(1)),
-      "with the server, ms": Math.round(middle(entrant, "askedMs")),
+      // The others ask second, when the server has the picture already.
+      ...(entrant.way === "ours" && { "with the server, ms": Math.round(middle(entrant, "askedMs")) }),
       "first picture, CPU ms": Math.round(entrant.steps[0].cpuMs),
       ...(entrant.way !== "svg" && { "ink, px": Math.round(await entrant.page.evaluate(() => window.ink())) }),
     };
