@@ -29,6 +29,7 @@ import { openApiDocument } from "./openapi.ts";
 import { measureDevices, openDevices, osmandEndpoints } from "./osmand-endpoints.ts";
 import type { OsrmParts } from "./osrm/inquiry.ts";
 import { osrmServices } from "./osrm/services.ts";
+import { packAnswers } from "./packed-answers.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { speedEndpoints } from "./speed-endpoints.ts";
@@ -137,7 +138,7 @@ export function createApp({ traffic, router, label, log, imports, more = [] }: A
   ];
   const metrics = metricsOf(traffic);
   measureDevices(devices, metrics);
-  const app = express().disable("x-powered-by").disable("etag");
+  const app = express().disable("x-powered-by").disable("etag").use(packAnswers);
   app.use((_, response, next) => {
     response.set("x-content-type-options", "nosniff");
     next();

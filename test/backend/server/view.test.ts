@@ -289,3 +289,15 @@ test("a bad view is refused by its field, and one that cannot be shown says why"
   expect((await failed).error).toMatchObject({ code: "not-found", detail: expect.stringContaining('"none"') });
   expect(await viewer.look({})).toEqual({});
 });
+
+test("a large answer is gzipped for a client that takes it, and a small one never", async () => {
+  const ask = (days, encoding) =>
+    api.get(`/v1/occupancy/volume?from=${at("08:00")}&to=${at("08:00") + days * 86_400_000}`, {
+      "accept-encoding": encoding,
+    });
+  const answers = [await ask(2, "gzip"), await ask(2, "identity"), await ask(0, "gzip")];
+  expect(answers.map(({ headers }) => headers.get("content-encoding"))).toEqual(["gzip", null, null]);
+  expect(answers.map(({ body }) => body.counts.length)).toEqual([2881, 2881, 1]);
+  expect(answers[0].headers.get("content-type")).toContain("application/json");
+  expect((await ask(8, "gzip")).body).toMatchObject({ status: 400, detail: expect.stringContaining("7 days") });
+});
