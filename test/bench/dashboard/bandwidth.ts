@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { openPage } from "../../support/browser.ts";
 import { FULL_MS, NOW } from "./city.ts";
 
-const WATCH_MS = 20_000;
+const WATCH_MS = 15_000;
 
-/** What the server writes to the connections of the real page, which has its usual panel open. */
+/** What the server writes to the connections of the real page: with the map alone, and with its first panel. */
 export async function measureBandwidth(browser, city, views) {
-  const rows = [];
   for (const [view, { camera }] of Object.entries(views)) {
-    const address = `${city.url}/?map=${camera.zoom}/${camera.centre.toReversed().join("/")}`;
+    const rows = [];
+    const address = `${city.url}/?panel=none&map=${camera.zoom}/${camera.centre.toReversed().join("/")}`;
     const { page } = await openPage(browser, address);
     await page.getByTestId("map-vehicles").waitFor({ state: "attached", timeout: 120_000 });
     const shownAt = async () => Date.parse(await page.getByTestId("instant").getAttribute("datetime"));
@@ -25,7 +25,8 @@ export async function measureBandwidth(browser, city, views) {
       await page.keyboard.press("l");
     };
 
-    for (const rate of [undefined, 10, 60, 600]) {
+    for (const [panel, rate] of [[false], [false, 10], [false, 60], [false, 600], [true], [true, 60]]) {
+      if (panel && !rate) await page.getByRole("navigation").getByRole("button").first().click();
       const reading = () => ({
         ...city.sent(),
         at: performance.now(),
@@ -36,14 +37,15 @@ export async function measureBandwidth(browser, city, views) {
       const perS = (name, unit) =>
         Number(((after[name] - before[name]) / unit / ((after.at - before.at) / 1000)).toFixed(1));
       rows.push({
-        view,
+        view: panel ? `${view}, with a panel` : view,
         time: rate ? `played at ${rate}×` : "live",
         "socket, KB/s": perS("socket", 1000),
         "with all HTTP, KB/s": perS("all", 1000),
         "frames/s": perS("frames", 1),
+        "KB a frame": Number(((after.socket - before.socket) / 1000 / (after.frames - before.frames)).toFixed(1)),
       });
     }
     await page.close();
+    console.table(rows);
   }
-  console.table(rows);
 }
