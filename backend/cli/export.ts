@@ -12,7 +12,7 @@ import { BboxText, Timestamp } from "../protocol/values.ts";
 import { download, FAILURE } from "./export-client.ts";
 import { writeWhole } from "./export-output.ts";
 import { flag, UsageError } from "./flags.ts";
-import { ask, urlFlag } from "./import-client.ts";
+import { ask, keyFlag, urlFlag } from "./import-client.ts";
 import { Progress } from "./progress.ts";
 
 type Question = Partial<
@@ -104,6 +104,7 @@ export function addExportCommand(program: Command): void {
     .description("get counts and speeds, trips for kepler.gl, or vector tiles from a running server")
     .addArgument(new Argument("<what>", "what to export").choices(Object.keys(OWN_FLAGS)))
     .addOption(urlFlag())
+    .addOption(keyFlag())
     .option("-o, --output <path>", "the file, or the folder for tiles (default: standard output)")
     .option("--from <time>", "such as 2026-03-02T08:00:00+01:00 (default: an hour before --to)")
     .option("--to <time>", "default: an hour after --from, or now")

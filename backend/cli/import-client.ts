@@ -20,6 +20,22 @@ export const urlFlag = (): Option =>
 export const unreadable = (file: string, noun: string, { code = "", message }: NodeJS.ErrnoException) =>
   new UsageError(`The ${noun} ${file} ${CAUSES[code] ?? `cannot be read: ${message}`}.`);
 
+/** The key of the command that is running. */
+let key: string | undefined;
+
+const KeyText = z
+  .string()
+  .trim()
+  .regex(/^[\w.-]*$/, "must be a key as the server gave it");
+
+/** `reach` sends what this is given. */
+export const keyFlag = (): Option =>
+  flag(
+    "--key <key>",
+    "needed unless the server is on this machine; its variable keeps it out of `ps`",
+    KeyText.transform((given) => (key = given)),
+  );
+
 /** `noun` is what messages call the file. */
 export async function bytesOf(file: string, noun: string) {
   if (file === "-") return buffer(process.stdin);
@@ -31,7 +47,9 @@ export async function bytesOf(file: string, noun: string) {
 }
 
 export function reach(url: string, path: string, request: RequestInit): Promise<Response> {
-  return fetch(url.replace(/\/+$/, "") + path, request).catch((error: Error) => {
+  const headers = new Headers(request.headers);
+  if (key) headers.set("authorization", `Bearer ${key}`);
+  return fetch(url.replace(/\/+$/, "") + path, { ...request, headers }).catch((error: Error) => {
     const cause = error.cause instanceof Error ? error.cause.message : error.message;
     throw new UsageError(`No server answers at ${url} (${cause}). Start one, or give its address with --url.`);
   });
@@ -41,6 +59,8 @@ export function reach(url: string, path: string, request: RequestInit): Promise<
 export function refusalOf(url: string, { status }: Response, answer: unknown, failure: string): UsageError {
   const problem = ProblemDetails.safeParse(answer).data;
   if (!problem) return new UsageError(`${url} answered ${status}, but not as Forelane does. Check --url.`);
+  if (problem.code === "unauthorized" && !key)
+    return new UsageError(`${failure}: the server needs a key. Give it in FORELANE_KEY, or with --key.`);
   return new UsageError(`${failure}: ${problem.detail.replace(/^body:/, "it")}.`);
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { ImportResult } from "../protocol/incidents.ts";
-import { ask, bytesOf, urlFlag } from "./import-client.ts";
+import { ask, bytesOf, keyFlag, urlFlag } from "./import-client.ts";
 
 interface ImportOptions {
   url: string;
@@ -40,6 +40,7 @@ export function addImportIncidentsCommand(program: Command): void {
     .description("send a WZDx feed of roadworks to a running server")
     .argument("<file>", "the feed, gzipped or not; - is standard input")
     .addOption(urlFlag())
+    .addOption(keyFlag())
     .option("--source <name>", "what to call the feed (default: its publisher)")
     .option("--dry-run", "say what would happen, and change nothing")
     .option("--json", "print the server's answer as JSON")

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { FileImport, ReadingOptions } from "../protocol/imports.ts";
 import { flag, UsageError } from "./flags.ts";
-import { ask, bytesOf, urlFlag } from "./import-client.ts";
+import { ask, bytesOf, keyFlag, urlFlag } from "./import-client.ts";
 import { Progress } from "./progress.ts";
 
 interface ImportOptions extends ReadingOptions {
@@ -82,6 +82,7 @@ export function addImportCommand(program: Command): void {
     .description("send trips (CSV, JSON Lines, GeoJSON) or recorded traces (GPX, CSV) to a running server")
     .argument("<file>", "the file, gzipped or not; - is standard input")
     .addOption(urlFlag())
+    .addOption(keyFlag())
     .option("--name <name>", "what to call the import; using a name again updates it (default: the file's name)")
     .option("--dry-run", "say what would happen, and change nothing")
     .option("--undo", "cancel the trips of the import of this name, or delete its data set")

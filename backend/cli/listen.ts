@@ -4,7 +4,6 @@ import { isIPv6, type AddressInfo, type Server as NetServer } from "node:net";
 import { Problem } from "../protocol/problem.ts";
 import { sendProblem } from "../server/problems.ts";
 import { UsageError } from "./flags.ts";
-import { isLoopback } from "./phone-access.ts";
 
 export const urlOf = (scheme: string, host: string, port: number) =>
   `${scheme}://${isIPv6(host) ? `[${host}]` : host}:${port}`;
@@ -35,9 +34,6 @@ export async function listen(host: string, port: number): Promise<{ http: Server
   // Longer than clients and proxies keep an idle connection, so that they never reuse one just as it is closed.
   http.keepAliveTimeout = 65_000;
   const bound = await bind(http, host, port, "--port");
-  if (!isLoopback(bound.address)) {
-    console.warn(`Forelane has no access control: whoever can reach ${host} can read and change every trip.`);
-  }
   const loopbacks: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
   const ownHost = loopbacks[bound.address] ?? bound.address;
   return { http, url: urlOf("http", host, bound.port), ownUrl: urlOf("http", ownHost, bound.port) };

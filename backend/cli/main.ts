@@ -11,6 +11,7 @@ import { addImportCommand } from "./import.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addPublishCommand } from "./query-publish.ts";
 import { addQueryCommand } from "./query.ts";
+import { addKeysCommand } from "./keys.ts";
 import { addRouteCommand } from "./route.ts";
 import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
 
@@ -45,6 +46,7 @@ addServeOptions(program.command("serve").description("run the server and its pag
     await serve(serveOptionsOf(command), (step) => deferred.push(step));
   },
 );
+addKeysCommand(program);
 addRouteCommand(program);
 addInspectCommand(program);
 addImportCommand(program);

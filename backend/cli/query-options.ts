@@ -4,7 +4,7 @@ import type { LatePolicy } from "../protocol/catalog.ts";
 import { RowReading } from "../protocol/row-imports.ts";
 import { Time } from "../protocol/values.ts";
 import { flag, repeatable, UsageError } from "./flags.ts";
-import { urlFlag } from "./import-client.ts";
+import { keyFlag, urlFlag } from "./import-client.ts";
 
 export type OutputFormat = "table" | "csv" | "ndjson";
 
@@ -104,6 +104,7 @@ export function addQueryOptions(command: Command): Command {
     .option("--final", "give only what can no longer change")
     .optionsGroup("With a server:")
     .addOption(urlFlag())
+    .addOption(keyFlag())
     .addOption(plainFlag("--known-at <time>", "answer as it was believed at this time", Time))
     .addOption(plainFlag("--limit <rows>", "the most rows to print (default: 100000)", Limit))
     .option("--register", "leave the query running on the server, and print its id")

@@ -7,7 +7,7 @@ import { Identifier, RowsTaken, SourceRequest, type SourceRow } from "../protoco
 import { MapSummary } from "../protocol/map.ts";
 import type { RowImport, RowImportQuery } from "../protocol/row-imports.ts";
 import { UsageError } from "./flags.ts";
-import { reach, urlFlag } from "./import-client.ts";
+import { reach, keyFlag, urlFlag } from "./import-client.ts";
 import { pathOf, QueryClient } from "./query-client.ts";
 import { chunksOf, faultIn, forTerminal, growingChunksOf, isPlainFile, SOME_REJECTED } from "./query-input.ts";
 import { addReadingOptions } from "./query-options.ts";
@@ -108,6 +108,7 @@ export function addPublishCommand(program: Command): void {
     .argument("<source>", "the stream or table")
     .argument("<file>", "the file, gzipped or not; - is standard input")
     .addOption(urlFlag())
+    .addOption(keyFlag())
     .option("--follow", "go on with the rows that are added to the file")
     .option("--dry-run", "say what would happen, and change nothing", false)
     .option("--create", "make the source from the file's columns, if it does not exist", false)

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import type { Command, Option } from "commander";
 import { z } from "zod";
 import { DeclaredShare } from "../protocol/forecast.ts";
 import { Time } from "../protocol/values.ts";
@@ -14,6 +14,9 @@ export interface ServeOptions extends MapOptions {
   httpsPort?: number;
   tlsCert?: string;
   tlsKey?: string;
+  behindProxy?: boolean;
+  allowOrigin?: string[];
+  newAdminKey?: boolean;
   clock?: number;
   graceS: number;
   declaredShare?: number;
@@ -34,6 +37,24 @@ const Share = z
   .transform(Number)
   .refine((share) => DeclaredShare.safeParse(share).success, "must be a number from 0.01 to 1, such as 0.3");
 
+const Origin = z
+  .url({ protocol: /^https?$/, error: "must be a site such as https://maps.example.org" })
+  .transform((url) => new URL(url).origin);
+const Origins = z
+  .string()
+  .transform((text) => text.split(",").map((part) => part.trim()))
+  .pipe(z.array(Origin));
+
+function originsFlag(): Option {
+  const option = flag(
+    "--allow-origin <site>",
+    "a site whose pages may call the server; repeat it, or use commas",
+    Origins,
+  );
+  const parse = option.parseArg as (text: string) => string[];
+  return option.argParser((text, before: string[] = []) => [...before, ...parse(text)]);
+}
+
 export function addServeOptions(command: Command): Command {
   return addMapOptions(command.addOption(mapFlag()))
     .addOption(flag("--data <dir>", "where the embedded database and the prepared map live (default: .forelane)", Path))
@@ -51,6 +72,9 @@ export function addServeOptions(command: Command): Command {
     )
     .addOption(flag("--tls-cert <file>", "serve HTTPS with this PEM certificate instead", Path))
     .addOption(flag("--tls-key <file>", "its PEM private key", Path))
+    .option("--behind-proxy", "a proxy passes others' requests on, so all need a key (env: FORELANE_BEHIND_PROXY)")
+    .addOption(originsFlag())
+    .option("--new-admin-key", "make and print another administrator's key, if the last has been lost")
     .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))
     .addOption(flag("--grace-s <seconds>", "how far the final past trails the clock", wholeNumber(86_400)).default(300))
     .addOption(
@@ -109,6 +133,7 @@ export function serveOptionsOf(command: Command): ServeOptions {
     ...given,
     databaseUrl,
     https: wantsHttps(given),
+    behindProxy: given.behindProxy ?? switchVariable("FORELANE_BEHIND_PROXY"),
     data: given.data ?? userPath(".forelane"),
     demo: given.demo ?? switchVariable("FORELANE_DEMO") ?? nothingOfTheUsers,
   };

@@ -24,6 +24,7 @@ import { Atlas } from "../traffic/atlas.ts";
 import { Clock } from "../traffic/clock.ts";
 import { WorkerEngine } from "../traffic/forecast/worker-engine.ts";
 import { ImportDesk } from "../traffic/imports/desk.ts";
+import { Notebook } from "../traffic/notebook.ts";
 import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
 import { driverServices } from "./driver-services.ts";
@@ -31,6 +32,7 @@ import { listenSecurely } from "./https.ts";
 import { insightServices } from "./insight-services.ts";
 import { listen } from "./listen.ts";
 import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
+import { openGate } from "./open-gate.ts";
 import { invitation, phoneAccess } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
 import { startQueries } from "./start-queries.ts";
@@ -60,10 +62,16 @@ function keepTime({ clock, dispatcher, journal }: Traffic, log: Logger, defer: D
   defer(() => clearInterval(ticker));
 }
 
-async function runDemo(url: string, { clock }: Traffic, options: ServeOptions, log: Logger, defer: Defer) {
+async function runDemo(
+  server: { url: string; key: string },
+  { clock }: Traffic,
+  options: ServeOptions,
+  log: Logger,
+  defer: Defer,
+) {
   const progress = new Progress();
   const demo = await startDemo({
-    url,
+    ...server,
     seed: DEMO_SEED,
     until: options.clock ?? Date.now(),
     releaseClock: () => Promise.resolve(options.clock === undefined ? clock.run(Date.now) : undefined),
@@ -129,6 +137,11 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     );
   }
 
+  const gate = await openGate(
+    new Notebook(traffic.journal, store, () => traffic.dispatcher.now),
+    listening.address,
+    options,
+  );
   const places = new PlaceFinder(
     { map: buffer, file: mapFileOf(options), bbox: options.bbox, cacheDir: join(data, "places") },
     (err) => log.error({ err }, "Addresses and places could not be read or searched"),
@@ -149,14 +162,14 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   ];
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
-  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, imports, more }));
-  const sockets = attachSockets(http, traffic, log, imports, queries);
+  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, imports, more, gate }));
+  const sockets = attachSockets(http, traffic, log, imports, queries, gate);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   defer(() => imports.close());
   defer(() => sinks.close());
   keepTime(traffic, log, defer);
-  if (demo) await runDemo(ownUrl, traffic, options, log, defer);
+  if (demo) await runDemo({ url: ownUrl, key: gate.keyring.ownKey }, traffic, options, log, defer);
   if (secure)
     console.log(`HTTPS: ${secure.url}${options.tlsCert ? "" : ", self-signed, so a browser warns of it once"}`);
   for (const line of invitation(phoneAccess(listening))) console.log(line);

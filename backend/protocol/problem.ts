@@ -4,6 +4,9 @@ import { z } from "zod";
 const PROBLEMS = {
   "invalid-request": [400, "The request is malformed"],
   "invalid-query": [400, "The query is not valid"],
+  unauthorized: [401, "A key is needed"],
+  forbidden: [403, "The key does not allow this"],
+  "foreign-origin": [403, "Another site may not call this server"],
   "not-found": [404, "Not found"],
   "method-not-allowed": [405, "The method is not allowed here"],
   "id-conflict": [409, "The id is already in use"],

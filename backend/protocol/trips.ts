@@ -134,6 +134,8 @@ export const TripSummary = z.object({
     .describe("Why this revision exists: declared, a report's kind, forecast, incident, still-stopped or lost"),
   status: Status,
   knownAt: Timestamp.describe("When this revision was made"),
+  token: z.string().optional().describe("In the answer to a booking with a key: reads and reports this trip alone"),
+  fleet: z.string().optional().describe("The fleet whose key booked it"),
   vehicle: Vehicle.optional(),
   start: Position,
   heading: Heading.optional(),

@@ -16,12 +16,16 @@ import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import { Gate } from "./access/gate.ts";
+import { Guard } from "./access/guard.ts";
+import { admissionOf, admitting, guarding } from "./access/http.ts";
 import { crowdEndpoints } from "./crowd-endpoints.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
 import { exportEndpoints } from "./export-endpoints.ts";
 import { forecastEndpoints } from "./forecast-endpoints.ts";
 import { importEndpoints } from "./import-endpoints.ts";
 import { incidentEndpoints } from "./incident-endpoints.ts";
+import { keyEndpoints } from "./key-endpoints.ts";
 import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
 import { occupancyEndpoints } from "./occupancy-endpoints.ts";
@@ -48,6 +52,8 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
   imports?: ImportDesk;
   /** The routes that need more than the traffic: a store of their own, the map's file, the server's addresses. */
   more?: Endpoint[];
+  /** Default: no keys, and only callers on this machine. */
+  gate?: Gate;
 }
 
 const NO_QUERY = z.strictObject({});
@@ -70,6 +76,7 @@ function callOf(
   { params, query = NO_QUERY, body }: Endpoint,
 ): Call<unknown, unknown> {
   const departure = departureOf(response);
+  const { caller, prefix } = admissionOf(response);
   return {
     id: request.params.id === undefined ? "" : parse(Id, request.params.id, "id"),
     params: params && parse(params, { ...request.params }, "path"),
@@ -77,7 +84,9 @@ function callOf(
     body: body && parse(body, request.body),
     acceptLanguage: request.get("accept-language"),
     header: (name) => request.get(name),
-    origin: `${request.get("x-forwarded-proto") === "https" ? "https" : request.protocol}://${request.get("host")}`,
+    setHeader: (name, value) => void response.set(name, value),
+    caller,
+    origin: `${request.get("x-forwarded-proto") === "https" ? "https" : request.protocol}://${request.get("host")}${prefix}`,
     get signal() {
       return departure();
     },
@@ -86,11 +95,11 @@ function callOf(
 
 function answering(endpoint: Endpoint): RequestHandler {
   return async (request, response) => {
-    if (endpoint.crossOrigin) response.set("access-control-allow-origin", "*");
     const call = callOf(request, response, endpoint);
     try {
       const reply = await endpoint.handle(call);
       response.set("cache-control", "no-store");
+      if (reply instanceof Created) admissionOf(response).made = (reply.answer as { id?: string }).id;
       if (reply instanceof Streamed) await sendStreamed(reply, response, call.signal);
       else if (reply instanceof Created) response.status(201).location(reply.location).json(reply.answer);
       else response.json(reply);
@@ -117,10 +126,11 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 }
 
 /** The HTTP interface and the pages. */
-export function createApp({ traffic, router, label, log, imports, more = [] }: AppParts): Express {
+export function createApp({ traffic, router, label, log, imports, more = [], gate = new Gate() }: AppParts): Express {
   const devices = openDevices(traffic, router, log);
   const endpoints = [
-    ...tripEndpoints(traffic),
+    ...tripEndpoints(traffic, gate.keyring),
+    ...(gate.keyring ? keyEndpoints(gate.keyring) : []),
     ...incidentEndpoints(traffic),
     ...suggestionEndpoints(traffic),
     ...forecastEndpoints(traffic),
@@ -143,12 +153,20 @@ export function createApp({ traffic, router, label, log, imports, more = [] }: A
     response.set("x-content-type-options", "nosniff");
     next();
   });
+  app.use(admitting(gate));
+  const guard = new Guard(traffic, log);
 
   // Any content type is read as JSON, since `curl -d` calls it a form.
   const readJson = express.json({ type: () => true, strict: false, limit: `${MOST_BODY_MB}mb` });
   for (const endpoint of endpoints) {
     const read = endpoint.upload === "bytes" ? readRawUpload : endpoint.upload ? readUpload : readJson;
-    app[endpoint.method](endpoint.path, read, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
+    const guarded = guarding(
+      guard,
+      gate,
+      `${endpoint.method.toUpperCase()} ${endpoint.path}`,
+      endpoint.produces !== undefined,
+    );
+    app[endpoint.method](endpoint.path, guarded, read, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
   }
   for (const { path } of endpoints) {
     const allow = endpoints.flatMap((other) => (other.path === path ? other.method.toUpperCase() : [])).join(", ");
@@ -157,16 +175,23 @@ export function createApp({ traffic, router, label, log, imports, more = [] }: A
       throw new Problem("method-not-allowed", `${request.path} takes ${allow}, not ${request.method}`);
     });
   }
-  app.get("/openapi.json", (_, response) => response.json(openApiDocument(endpoints, version)));
-  app.get("/metrics", async (_, response) => response.type(metrics.contentType).send(await metrics.metrics()));
+  app.get("/openapi.json", guarding(guard, gate, "GET /openapi.json"), (_, response) =>
+    response.json(openApiDocument(endpoints, version)),
+  );
+  app.get("/metrics", guarding(guard, gate, "GET /metrics"), async (_, response) =>
+    response.type(metrics.contentType).send(await metrics.metrics()),
+  );
   app.use(
-    osrmServices({
-      graph: traffic.atlas.roads,
-      router,
-      atlas: traffic.atlas,
-      now: () => traffic.dispatcher.now,
-      outlook: () => traffic.lookout.forecast,
-    }),
+    osrmServices(
+      {
+        graph: traffic.atlas.roads,
+        router,
+        atlas: traffic.atlas,
+        now: () => traffic.dispatcher.now,
+        outlook: () => traffic.lookout.forecast,
+      },
+      guarding(guard, gate, "GET osrm"),
+    ),
   );
   app.use(express.static(join(packageRoot, "dist/frontend"), { extensions: ["html"] }));
 

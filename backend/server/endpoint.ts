@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Caller } from "./access/caller.ts";
 import type { Streamed } from "./streamed.ts";
 
 /** A request once its schemas have read it. */
@@ -11,7 +12,9 @@ export interface Call<Query, Body, Params = unknown> {
   body: Body;
   acceptLanguage?: string;
   header: (name: string) => string | undefined;
-  /** The scheme, host and port by which the client reached the server. */
+  setHeader: (name: string, value: string) => void;
+  caller: Caller;
+  /** The scheme, host and port by which the client reached the server, and the key if that was in the path. */
   origin: string;
   /** Aborts when the client goes away before the answer is whole. */
   signal: AbortSignal;
@@ -48,8 +51,6 @@ interface Description<
   answer: Answer;
   /** The media types of an answer that is `Streamed`. */
   produces?: string[];
-  /** Pages of any origin may read it. */
-  crossOrigin?: boolean;
   /** Whether it can answer 201 as well as 200. */
   creates?: boolean;
   /** Its answer is the same for as long as the server runs, so it is made and compressed once. */

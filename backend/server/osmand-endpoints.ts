@@ -21,6 +21,7 @@ import { parse, Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
 import { Devices, type Observation } from "../traffic/devices/devices.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import type { Caller } from "./access/caller.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 import { MOST_BODY_MB } from "./problems.ts";
 import { detailsOf, roundPosition } from "./trip-view.ts";
@@ -69,9 +70,9 @@ export function measureDevices(devices: Devices, registry: Registry): void {
 }
 
 export function osmandEndpoints({ atlas, dispatcher }: Traffic, devices: Devices): Endpoint[] {
-  async function receive({ device, fixes }: DeviceMessage) {
+  async function receive({ device, fixes }: DeviceMessage, { owner }: Caller) {
     const timed = fixes.map((fix) => ({ ...fix, at: fix.at ?? dispatcher.now }));
-    return { received: fixes.length, dropped: await devices.receive(device, timed) };
+    return { received: fixes.length, dropped: await devices.receive(device, timed, owner) };
   }
 
   function vehicleOf({ vehicle, fix, place }: Observation): Observed["vehicles"][number] {
@@ -88,8 +89,8 @@ export function osmandEndpoints({ atlas, dispatcher }: Traffic, devices: Devices
 
   const osmand = { path: "/osmand", query: OsmAndQuery, answer: Receipt };
   return [
-    endpoint({ ...osmand, method: "get", summary: "Take a tracker's position" }, ({ query }) =>
-      receive(parse(OsmAndParameters, query, "query")),
+    endpoint({ ...osmand, method: "get", summary: "Take a tracker's position" }, ({ query, caller }) =>
+      receive(parse(OsmAndParameters, query, "query"), caller),
     ),
     endpoint(
       {
@@ -99,7 +100,7 @@ export function osmandEndpoints({ atlas, dispatcher }: Traffic, devices: Devices
         body: FileBytes,
         upload: "bytes",
       },
-      async ({ query, body }) => receive(await messageOf(query, body)),
+      async ({ query, body, caller }) => receive(await messageOf(query, body), caller),
     ),
     endpoint(
       {
@@ -109,9 +110,10 @@ export function osmandEndpoints({ atlas, dispatcher }: Traffic, devices: Devices
         query: ObservedQuery,
         answer: Observed,
       },
-      async ({ query: { bbox, ...topic } }) => {
+      async ({ query: { bbox, ...topic }, caller }) => {
         const extent = atlas.segmentsOf(topic);
         const vehicles = (await devices.observed())
+          .filter(({ owner }) => caller.owner === undefined || owner === caller.owner)
           .filter(({ place }) => extent?.has(place.segment) !== false)
           .map(vehicleOf)
           .filter(({ position }) => !bbox || boxContains(bbox, position))

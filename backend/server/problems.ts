@@ -20,6 +20,7 @@ export function sendProblem(response: ServerResponse, problem: Problem): void {
   const details = problem.toJSON();
   response.writeHead(details.status, {
     "content-type": "application/problem+json",
+    ...(problem.code === "unauthorized" && { "www-authenticate": 'Bearer realm="Forelane"' }),
     ...(problem.code === "unavailable" && { "retry-after": "1" }),
   });
   response.end(JSON.stringify(details));

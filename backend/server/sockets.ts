@@ -11,6 +11,9 @@ import type { Queries } from "../queries/queries.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Gallery } from "../traffic/view/gallery.ts";
+import { Gate } from "./access/gate.ts";
+import { Guard } from "./access/guard.ts";
+import { guardSockets, socketOptions } from "./access/sockets.ts";
 import { DriverFeed } from "./driver-feed.ts";
 import { Outflow } from "./outflow.ts";
 import { problemOf } from "./problems.ts";
@@ -140,8 +143,10 @@ export function attachSockets(
   log: Logger,
   imports?: ImportDesk,
   queries?: Queries,
+  gate = new Gate(),
 ): Server {
-  const sockets = new Server<ClientMessages & ViewerMessages, ServerMessages & ViewMessages>(http);
+  const sockets = new Server<ClientMessages & ViewerMessages, ServerMessages & ViewMessages>(http, socketOptions(gate));
+  guardSockets(sockets, gate, new Guard(traffic, log), log);
   const gallery = new Gallery(traffic, imports);
   sockets.on("connection", (socket) => serveView(socket, gallery, log));
   const drivers = new DriverFeed(traffic);

@@ -73,7 +73,6 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
         summary: "TileJSON for the vector tiles",
         query: TileQuery,
         answer: TileJson,
-        crossOrigin: true,
       },
       ({ query, origin }) => {
         datasetOf(query, imports);
@@ -106,7 +105,6 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
         params: TileAddress,
         query: TileQuery,
         produces: [MVT],
-        crossOrigin: true,
       },
       async ({ params, query, signal }) =>
         new Streamed(MVT, [await vectorTile(params, await instantOf(query), atlas, new Pace(signal))]),

@@ -15,21 +15,26 @@ import {
 import { writeTime } from "../protocol/values.ts";
 import { unknownTrip } from "../traffic/dispatcher.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import type { OwnedIntent } from "../trips/trip.ts";
+import type { Caller } from "./access/caller.ts";
+import type { Keyring } from "./access/keyring.ts";
 import { Created, endpoint, type Call, type Endpoint } from "./endpoint.ts";
 import { detailsOf, summaryOf, type Viewing } from "./trip-view.ts";
 
 const VIEWS = { summary: summaryOf, full: detailsOf };
 
-function intentOrProblem(body: unknown, index: number): Intent | Problem {
+const owned = (intent: Intent, { owner }: Caller): OwnedIntent => (owner === undefined ? intent : { ...intent, owner });
+
+function intentOrProblem(body: unknown, index: number, caller: Caller): Intent | Problem {
   try {
-    return parse(Intent, body, `trips[${index}]`);
+    return owned(parse(Intent, body, `trips[${index}]`), caller);
   } catch (error) {
     if (error instanceof Problem) return error;
     throw error;
   }
 }
 
-export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic): Endpoint[] {
+export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic, keyring?: Keyring): Endpoint[] {
   const viewing = ({ acceptLanguage }: Call<unknown, unknown>): Viewing => ({
     atlas,
     now: dispatcher.now,
@@ -40,8 +45,8 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
     endpoint(
       { method: "post", path: "/v1/trips", summary: "Book a trip", body: Intent, answer: Trip, creates: true },
       async (call) => {
-        const { trip, created } = await dispatcher.book(call.body);
-        const details = detailsOf(trip, viewing(call));
+        const { trip, created } = await dispatcher.book(owned(call.body, call.caller));
+        const details = { ...detailsOf(trip, viewing(call)), token: keyring?.tokenFor(call.caller, trip) };
         return created ? new Created(`/v1/trips/${encodeURIComponent(trip.id)}`, details) : details;
       },
     ),
@@ -58,11 +63,17 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
         const { length } = call.body.trips;
         if (length > MOST_IN_BATCH)
           throw new Problem("too-large", `trips: ${length} were sent; the limit is ${MOST_IN_BATCH}`);
-        const results = await dispatcher.bookAll(call.body.trips.map(intentOrProblem));
+        const results = await dispatcher.bookAll(
+          call.body.trips.map((body, index) => intentOrProblem(body, index, call.caller)),
+        );
         const view = viewing(call);
         return {
           results: results.map((result) =>
-            result instanceof Problem ? { error: result.toJSON() } : VIEWS[call.query.detail](result.trip, view),
+            result instanceof Problem
+              ? { error: result.toJSON() }
+              : Object.assign(VIEWS[call.query.detail](result.trip, view), {
+                  token: keyring?.tokenFor(call.caller, result.trip),
+                }),
           ),
         };
       },
@@ -71,7 +82,7 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
       { method: "get", path: "/v1/trips", summary: "List trips", query: TripsQuery, answer: TripPage },
       async (call) => {
         const view = viewing(call);
-        const page = await trips.list(call.query, view.now);
+        const page = await trips.list(call.query, view.now, call.caller.owner);
         return { ...page, trips: page.trips.map((trip) => VIEWS[call.query.detail](trip, view)) };
       },
     ),
@@ -108,7 +119,7 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic):
         answer: TripPage,
       },
       async (call) => {
-        const page = await trips.revisions(call.query.after, call.query.limit);
+        const page = await trips.revisions(call.query.after, call.query.limit, call.caller.owner);
         // Each has the status that it had when it was made, so that a page reads the same whenever it is read.
         const view = VIEWS[call.query.detail];
         return { ...page, trips: page.trips.map((trip) => view(trip, { ...viewing(call), now: trip.knownAt })) };

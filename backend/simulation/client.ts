@@ -11,9 +11,11 @@ const pageAfter = (cursor?: string) => `limit=${PAGE_SIZE}${cursor === undefined
 /** The part of the public interface that simulated drivers use. A refusal is thrown as a `Problem`. */
 export class Client {
   private readonly url: string;
+  private readonly headers: Record<string, string>;
 
-  constructor(url: string) {
+  constructor(url: string, key?: string) {
     this.url = url;
+    this.headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   }
 
   segments(): Promise<MapSegments> {
@@ -71,7 +73,8 @@ export class Client {
   private async request<Answer>(method: string, path: string, body?: object): Promise<Answer> {
     const response = await fetch(new URL(path, this.url), {
       method,
-      ...(body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) }),
+      headers: this.headers,
+      body: body && JSON.stringify(body),
     });
     if (response.ok) return (await response.json()) as Answer;
     const { data: problem } = ProblemDetails.safeParse(await response.json().catch(() => undefined));

@@ -25,6 +25,7 @@ const AFTER_FAILURE_MS = 10_000;
 
 export interface DemoOptions {
   url: string;
+  key?: string;
   seed: number;
   /** The time at which the demo opens. The server's clock must be manual, and is stepped up to it. */
   until: number;
@@ -86,7 +87,7 @@ async function keepDriving(
 
 /** Resolves when a rush hour is under way on the server. The trips of the next hour are booked in the background. */
 export async function startDemo(options: DemoOptions): Promise<Demo> {
-  const client = new Client(options.url);
+  const client = new Client(options.url, options.key);
   const map = await client.segments();
   const town = surveyTown(readStreets(map));
   const scattered = { town, seed: options.seed, peakAt: options.until + FIRST_PEAK_AFTER_MS };

@@ -91,9 +91,14 @@ export class SqlStore implements History {
     return toMark(await this.#prisma.logRecord.findUnique({ where: { position }, select: MARK }).catch(unavailable));
   }
 
-  revisions(after: number, upTo: number, limit: number): Promise<Revision[]> {
-    const where = "position > $1 AND position <= $2 AND kind = 'revision'";
-    return this.#revisions(`FROM log WHERE ${where} ORDER BY position LIMIT $3`, [after, upTo, limit]);
+  revisions(after: number, upTo: number, limit: number, owner?: string): Promise<Revision[]> {
+    const where = `position > $1 AND position <= $2 AND ${owner === undefined ? "kind = 'revision'" : "owner = $4"}`;
+    return this.#revisions(`FROM log WHERE ${where} ORDER BY position LIMIT $3`, [
+      after,
+      upTo,
+      limit,
+      ...(owner === undefined ? [] : [owner]),
+    ]);
   }
 
   /** The revisions at some positions, oldest first. */
@@ -170,7 +175,7 @@ export class SqlStore implements History {
   }
 
   async #positionsOf(selection: Selection, limit: number): Promise<string[]> {
-    const { asOf, bookedAfter, from = 0, to = Infinity, segments, vehicle, ended } = selection;
+    const { asOf, bookedAfter, from = 0, to = Infinity, segments, vehicle, owner, ended } = selection;
     const values: unknown[] = [asOf, bookedAfter, limit];
     const given = (value: unknown) => `$${values.push(value)}`;
     const inTime = from > 0 || to < Infinity;
@@ -183,6 +188,7 @@ export class SqlStore implements History {
         `int8range(depart_at, arrive_at, '[]') && int8range(${given(from)}, ${given(to < Infinity ? to : null)}, '[]')`,
       segments && `segments && ${given(this.#keys.knownKeys(segments))}::int4[]`,
       vehicle !== undefined && `vehicle_id = ${given(vehicle)}`,
+      owner !== undefined && `owner = ${given(owner)}`,
       ended && `coalesce(ended, '') = ANY(${given(ended.map((one) => one ?? ""))})`,
     ];
     const rows = await this.#query<{ position: string }>(

@@ -58,6 +58,7 @@ export interface Selection {
   to?: number;
   segments?: ReadonlySet<SegmentIndex>;
   vehicle?: string;
+  owner?: string;
   ended?: (Trip["ended"] | null)[];
   bookedAfter?: number;
 }
@@ -90,7 +91,7 @@ export interface Store {
   lastMark(knownBy?: number): Promise<Mark>;
   markAt(position: number): Promise<Mark | undefined>;
   /** Oldest first. */
-  revisions(after: number, upTo: number, limit: number): Promise<Revision[]>;
+  revisions(after: number, upTo: number, limit: number, owner?: string): Promise<Revision[]>;
   /** The latest revision of each of these trips that exists. */
   trips(ids: readonly string[], asOf: number): Promise<Revision[]>;
   /** The latest revision of each selected trip, in the order of booking, a page at a time. */

@@ -41,17 +41,17 @@ export class TripFinder {
   }
 
   /** Every revision made after a cursor, oldest first. */
-  async revisions(after: string | undefined, limit: number): Promise<Page> {
+  async revisions(after: string | undefined, limit: number, owner?: string): Promise<Page> {
     const from = await this.#markOf(after);
     const { committed } = this.#journal;
-    const revisions = await this.#store.revisions(from.position, committed.position, limit);
+    const revisions = await this.#store.revisions(from.position, committed.position, limit, owner);
     const reached =
       revisions.length === limit ? revisions[limit - 1] : from.position > committed.position ? from : committed;
     return { cursor: cursorOf(reached), trips: revisions.map(({ trip }) => trip) };
   }
 
   /** The trips that match, as they are now, in the order in which they were booked. */
-  async list(query: TripsQuery, now: number): Promise<Page> {
+  async list(query: TripsQuery, now: number, owner?: string): Promise<Page> {
     const { status, at, vehicle, limit } = query;
     if (at !== undefined && (query.from ?? query.to) !== undefined) {
       throw new Problem("invalid-request", "at: give either at, or from and to");
@@ -72,7 +72,7 @@ export class TripFinder {
     const reaching = notOver && committed.cti <= to ? Math.max(from, committed.cti) : from;
     const ended = status?.flatMap((one) => ENDINGS[one]);
     const found: Revision[] = [];
-    const selection = { asOf: committed.position, from: reaching, to, segments, vehicle, ended, bookedAfter };
+    const selection = { asOf: committed.position, from: reaching, to, segments, vehicle, owner, ended, bookedAfter };
     for await (const page of this.#store.select(selection)) {
       found.push(...page.filter(matches).slice(0, limit - found.length));
       if (found.length === limit) break;

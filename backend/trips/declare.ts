@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { Problem } from "../protocol/problem.ts";
-import type { Intent } from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
 import { blockerOf } from "./closures.ts";
 import { itineraries, type Origin } from "./itinerary.ts";
@@ -8,7 +7,7 @@ import type { Plan } from "./plan.ts";
 import type { Situation } from "./situation.ts";
 import type { Waymarked } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
-import { DAY_MS, kept, MINUTE_MS, type Controls, type Trip } from "./trip.ts";
+import { DAY_MS, kept, MINUTE_MS, type Controls, type OwnedIntent, type Trip } from "./trip.ts";
 
 const FURTHEST_DEPARTURE_MS = 30 * DAY_MS;
 const MOST_ALTERNATIVES = 3;
@@ -75,7 +74,7 @@ export function plansFor(controls: Controls, departAt: number, situation: Situat
 }
 
 /** The first revision of a trip, and of the same trip on each alternative route that was asked for. */
-export function declare(id: string, intent: Intent, situation: Situation, alternatives = 0): Trip[] {
+export function declare(id: string, intent: OwnedIntent, situation: Situation, alternatives = 0): Trip[] {
   const { now } = situation;
   const {
     vehicle,
@@ -93,6 +92,7 @@ export function declare(id: string, intent: Intent, situation: Situation, altern
   const controls = { vehicle, start, heading, destination, via, arriveBy, policy, speed, avoid, language };
   // Only where it is given, since every field of a trip is paid for by all of them.
   if (intent.leaseS !== undefined) Object.assign(controls, { leaseS: intent.leaseS });
+  if (intent.owner !== undefined) Object.assign(controls, { owner: intent.owner });
   const declaration = digestOf(intent);
   const wanted = intent.follow ? { ...controls, follow: intent.follow } : controls;
   return plansFor(wanted, departAt, situation, alternatives).map((plan) => {

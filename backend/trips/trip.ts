@@ -7,7 +7,10 @@ export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 /** The control parameters: all that a plan is made from. */
-export type Controls = Omit<Intent, "id" | "departAt"> & { chosen?: true };
+export type Controls = Omit<OwnedIntent, "id" | "departAt"> & { chosen?: true };
+
+/** The server marks an intent with the fleet or the driver that sent it. No request can give this field. */
+export type OwnedIntent = Intent & { owner?: string };
 
 /** What is kept of the controls once a route has been made from them. The plan itself says what was to be followed. */
 export function kept({ follow, ...controls }: Controls): Controls {

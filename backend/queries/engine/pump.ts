@@ -4,7 +4,6 @@ import type { Match } from "../../stream/runtime/box.ts";
 import { Runtime, type RuntimeOptions } from "../../stream/runtime/index.ts";
 import type { LogRecord, Mark } from "../../traffic/log.ts";
 import type { Line } from "../line.ts";
-import { contentsOf } from "../sources/reading.ts";
 import type { Sources } from "../sources/sources.ts";
 import { Speeds, SPEEDS } from "../sources/speeds.ts";
 import { Feed, type Changes } from "./feed.ts";
@@ -96,10 +95,7 @@ export class Pump {
   contents(source: string, match?: Match<Tuple>): Iterable<Row<Tuple>> {
     const { scene } = this.live;
     if (source === SPEEDS) return this.#speeds?.contents(scene.mark.cti) ?? [];
-    const reading = this.#sources.get(source);
-    return reading
-      ? contentsOf((match && reading.narrowed?.(match)) ?? reading, scene, { from: scene.mark.cti, to: Infinity })
-      : [];
+    return this.#sources.contents(source, scene, { from: scene.mark.cti, to: Infinity }, match);
   }
 
   /** Brings `speeds` up to date with the forecast, or lets go of it if nothing reads it. */

@@ -3,7 +3,7 @@ import type { Change } from "../../stream/events.ts";
 import { sourcesOf } from "../../stream/runtime/box.ts";
 import type { LogRecord, Mark } from "../../traffic/log.ts";
 import type { Line } from "../line.ts";
-import { contentsOf, type Span } from "../sources/reading.ts";
+import type { Span } from "../sources/reading.ts";
 import type { Scene } from "../sources/scene.ts";
 import type { Sources } from "../sources/sources.ts";
 import { SPEEDS } from "../sources/speeds.ts";
@@ -57,10 +57,7 @@ export class Replay {
   }
 
   async #open(scene: Scene, span: Span, ctis: Map<string, number>): Promise<void> {
-    const contents = this.#names.flatMap((name) => {
-      const reading = this.#sources.get(name);
-      return reading ? [{ name, rows: contentsOf(reading, scene, span) }] : [];
-    });
+    const contents = this.#names.map((name) => ({ name, rows: this.#sources.contents(name, scene, span) }));
     if (this.#names.includes(SPEEDS)) {
       this.#give(SPEEDS, [...this.#pump.contents(SPEEDS)].map(asInsert));
       if (span.to === Infinity) this.#pump.speedFeeds.add(this.#run.id);

@@ -40,10 +40,8 @@ const { graph, router } = openMap(map);
 const atlas = new Atlas(graph);
 for (const details of retired) atlas.retire(details);
 
-const sources = new Sources(atlas, [
-  spatialLibrary({ graph, router }),
-  ...(extensions ? [await loadExtensions(extensions)] : []),
-]);
+const spatial = spatialLibrary({ graph, router });
+const sources = new Sources(atlas, extensions ? [spatial, await loadExtensions(extensions, [spatial])] : [spatial]);
 sources.define(definitions);
 
 function decode(bytes: Buffer): Change<Tuple>[] {

@@ -1,12 +1,15 @@
-import type { Catalog, Library, Source } from "../../cql/catalog.ts";
+import type { Catalog, Library, Source, Tuple } from "../../cql/catalog.ts";
 import type { Area } from "../../protocol/geometry.ts";
 import { Region } from "../../space/region.ts";
+import type { Row } from "../../stream/events.ts";
+import type { Match } from "../../stream/runtime/box.ts";
 import type { Atlas } from "../../traffic/atlas.ts";
 import { digestOf } from "../../trips/declare.ts";
 import type { Definitions, SavedSource } from "../notes.ts";
 import { Names } from "./names.ts";
 import { incidents, userSource, zones } from "./other-readings.ts";
-import type { Reading } from "./reading.ts";
+import { contentsOf, type Reading, type Span } from "./reading.ts";
+import type { Scene } from "./scene.ts";
 import { BUILT_IN } from "./schemas.ts";
 import { occupancy, regionalReadings, reports, trips, vehicles } from "./trip-readings.ts";
 
@@ -51,9 +54,12 @@ export class Sources {
     return this.#readings.get(name) ?? this.#users.get(name) ?? this.#regional.get(name);
   }
 
-  /** The names that have the log's own CTI. */
-  get ordinary(): string[] {
-    return this.catalog.sources.map(({ name }) => name);
+  /** A source's rows in a scene. The map is in every scene, for ever. */
+  contents(name: string, scene: Scene, span: Span, match?: Match<Tuple>): Iterable<Row<Tuple>> {
+    if (name === "segments")
+      return this.names.segments.map((payload) => ({ id: payload[0] as string, start: 0, end: Infinity, payload }));
+    const reading = this.get(name);
+    return reading ? contentsOf((match && reading.narrowed?.(match)) ?? reading, scene, span) : [];
   }
 
   /** Every topic of the log that some source reads. */

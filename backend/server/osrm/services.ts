@@ -1,5 +1,5 @@
 /** OSRM's HTTP API, for clients that were written against it. */
-import { Router, type Request } from "express";
+import { Router, type Request, type RequestHandler } from "express";
 import { RouteError } from "../../../routing/search/routes.ts";
 import { OsrmError } from "../../protocol/osrm.ts";
 import type { OsrmParts } from "./inquiry.ts";
@@ -18,14 +18,6 @@ const SERVICES = new Map(
 /** Our services' paths, and any other in OSRM's form, so that its client is told in its own terms what is missing. */
 const PATHS = /^\/(?:(?:route|nearest|table|match)(?:\/|$)|[a-z]+\/v\d+\/)/;
 
-/** These services only read the map, so any page may call them, as it may call OSRM. */
-const HEADERS = {
-  "access-control-allow-origin": "*",
-  "access-control-allow-methods": "GET",
-  "access-control-allow-headers": "X-Requested-With, Content-Type",
-  "cache-control": "no-store",
-};
-
 function answer(parts: OsrmParts, { path, url }: Request): object | Promise<object> {
   const name = path.split("/")[1];
   const service = SERVICES.get(name);
@@ -42,9 +34,9 @@ function refusalOf(error: unknown): OsrmError {
   );
 }
 
-export function osrmServices(parts: OsrmParts): Router {
-  return Router().all(PATHS, async (request, response) => {
-    response.set(HEADERS);
+export function osrmServices(parts: OsrmParts, ...before: RequestHandler[]): Router {
+  return Router().all(PATHS, ...before, async (request, response) => {
+    response.set("cache-control", "no-store");
     if (request.method === "OPTIONS") return void response.status(204).end();
     if (request.method !== "GET" && request.method !== "HEAD") {
       const message = `these services take GET, not ${request.method}`;

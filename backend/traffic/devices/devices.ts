@@ -19,7 +19,7 @@ import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { Traffic } from "../traffic.ts";
 import { Inbox } from "./inbox.ts";
 import { drivesIn, NOT_SEEN, placeOf, roam, type Roaming } from "./roaming.ts";
-import { Roster } from "./roster.ts";
+import { Roster, vehicleKey } from "./roster.ts";
 
 const FORGET_MS = 60 * MINUTE_MS;
 /** A vehicle is observed for this long after its last fix. */
@@ -53,6 +53,7 @@ interface Device {
 
 export interface Observation {
   vehicle: string;
+  owner?: string;
   fix: Fix;
   place: Place;
 }
@@ -84,7 +85,8 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
   }
 
   /** Takes fixes in any order. It answers once the reports that they led to are stored, unless they have to wait. */
-  async receive(id: string, fixes: readonly Fix[]): Promise<Drops> {
+  async receive(vehicle: string, fixes: readonly Fix[], owner?: string): Promise<Drops> {
+    const id = vehicleKey(vehicle, owner);
     const { now } = this.#parts.traffic.dispatcher;
     const drops: Drops = {};
     const sound = fixes.filter((fix) => {
@@ -125,7 +127,8 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
         if (++matched % GROUP === 0) await setImmediate();
       }
       const place = this.#places.get(roaming);
-      if (place) found.push({ vehicle: id, fix, place });
+      const [vehicle, owner] = id.split("\n");
+      if (place) found.push({ vehicle, owner, fix, place });
     }
     return found;
   }

@@ -5,6 +5,9 @@ import type { Journal } from "../journal.ts";
 /** A vehicle's fixes are held against its trip from this long before it is due to leave. */
 const EARLY_MS = 10 * MINUTE_MS;
 
+/** Each owner names its own vehicles, so that nobody's trip can catch the fixes of another's. No id has a line break. */
+export const vehicleKey = (id: string, owner?: string) => (owner === undefined ? id : `${id}\n${owner}`);
+
 /** Which trip each vehicle is on. */
 export class Roster {
   readonly #journal: Journal;
@@ -33,8 +36,10 @@ export class Roster {
     return departed.find(({ plan }) => at < plan.arriveAt) ?? departed.at(-1) ?? open.at(0);
   }
 
-  #add({ id, controls: { vehicle } }: Trip): void {
-    if (vehicle?.id !== undefined) this.#tripIds.set(vehicle.id, (this.#tripIds.get(vehicle.id) ?? new Set()).add(id));
+  #add({ id, controls: { vehicle, owner } }: Trip): void {
+    if (vehicle?.id === undefined) return;
+    const key = vehicleKey(vehicle.id, owner);
+    this.#tripIds.set(key, (this.#tripIds.get(key) ?? new Set()).add(id));
   }
 
   #sweep(): void {

@@ -127,6 +127,12 @@ describe("the built-in sources", () => {
     expect(await town.run(cql, { at: iso("11:04") })).toEqual([{ class: "primary", cars: 1 }]);
   });
 
+  test("have the map by itself, in a standing query and in the past", async () => {
+    const cql = "SELECT count(*) AS segments FROM segments WHERE road = 'High Street'";
+    expect(await town.rows(await town.register(cql), "11:04")).toEqual([{ segments: 8 }]);
+    expect(await town.run(cql, { at: iso("08:00") })).toEqual([{ segments: 8 }]);
+  });
+
   test("have incidents, and the speeds that the forecast expects of them", async () => {
     await town.goTo("13:00");
     const slow = await town.register("SELECT road, kmh FROM speeds WHERE delayS > 100");

@@ -1,0 +1,18 @@
+import type { Role } from "../../protocol/keys.ts";
+
+/** Whoever has made a request. */
+export interface Caller {
+  /** `trip` is the holder of a trip's token, and `nobody` has shown nothing. */
+  role: Role | "trip" | "nobody";
+  /** The key that was shown, or that a token or a session stems from. */
+  key?: { id: string; name: string; fleet?: string };
+  /** For a fleet, its trackers and a driver: what their trips are marked with. They see no others. */
+  owner?: string;
+  /** The one trip of a token. */
+  trip?: { id: string; declaration: string };
+  /** On the server's own machine, or the server itself: it has no limits, and what it reads is not logged. */
+  local?: true;
+}
+
+export const LOCAL: Caller = { role: "admin", local: true };
+export const NOBODY: Caller = { role: "nobody" };

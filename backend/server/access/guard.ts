@@ -1,0 +1,47 @@
+import type { Logger } from "pino";
+import { Problem } from "../../protocol/problem.ts";
+import { unknownTrip } from "../../traffic/dispatcher.ts";
+import type { Traffic } from "../../traffic/traffic.ts";
+import type { Caller } from "./caller.ts";
+import { RULES, type Rule } from "./rules.ts";
+
+const UNLISTED: Rule = { roles: [] };
+
+/** Holds callers to the rules, on HTTP and on sockets alike, and writes the audit log. */
+export class Guard {
+  readonly #traffic: Traffic;
+  readonly #log: Logger;
+
+  constructor(traffic: Traffic, log: Logger) {
+    this.#traffic = traffic;
+    this.#log = log;
+  }
+
+  /** `id` is what the action is about. Another's trip is refused just as one that does not exist. */
+  async allow(caller: Caller, action: string, id = ""): Promise<void> {
+    const { roles, trip } = RULES.get(action) ?? UNLISTED;
+    const { role, owner } = caller;
+    if (role !== "admin" && !roles.includes(role)) {
+      if (role === "nobody")
+        throw new Problem("unauthorized", "key: is required; send it as `Authorization: Bearer KEY`, or sign in");
+      throw new Problem(
+        "forbidden",
+        `key: ${role === "trip" ? "a trip's token" : `the role ${role}`} may not ${action.replace(/^socket /, "")}`,
+      );
+    }
+    if (!trip || (owner === undefined && !caller.trip)) return;
+    const { trips, journal } = this.#traffic;
+    const found = caller.trip && caller.trip.id !== id ? undefined : await trips.find(id, journal.live.mark);
+    // An id can be booked again once its trip has been erased.
+    const owns = caller.trip ? found?.declaration === caller.trip.declaration : found?.controls.owner === owner;
+    if (!owns) throw unknownTrip(id);
+  }
+
+  /** For an action that has succeeded. It logs no URL and no body, which may hold a position or a token. */
+  audit({ role, key, owner, trip, local }: Caller, action: string, id?: string): void {
+    const audit = RULES.get(action)?.audit;
+    const isOwn = owner !== undefined || trip !== undefined;
+    if (!audit || isOwn || (local && audit !== "change roads" && audit !== "change access")) return;
+    this.#log.info({ audit, action, id, by: local ? "this machine" : key?.name, keyId: key?.id, role }, "Audit");
+  }
+}

@@ -1,0 +1,76 @@
+import type { IncomingMessage } from "node:http";
+import type { Logger } from "pino";
+import type { Server, ServerOptions, Socket } from "socket.io";
+import { Problem } from "../../protocol/problem.ts";
+import { problemOf } from "../problems.ts";
+import type { Caller } from "./caller.ts";
+import type { Gate } from "./gate.ts";
+import type { Guard } from "./guard.ts";
+
+export const callerOf = (socket: Pick<Socket, "data">) => (socket.data as { caller: Caller }).caller;
+
+/** The name that the rules have for a message, and what it is about. */
+function actionOf([name, request]: unknown[]): [action: string, id?: string] {
+  if (name !== "subscribe") return [`socket ${String(name).slice(0, 40)}`];
+  const { trip, query } = Object(request) as Record<string, unknown>;
+  if (query !== undefined) return ["socket subscribe query", typeof query === "string" ? query : ""];
+  return trip === undefined
+    ? ["socket subscribe road"]
+    : ["socket subscribe trip", typeof trip === "string" ? trip : ""];
+}
+
+/** A WebSocket is not held to a page's origin by the browser, so the server must see to that. */
+export function socketOptions(gate: Gate): Partial<ServerOptions> {
+  return {
+    cors: { origin: (origin, answer) => answer(null, gate.admits(origin)) },
+    allowRequest({ headers }: IncomingMessage, answer) {
+      try {
+        gate.checkSite(headers);
+        answer(null, true);
+      } catch (error) {
+        answer((error as Error).message, false);
+      }
+    },
+  };
+}
+
+/** Refuses a socket that has no valid key, holds each of its messages to the rules, and ends it with its key. */
+export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Logger): void {
+  sockets.use((socket, next) => {
+    const { headers, auth } = socket.handshake;
+    try {
+      const caller = gate.identify({ headers, key: typeof auth.key === "string" ? auth.key : undefined });
+      if (caller.role === "nobody")
+        throw new Problem("unauthorized", "key: is required; connect with `auth: { key }`, or sign in");
+      socket.data = { caller };
+      next();
+    } catch (error) {
+      const problem = problemOf(error, log);
+      next(Object.assign(new Error(problem.message), { data: problem.toJSON() }));
+    }
+  });
+
+  sockets.on("connection", (socket) => {
+    const caller = callerOf(socket);
+    if (caller.key) void socket.join(`key ${caller.key.id}`);
+    // One at a time, so that a message that needs a look in the store is not overtaken.
+    let last = Promise.resolve();
+    socket.use((message, next) => {
+      const [action, id] = actionOf(message);
+      last = last
+        .then(() => guard.allow(caller, action, id))
+        .then(
+          () => {
+            guard.audit(caller, action, id);
+            next();
+          },
+          (error: unknown) => {
+            const acknowledge: unknown = message.at(-1);
+            if (typeof acknowledge === "function")
+              (acknowledge as (answer: object) => void)({ error: problemOf(error, log).toJSON() });
+          },
+        );
+    });
+  });
+  gate.keyring?.on("revoked", (id) => sockets.in(`key ${id}`).disconnectSockets(true));
+}
