@@ -118,8 +118,11 @@ export function addPublishCommand(program: Command): void {
         "table",
       ]),
     )
-    .option("--key <heading>", "of a new table (default: the column id, or else the first)")
+    .option("--key-column <heading>", "of a new table (default: the column id, or else the first)")
     .option("--time-column <heading>", "the column of each element's time")
     .option("--id-column <heading>", "the column of the ids by which a stream's elements are corrected");
-  addReadingOptions(command).action(run);
+  // `key` is the key to the server here, and to a table in the reading options.
+  addReadingOptions(command).action((name: string, path: string, options: PublishOptions & { keyColumn?: string }) =>
+    run(name, path, { ...options, key: options.keyColumn }),
+  );
 }

@@ -30,15 +30,22 @@ describe.skipIf(!chromium)("Leaflet Routing Machine", () => {
   let server, site, browser;
 
   beforeAll(async () => {
-    [server, browser] = await Promise.all([
-      startServer(["--map", map, "--clock", "2026-03-02T12:00:00Z"]),
-      launchBrowser(chromium),
-    ]);
     site = express()
       .get("/", (_, response) => response.send(pageOf(`${server.url}/route/v1`)))
       .use(express.static(fileURLToPath(new URL("../../node_modules", import.meta.url))))
       .listen(0, "127.0.0.1");
     await once(site, "listening");
+    [server, browser] = await Promise.all([
+      startServer([
+        "--map",
+        map,
+        "--clock",
+        "2026-03-02T12:00:00Z",
+        "--allow-origin",
+        `http://127.0.0.1:${site.address().port}`,
+      ]),
+      launchBrowser(chromium),
+    ]);
   });
   afterAll(() => Promise.all([browser?.close(), server?.stop(), site?.close()]));
 

@@ -18,6 +18,9 @@ const SERVICES = new Map(
 /** Our services' paths, and any other in OSRM's form, so that its client is told in its own terms what is missing. */
 const PATHS = /^\/(?:(?:route|nearest|table|match)(?:\/|$)|[a-z]+\/v\d+\/)/;
 
+/** As OSRM sends them. Which pages get this far is for the gate to say. */
+const HEADERS = { "access-control-allow-origin": "*", "cache-control": "no-store" };
+
 function answer(parts: OsrmParts, { path, url }: Request): object | Promise<object> {
   const name = path.split("/")[1];
   const service = SERVICES.get(name);
@@ -36,7 +39,7 @@ function refusalOf(error: unknown): OsrmError {
 
 export function osrmServices(parts: OsrmParts, ...before: RequestHandler[]): Router {
   return Router().all(PATHS, ...before, async (request, response) => {
-    response.set("cache-control", "no-store");
+    response.set(HEADERS);
     if (request.method === "OPTIONS") return void response.status(204).end();
     if (request.method !== "GET" && request.method !== "HEAD") {
       const message = `these services take GET, not ${request.method}`;

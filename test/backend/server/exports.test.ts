@@ -204,11 +204,7 @@ describe("tiles", () => {
     expect(distanceM(whole.at(-1), town.position("C"))).toBeLessThan(3);
     expect(Object.keys(await tiled(`at=${iso("08:01:30")}`, 8))).toEqual(["BC"]);
     const empty = await fetched("/v1/tiles/3/0/0.mvt");
-    expect([empty.status, await empty.text(), empty.headers.get("access-control-allow-origin")]).toEqual([
-      200,
-      "",
-      "*",
-    ]);
+    expect([empty.status, await empty.text()]).toEqual([200, ""]);
   });
 
   test("they follow a change at once, and show an earlier belief or a data set", async () => {
