@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
   history: () => import("./history.ts"),
+  load: () => import("./load/run.ts"),
   matching: () => import("./matching.ts"),
   queries: () => import("./queries/run.ts"),
   router: () => import("./router.ts"),
