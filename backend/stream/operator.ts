@@ -13,6 +13,9 @@ export interface Stay {
   end: number;
 }
 
+/** Work or memory beyond what may be had. Unlike other errors, it only suspends a query. */
+export class Outgrown extends RangeError {}
+
 /** What a CTI lets an operator say: the changes that it was holding back, and then its own promise. */
 export interface Progress<Out> {
   changes: Change<Out>[];

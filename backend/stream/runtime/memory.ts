@@ -8,7 +8,7 @@ import type { Step } from "./step.ts";
 export const MB = 2 ** 20;
 
 /** A row with its id, a tuple of a few values and its place in an index. `npm run bench -- load` weighs some. */
-export const BYTES_A_ROW = 320;
+export const BYTES_A_ROW = 256;
 
 /** Writing is done between turns, so it must be as short as one. */
 const SPILL_MS = 1;
@@ -39,7 +39,7 @@ export class Memory<Payload> {
 
   /** Brings the total up to date with a step that has run, or has gone. */
   count(step: Step<Payload>): void {
-    const size = step.dropped ? 0 : step.size;
+    const size = step.dropped ? 0 : step.size * step.heldHeft;
     this.#stateRows += size - step.countedSize;
     step.countedSize = size;
   }

@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
-import type { Row } from "../events.ts";
+import type { Change } from "../events.ts";
 import type { SharedRows } from "../operators/shared-rows.ts";
 import { isScan, sourcesOf, type Match, type Plan } from "./box.ts";
 import type { Network } from "./network.ts";
 import type { Query } from "./query.ts";
 import type { Stamp } from "./queue.ts";
-import { insertsOf, RunningBox } from "./running-box.ts";
+import { RunningBox } from "./running-box.ts";
 import { Arrow, type Floor, type Step } from "./step.ts";
 import { isStore } from "./window-stores.ts";
 
 /** The live feed's sources, as of its last epoch. */
 export interface LiveSources<Payload> {
-  contents(source: string, match?: Match<Payload>): Iterable<Row<Payload>>;
+  contents(source: string, match?: Match<Payload>): Change<Payload>[];
   ctiOf(source: string): number;
 }
 
@@ -175,7 +175,7 @@ export class Merger<Payload> {
     const { plan } = from;
     if (isScan(plan)) {
       const rows = this.#live.contents(plan.source, matchOf(to));
-      this.#passing(undefined, to, input, stamp).send(stamp, insertsOf(rows), this.#live.ctiOf(plan.source));
+      this.#passing(undefined, to, input, stamp).send(stamp, rows, this.#live.ctiOf(plan.source));
     } else if (from.stateful) {
       from.snapshot(stamp, this.#passing(from, to, input, stamp));
     } else {

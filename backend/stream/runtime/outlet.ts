@@ -39,8 +39,8 @@ export abstract class Outlet<Payload> extends Step<Payload> {
   #net: NetChanges<Payload> | undefined;
   #netted: Stamp | undefined;
 
-  constructor(floor: Floor<Payload>, sink: Sink<Payload>) {
-    super(floor);
+  constructor(floor: Floor<Payload>, sink: Sink<Payload>, heft: number) {
+    super(floor, heft, heft);
     this.sink = sink;
   }
 

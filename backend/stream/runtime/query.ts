@@ -4,7 +4,7 @@ import { Demand } from "./qos.ts";
 import type { Stamp } from "./queue.ts";
 import { RunningBox } from "./running-box.ts";
 import { DEFAULT_LEAST_RATE, type QuerySettings } from "./settings.ts";
-import type { Floor } from "./step.ts";
+import { heftOf, type Floor } from "./step.ts";
 
 /** A plan with its sink. It is the last step of its own lineage. */
 export class Query<Payload> extends Outlet<Payload> {
@@ -40,7 +40,7 @@ export class Query<Payload> extends Outlet<Payload> {
     since: number | undefined,
     settings: QuerySettings,
   ) {
-    super(floor, sink);
+    super(floor, sink, heftOf(plan));
     this.id = id;
     this.plan = plan;
     this.since = since;

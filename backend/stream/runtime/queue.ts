@@ -22,6 +22,8 @@ export interface Batch<Payload> {
 /** Changes that any number of queues can hold at the price of one, in memory or on disk. */
 export interface Parcel<Payload> {
   readonly changes: readonly Change<Payload>[];
+  /** How many plain rows each of them weighs. */
+  readonly heft: number;
   readonly shared: boolean;
   holders: number;
   copy: Spilled<Payload> | undefined;
@@ -30,14 +32,18 @@ export interface Parcel<Payload> {
 /** No parcel is longer, so that writing one to disk or reading it back is a short job. */
 const PARCEL_ROWS = 1024;
 
-export function parcelsOf<Payload>(changes: readonly Change<Payload>[], shared = false): Parcel<Payload>[] {
-  if (changes.length <= PARCEL_ROWS) return [{ changes, shared, holders: 0, copy: undefined }];
+export function parcelsOf<Payload>(
+  changes: readonly Change<Payload>[],
+  heft: number,
+  shared = false,
+): Parcel<Payload>[] {
+  if (changes.length <= PARCEL_ROWS) return [{ changes, heft, shared, holders: 0, copy: undefined }];
   return Array.from({ length: Math.ceil(changes.length / PARCEL_ROWS) }, (_, index) =>
-    parcelsOf(changes.slice(index * PARCEL_ROWS, (index + 1) * PARCEL_ROWS), shared),
+    parcelsOf(changes.slice(index * PARCEL_ROWS, (index + 1) * PARCEL_ROWS), heft, shared),
   ).flat();
 }
 
-/** Rows in memory, over all the queues of a runtime. */
+/** Rows in memory, by their heft, over all the queues of a runtime. */
 export class QueueTotal {
   rows = 0;
   /** Those in shared parcels, counted once, and counted for each holder. */
@@ -49,6 +55,7 @@ export class QueueTotal {
 interface Entry<Payload> {
   stamp: Stamp;
   cti: number | undefined;
+  heft: number;
   parcel: Parcel<Payload> | undefined;
   spilled: Spilled<Payload> | undefined;
 }
@@ -93,7 +100,7 @@ export class Queue<Payload> {
   }
 
   push(stamp: Stamp, parcel: Parcel<Payload>, cti?: number): void {
-    this.#entries.push({ stamp, cti, parcel, spilled: undefined });
+    this.#entries.push({ stamp, cti, heft: parcel.heft, parcel, spilled: undefined });
     this.rows += parcel.changes.length;
     this.#hold(parcel, 1);
   }
@@ -157,7 +164,7 @@ export class Queue<Payload> {
   }
 
   #readBack(entry: Entry<Payload>): Parcel<Payload> {
-    const [parcel] = parcelsOf(entry.spilled!.read());
+    const [parcel] = parcelsOf(entry.spilled!.read(), entry.heft);
     entry.spilled!.release();
     [entry.spilled, entry.parcel] = [undefined, parcel];
     this.spilledRows -= parcel.changes.length;
@@ -166,7 +173,7 @@ export class Queue<Payload> {
   }
 
   #hold(parcel: Parcel<Payload>, change: 1 | -1): void {
-    const rows = parcel.changes.length * change;
+    const rows = parcel.changes.length * parcel.heft * change;
     parcel.holders += change;
     const firstOrLast = parcel.holders === (change > 0 ? 1 : 0);
     if (firstOrLast) this.#total.rows += rows;

@@ -1,10 +1,10 @@
-import type { Change, Row } from "../events.ts";
-import type { Operator } from "../operator.ts";
+import { insertion, type Change, type Row } from "../events.ts";
+import { Outgrown, type Operator } from "../operator.ts";
 import { isScan, type Box, type Plan } from "./box.ts";
 import type { Gate } from "./gate.ts";
 import type { Stamp } from "./queue.ts";
 import { keysOfRow } from "./readers.ts";
-import { Step, TURN_ROWS, type Arrow, type Floor, type Turn } from "./step.ts";
+import { heftOf, Step, TURN_ROWS, type Arrow, type Floor, type Turn } from "./step.ts";
 import { isStore } from "./window-stores.ts";
 
 /** How long one call of an operator should take. */
@@ -22,8 +22,8 @@ interface Errand {
   run(turn: Turn): boolean;
 }
 
-export function insertsOf<Payload>(rows: Iterable<Row<Payload>>): Change<Payload>[] {
-  return Array.from(rows, ({ id, start, end, payload }) => ({ kind: "insert", id, start, end, payload }));
+export function insertOf<Payload>({ id, start, end, payload }: Row<Payload>): Change<Payload> {
+  return insertion(id, start, end, payload);
 }
 
 function passOn<Payload>(): Operator<Payload, Payload> {
@@ -50,7 +50,7 @@ export class RunningBox<Payload> extends Step<Payload> {
   #sliceRows: number;
 
   constructor(floor: Floor<Payload>, plan: Plan<Payload>) {
-    super(floor);
+    super(floor, isScan(plan) ? 1 : Math.max(1, ...plan.inputs.map(heftOf)), heftOf(plan));
     this.plan = plan;
     this.box = isScan(plan) ? undefined : plan;
     this.operator = isStore(plan) ? plan.make(() => this.readers.keys()) : (this.box?.make() ?? passOn());
@@ -104,8 +104,8 @@ export class RunningBox<Payload> extends Step<Payload> {
   snapshot(stamp: Stamp, arrow: Arrow<Payload>): void {
     const run = () => {
       if (arrow.to.dropped) return true;
-      if (this.canSnapshot) arrow.send(stamp, insertsOf(this.#contentsFor(arrow)), this.cti);
-      else this.floor.suspend(arrow.to, "The query shares a join that has grown too large to start from");
+      if (this.canSnapshot) arrow.send(stamp, this.#contentsFor(arrow).map(insertOf), this.cti);
+      else this.floor.fail(arrow.to, new Outgrown("The query shares a join that has grown too large to start from"));
       return true;
     };
     this.#errands.push({ stamp, run });

@@ -1,7 +1,8 @@
 import type { Change, Row } from "../events.ts";
+import { Outgrown } from "../operator.ts";
 import { isScan, sourcesOf, type Match, type Plan } from "./box.ts";
 import { Describer, type Description, type Measured } from "./description.ts";
-import { BYTES_A_ROW, Memory } from "./memory.ts";
+import { BYTES_A_ROW, MB, Memory } from "./memory.ts";
 import { Merger, sourceKey } from "./merger.ts";
 import { Network } from "./network.ts";
 import type { Sink, Stop } from "./outlet.ts";
@@ -9,7 +10,7 @@ import { Meter } from "./profile.ts";
 import { Demand } from "./qos.ts";
 import { Query } from "./query.ts";
 import type { Stamp } from "./queue.ts";
-import { RunningBox } from "./running-box.ts";
+import { insertOf, RunningBox } from "./running-box.ts";
 import { Sampling } from "./sampling.ts";
 import { Scheduler } from "./scheduler.ts";
 import {
@@ -101,7 +102,6 @@ export class Runtime<Payload> {
       queued: this.#memory.queued,
       wake: (step) => this.#scheduler.wake(step),
       fail: (step, error) => this.#fail([...this.#network.queriesOf(step)], error),
-      suspend: (step, message) => this.#stop([...this.#network.queriesOf(step)], { kind: "suspended", message }),
       dropped: (step) => this.#memory.count(step),
     };
   }
@@ -300,10 +300,21 @@ export class Runtime<Payload> {
 
   #merger(since: number | undefined): Merger<Payload> {
     const live = {
-      contents: (source: string, match?: Match<Payload>) => this.#options.contents(source, match),
+      contents: (source: string, match?: Match<Payload>) => this.#seedOf(source, match),
       ctiOf: (source: string) => this.#ctis.get(source) ?? -Infinity,
     };
     return new Merger(this.#network, this.#floor, live, since);
+  }
+
+  /** Contents are read in one go, before the next epoch changes them, so no later check could keep them in bounds. */
+  #seedOf(source: string, match: Match<Payload> | undefined): Change<Payload>[] {
+    const { memoryMb } = this.#warden.budgets;
+    const most = (memoryMb * MB) / this.#memory.bytesPerRow;
+    const seed: Change<Payload>[] = [];
+    for (const row of this.#options.contents(source, match)) {
+      if (seed.push(insertOf(row)) > most) throw new Outgrown(`The rows of ${source} would not fit in ${memoryMb} MB`);
+    }
+    return seed;
   }
 
   #queriesOn(feed: string | undefined): Query<Payload>[] {
@@ -319,7 +330,7 @@ export class Runtime<Payload> {
 
   #fail(queries: Query<Payload>[], error: unknown): void {
     const message = error instanceof Error ? error.message : String(error);
-    this.#stop(queries, { kind: "failed", message });
+    this.#stop(queries, { kind: error instanceof Outgrown ? "suspended" : "failed", message });
   }
 
   #stop(queries: Query<Payload>[], reason: Stop): void {

@@ -1,5 +1,5 @@
 import type { Change } from "../events.ts";
-import type { Match } from "./box.ts";
+import { isScan, type Match, type Plan } from "./box.ts";
 import { Profile } from "./profile.ts";
 import type { Demand } from "./qos.ts";
 import { parcelsOf, Queue, type Parcel, type QueueTotal, type Stamp } from "./queue.ts";
@@ -11,10 +11,14 @@ export interface Floor<Payload> {
   readonly queued: QueueTotal;
   /** The step may have something to do. */
   wake(step: Step<Payload>): void;
-  /** Stop the queries that the step serves. */
+  /** Stops the queries that the step serves. */
   fail(step: Step<Payload>, error: unknown): void;
-  suspend(step: Step<Payload>, message: string): void;
   dropped(step: Step<Payload>): void;
+}
+
+/** How many plain rows one of a plan's rows weighs. A joined row has the values and the ids of both sides. */
+export function heftOf<Payload>(plan: Plan<Payload>): number {
+  return isScan(plan) ? 1 : Math.max(1, ...plan.inputs.map(heftOf)) + (plan.multiplies ? 1 : 0);
 }
 
 /** Carries rows to one input of a step. An input has two while its past comes by another way than its future. */
@@ -49,7 +53,7 @@ export class Arrow<Payload> {
   }
 
   send(stamp: Stamp, changes: readonly Change<Payload>[], cti?: number): void {
-    this.carry(stamp, parcelsOf(changes), cti);
+    this.carry(stamp, parcelsOf(changes, this.from?.givenHeft ?? 1), cti);
   }
 
   carry(stamp: Stamp, parcels: readonly Parcel<Payload>[], cti: number | undefined): void {
@@ -70,6 +74,9 @@ export class Arrow<Payload> {
  */
 export abstract class Step<Payload> {
   readonly floor: Floor<Payload>;
+  /** Of the rows that it holds, and of those that it gives. */
+  readonly heldHeft: number;
+  readonly givenHeft: number;
   readonly inlets: Arrow<Payload>[] = [];
   readonly readers = new Readers<Payload, Arrow<Payload>>();
   readonly profile = new Profile();
@@ -89,8 +96,10 @@ export abstract class Step<Payload> {
   unauditedRows = 0;
   #waiting: Set<Step<Payload>> | undefined;
 
-  constructor(floor: Floor<Payload>) {
+  constructor(floor: Floor<Payload>, heldHeft: number, givenHeft: number) {
     this.floor = floor;
+    this.heldHeft = heldHeft;
+    this.givenHeft = givenHeft;
   }
 
   /** Rows of state. */
@@ -180,7 +189,7 @@ export abstract class Step<Payload> {
   protected emit(stamp: Stamp, changes: readonly Change<Payload>[], cti: number | undefined): void {
     const { readers } = this;
     if (changes.length === 0 && cti === undefined) return;
-    const parcels = readers.unindexed.size > 0 ? parcelsOf(changes, readers.unindexed.size > 1) : [];
+    const parcels = readers.unindexed.size > 0 ? parcelsOf(changes, this.givenHeft, readers.unindexed.size > 1) : [];
     for (const arrow of readers.unindexed) arrow.carry(stamp, parcels, cti);
     if (!readers.indexed) return;
     const sorted = readers.sort(changes, ({ to }, error) => this.floor.fail(to, error));

@@ -14,8 +14,10 @@ export interface Measures<Payload> {
 /** A query is looked at whenever it may have grown by this share of its budget. */
 const AUDIT_SHARE = 1 / 64;
 /** Shrinking starts at this share of a budget, because the retractions that do it need room too. */
-const TIGHT = 0.7;
-const ROOMY = 0.35;
+const TIGHT = 0.6;
+const ROOMY = 0.3;
+/** How far past a budget those retractions may take it. */
+const OVERDRAFT = 1.2;
 const SHRINK = 0.7;
 /** The time that a change of rate is given to show. */
 const SETTLE_MS = 1000;
@@ -31,6 +33,7 @@ export class Warden<Payload> {
   readonly #memory: Memory<Payload>;
   readonly #measures: Measures<Payload>;
   readonly #suspects = new Set<Query<Payload>>();
+  /** When a query's rate was last changed, and the least that it has been seen to hold since. */
   readonly #changed = new WeakMap<Query<Payload>, { at: number; bytes: number }>();
   #spilling = false;
   /** The rows that may be made before it is worth looking for something to spill or shrink again. */
@@ -48,7 +51,7 @@ export class Warden<Payload> {
     this.#memory.count(step);
     this.#respiteRows -= rowsIn + rowsOut;
     if (step.dropped) return;
-    step.unauditedRows += rowsIn + rowsOut;
+    step.unauditedRows += (rowsIn + rowsOut) * step.givenHeft;
     const served = this.#network.queriesOf(step);
     if (step.unauditedRows < 64 * served.size) return;
     const bytesEach = (step.unauditedRows * this.#memory.bytesPerRow) / served.size;
@@ -102,7 +105,7 @@ export class Warden<Payload> {
     if (bytes <= limit) return true;
     if (this.#spill(query.lineage, () => this.#memory.bytesOfQuery(query) <= limit * SPILL_TO)) return false;
     this.#shrink(query, bytes, now);
-    if (bytes > budget && !(query.isShrinking && bytes < budget / TIGHT)) {
+    if (bytes > budget && !(query.isShrinking && bytes < budget * OVERDRAFT)) {
       this.#measures.suspend(query, `The query outgrew its budget of ${inMb(budget)} MB`);
     }
     return true;
@@ -118,7 +121,7 @@ export class Warden<Payload> {
     for (const { query, bytes } of large) this.#shrink(query, bytes, now);
     const budget = this.budgets.memoryMb * MB;
     if (total <= budget || large.length === 0) return;
-    if (large.some(({ query }) => query.isShrinking) && total < budget / TIGHT) return;
+    if (large.some(({ query }) => query.isShrinking) && total < budget * OVERDRAFT) return;
     const message = `All queries together outgrew their ${inMb(budget)} MB, and this one held ${inMb(large[0].bytes)} MB`;
     this.#measures.suspend(large[0].query, message);
   }
@@ -127,8 +130,9 @@ export class Warden<Payload> {
     const least = query.leastRate / query.cpuRate;
     if (!query.settings.approximate || query.memoryRate <= least || query.isShrinking) return;
     const last = this.#changed.get(query);
+    if (last) last.bytes = Math.min(last.bytes, bytes);
     if (last && now - last.at < SETTLE_MS && bytes < last.bytes * 1.1) return;
-    this.#changed.set(query, { at: now, bytes });
+    this.#changed.set(query, { at: now, bytes: Infinity });
     query.memoryRate = Math.max(least, query.memoryRate * SHRINK);
     this.#measures.shrink(query);
   }

@@ -71,7 +71,14 @@ export function flip() {
     assert.equal(own.passed, best.passed);
     return { stale: best.ms / stale.ms, own: best.ms / own.ms };
   });
-  const percent = (name) => Math.round(100 * quantile(rounds.map((round) => round[name]), 0.5));
+  const percent = (name) =>
+    Math.round(
+      100 *
+        quantile(
+          rounds.map((round) => round[name]),
+          0.5,
+        ),
+    );
   console.log(`Throughput over the ${PHASE_ROWS} rows after selectivities flip, against the best fixed order`);
   console.log(`  adaptive ${percent("own")} %, the order that was best before ${percent("stale")} %`);
 }

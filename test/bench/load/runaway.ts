@@ -45,7 +45,9 @@ export function weights() {
     const holder = make();
     return `${name} ${Math.round((heapBytes() - before) / holder.size)}`;
   });
-  console.log(`Bytes of heap a row, against the estimate of ${BYTES_A_ROW}\n  ${figures.join(", ")}`);
+  console.log(
+    `Bytes of heap a row, against the estimate of ${BYTES_A_ROW}, or twice that when joined\n  ${figures.join(", ")}`,
+  );
 }
 
 /** A cross join of 20,000 rows with themselves, beside an alert that is given a row before each slice of work. */
@@ -78,5 +80,7 @@ export function runaway() {
   const latencies = upTo(5).flatMap(() => runAway(() => {}));
   const [median, worst] = [0.5, 0.99].map((share) => quantile(latencies, share).toFixed(1));
   console.log("A cross join of 20,000 rows with themselves, with a budget of 64 MB");
-  console.log(`  suspended with ${Math.round(peak / MB)} MB of heap; an alert waits ${median} ms, and ${worst} ms at the 99th percentile`);
+  console.log(
+    `  suspended with ${Math.round(peak / MB)} MB of heap; an alert waits ${median} ms, and ${worst} ms at the 99th percentile`,
+  );
 }

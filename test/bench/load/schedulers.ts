@@ -15,7 +15,8 @@ function meanQos(policy, load) {
     const plan = own.reduce((input, ms, place) => simulation.costing(input, place, ms), { source: `s${query}` });
     const qos = query % 2 ? PRIORITY_GRAPHS.high : PRIORITY_GRAPHS.normal;
     const demand = new Demand({ qos });
-    const score = ({ changes }) => changes.forEach(({ payload }) => utilities.push(demand.utility(simulation.now() - payload)));
+    const score = ({ changes }) =>
+      changes.forEach(({ payload }) => utilities.push(demand.utility(simulation.now() - payload)));
     simulation.runtime.add(`q${query}`, plan, sinkOf(score), { qos });
     return sum(own);
   });
@@ -69,6 +70,8 @@ export function chain() {
   ]) {
     const peaks = Object.fromEntries(POLICY_NAMES.map((policy) => [policy, peakQueuedRows(policy, passing)]));
     const all = POLICY_NAMES.map((policy) => `${policy} ${peaks[policy]}`).join(", ");
-    console.log(`  filters pass ${passing.join(" to ")}: ${all}: Chain has ${(peaks["min-memory"] / peaks.fifo).toFixed(2)} of fifo's`);
+    console.log(
+      `  filters pass ${passing.join(" to ")}: ${all}: Chain has ${(peaks["min-memory"] / peaks.fifo).toFixed(2)} of fifo's`,
+    );
   }
 }
