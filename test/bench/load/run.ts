@@ -2,8 +2,9 @@
 import { constraints, flip } from "./operators.ts";
 import { runaway, weights } from "./runaway.ts";
 import { chain, qos } from "./schedulers.ts";
+import { sharing } from "./sharing.ts";
 
-const CASES = { qos, chain, constraints, flip, weights, runaway };
+const CASES = { sharing, qos, chain, constraints, flip, weights, runaway };
 
 export async function run(options) {
   if (options.case !== undefined && !Object.hasOwn(CASES, options.case)) {
