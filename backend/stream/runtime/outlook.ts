@@ -3,18 +3,18 @@ import type { Step } from "./step.ts";
 /** What becomes of one row that waits at a step: after each further box, the work spent and the rows left of it. */
 export type Outlook = readonly { costMs: number; rows: number }[];
 
-const FRESH_MS = 100;
+const FRESH_MS = 2000;
 
 /** Works out outlooks from the profiles, and keeps each for a while, since a step may have a thousand readers. */
 export class Outlooks<Payload> {
-  readonly #known = new WeakMap<Step<Payload>, { outlook: Outlook; at: number; turns: number }>();
+  readonly #known = new WeakMap<Step<Payload>, { outlook: Outlook; at: number; rows: number }>();
 
   of(step: Step<Payload>, now: number): Outlook {
     const known = this.#known.get(step);
-    const { turns } = step.profile;
-    if (known && now - known.at < FRESH_MS && turns <= known.turns * 2) return known.outlook;
+    const rows = step.profile.rowsIn.total;
+    if (known && now - known.at < FRESH_MS && rows <= known.rows * 2) return known.outlook;
     const outlook = this.#workOut(step, now);
-    this.#known.set(step, { outlook, at: now, turns });
+    this.#known.set(step, { outlook, at: now, rows });
     return outlook;
   }
 

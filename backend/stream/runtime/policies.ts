@@ -12,6 +12,9 @@ export interface Situation<Payload> {
 /** Ranks a step that can run. The lowest goes first. */
 export type Policy = <Payload>(step: Step<Payload>, situation: Situation<Payload>) => number;
 
+/** What it is taken to cost to pass on a CTI. */
+const CTI_MS = 0.005;
+
 /** Orders the steps that are otherwise equal, so that rows leave before more are let in. */
 function downstreamFirst<Payload>({ lineage }: Step<Payload>): number {
   return 1 / (1 + lineage.length);
@@ -20,9 +23,10 @@ function downstreamFirst<Payload>({ lineage }: Step<Payload>): number {
 export const POLICIES: Record<PolicyName, Policy> = {
   /** The most utility saved for each millisecond of work. */
   qos(step, situation) {
-    const batches = step.inlets.reduce((sum, { queue }) => sum + queue.batches, 0);
-    const rows = Math.max(1, step.queuedRows / Math.max(1, batches));
-    const workMs = rows * situation.outlookOf(step).at(-1)!.costMs;
+    let batches = 0;
+    for (const { queue } of step.inlets) batches += queue.batches;
+    const rows = step.queuedRows / Math.max(1, batches);
+    const workMs = rows === 0 ? CTI_MS : Math.max(1, rows) * situation.outlookOf(step).at(-1)!.costMs;
     const latencyMs = situation.now - step.oldest!.at + workMs;
     let urgency = 0;
     for (const { demand, count } of step.demands.values()) urgency += count * demand.urgency(latencyMs);

@@ -57,12 +57,19 @@ export class Query<Payload> extends Outlet<Payload> {
     return this.lineage.filter((step) => step instanceof RunningBox);
   }
 
+  get hasGates(): boolean {
+    return this.lineage.some((step) => step instanceof RunningBox && step.gates);
+  }
+
   get violations(): number {
     return this.boxes.reduce((count, { operator }) => count + (operator.violations ?? 0), 0);
   }
 
   get isApproximate(): boolean {
-    return this.rate < 1 || this.boxes.some((box) => box.operator.violations || !this.hasOutlived(box.lostUntil));
+    for (const step of this.lineage) {
+      if (step instanceof RunningBox && (step.operator.violations || !this.hasOutlived(step.lostUntil))) return true;
+    }
+    return this.rate < 1;
   }
 
   /** Whether retractions that will free memory are on their way. */

@@ -62,6 +62,8 @@ export interface Epoch<Payload> {
 const TURN_MS = 1;
 /** How often every query is looked at, for its lag, its memory and its rate. */
 const REVIEW_MS = 100;
+const REVIEW_MS_A_QUERY = 0.2;
+const THOROUGH_EVERY = 10;
 
 /** Runs many plans as one network, a little at a time. */
 export class Runtime<Payload> {
@@ -78,6 +80,7 @@ export class Runtime<Payload> {
   readonly #privateFeeds = new Map<string, Set<Query<Payload>>>();
   readonly #ctis = new Map<string, number>();
   readonly #rates = new Map<string, Meter>();
+  #reviews = 0;
   #reviewedAt: number;
   /** Time without work since the last review, and when the present stretch of it began. */
   #idleMs = 0;
@@ -168,7 +171,7 @@ export class Runtime<Payload> {
     this.#idleMs += now - (this.#idleSince ?? now);
     let more: boolean;
     do {
-      if (now - this.#reviewedAt >= REVIEW_MS) this.#review(now);
+      if (now - this.#reviewedAt >= REVIEW_MS + REVIEW_MS_A_QUERY * this.#queries.size) this.#review(now);
       const step = this.#scheduler.pick(now);
       if (step) this.#takeTurn(step, now, Math.min(deadline, now + TURN_MS));
       more = this.#warden.enforce(this.#queries, now) || !this.#scheduler.idle;
@@ -227,7 +230,7 @@ export class Runtime<Payload> {
     query.cpuRate = Math.max(query.cpuRate, query.leastRate / query.memoryRate);
     this.#sampling.apply([query]);
     this.#scheduler.rerank();
-    this.#warden.review([query], this.#options.now());
+    this.#warden.review([query], this.#options.now(), true);
   }
 
   setPolicy(policy: PolicyName): void {
@@ -236,6 +239,7 @@ export class Runtime<Payload> {
 
   setBudgets(budgets: Partial<Budgets>): void {
     this.#warden.budgets = changeBudgets(this.#warden.budgets, budgets);
+    this.#warden.review([...this.#queries.values()], this.#options.now(), true);
   }
 
   describe(): Description {
@@ -277,10 +281,10 @@ export class Runtime<Payload> {
   }
 
   #review(now: number): void {
-    this.#warden.review([...this.#queries.values()], now);
+    this.#warden.review([...this.#queries.values()], now, ++this.#reviews % THOROUGH_EVERY === 0);
     const queries = [...this.#queries.values()];
     this.#shedder.review(queries, now, now - this.#reviewedAt, this.#idleMs);
-    const gated = (query: Query<Payload>) => query.settings.approximate || query.boxes.some(({ gates }) => gates);
+    const gated = (query: Query<Payload>) => query.settings.approximate || query.hasGates;
     this.#sampling.apply(queries.filter(gated));
     this.#reviewedAt = now;
     this.#idleMs = 0;

@@ -5,8 +5,8 @@ import type { PolicyName } from "./settings.ts";
 import type { Step } from "./step.ts";
 
 /** Ranks go stale as work waits. They are renewed this often, or more rarely if that would take a noticeable share. */
-const RERANK_MS = 2;
-const RERANK_MS_A_STEP = 0.02;
+const RERANK_MS = 5;
+const RERANK_MS_A_STEP = 0.05;
 
 /** A heap of the steps that can run. Idle and waiting steps are not in it, and cost nothing. */
 export class Scheduler<Payload> implements Situation<Payload> {

@@ -21,9 +21,9 @@ export class Shedder<Payload> {
 
   /** `idleMs` of the `passedMs` since the last review had no work. */
   review(queries: readonly Query<Payload>[], now: number, passedMs: number, idleMs: number): void {
+    if (!queries.some(({ settings }) => settings.approximate)) return;
     const live = queries.filter((query) => query.feed === undefined && query.openedAt !== undefined);
     const willing = live.filter(({ settings }) => settings.approximate);
-    if (willing.length === 0) return;
 
     // The weight of the weightiest query that is late, and not catching up.
     let [late, anyLate] = [0, false];

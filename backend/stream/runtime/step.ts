@@ -115,7 +115,9 @@ export abstract class Step<Payload> {
   protected notice?(changes: readonly Change<Payload>[]): void;
 
   get queuedRows(): number {
-    return this.inlets.reduce((rows, { queue }) => rows + queue.rows, 0);
+    let rows = 0;
+    for (const { queue } of this.inlets) rows += queue.rows;
+    return rows;
   }
 
   arrived(stamp: Stamp, changes: readonly Change<Payload>[]): void {

@@ -62,11 +62,12 @@ export class Warden<Payload> {
     }
   }
 
-  /** Sinks and queues also grow between turns, and time passes. */
-  review(queries: readonly Query<Payload>[], now: number): void {
+  /** Sinks and queues also grow between turns, and time passes. Unless `thorough`, idle queries are passed over. */
+  review(queries: readonly Query<Payload>[], now: number, thorough: boolean): void {
     this.#respiteRows = 0;
     for (const query of queries) {
       if (query.dropped) continue;
+      const counted = query.countedSize;
       this.#memory.count(query);
       const lagMs = query.lagMs(now);
       const starting = query.feed !== undefined || query.openedAt === undefined;
@@ -74,26 +75,31 @@ export class Warden<Payload> {
         this.#measures.suspend(query, `The query fell ${Math.round(lagMs / 1000)} s behind its input`);
         continue;
       }
-      this.#suspects.add(query);
+      if (thorough || lagMs > 0 || query.countedSize > counted || query.memoryRate < 1) this.#suspects.add(query);
       if (query.memoryRate < 1) this.#relax(query, now);
     }
   }
 
   /** True if it has more to do. */
   enforce(queries: ReadonlyMap<string, Query<Payload>>, now: number): boolean {
-    for (const query of this.#suspects) if (query.dropped || this.#audit(query, now)) this.#suspects.delete(query);
+    if (this.#suspects.size > 0) {
+      for (const query of this.#suspects) if (query.dropped || this.#audit(query, now)) this.#suspects.delete(query);
+    }
+    const { bytes, queueBytes } = this.#memory;
+    const mostBytes = this.budgets.memoryMb * MB;
+    const pressed = this.#spilling || bytes > mostBytes * TIGHT || queueBytes > this.budgets.queueMb * MB;
+    if (pressed && (this.#respiteRows <= 0 || bytes > mostBytes)) this.#relieve(queries, now);
+    return this.#spilling || this.#suspects.size > 0;
+  }
+
+  #relieve(queries: ReadonlyMap<string, Query<Payload>>, now: number): void {
     const memory = this.#memory;
     const [queueBytes, mostBytes] = [this.budgets.queueMb * MB, this.budgets.memoryMb * MB];
-    const over = memory.bytes > mostBytes;
-    if (over || this.#respiteRows <= 0) {
-      const enough = () => memory.queueBytes <= queueBytes * SPILL_TO && memory.bytes <= mostBytes;
-      const wanted = over || memory.queueBytes > queueBytes || (this.#spilling && !enough());
-      this.#spilling = wanted && this.#spill(this.#network.served.keys(), enough);
-      const tight = memory.bytes > mostBytes * TIGHT;
-      if (tight && !this.#spilling) this.#makeRoom([...queries.values()], now);
-      if ((wanted || tight) && !this.#spilling) this.#respiteRows = (mostBytes * AUDIT_SHARE) / memory.bytesPerRow;
-    }
-    return this.#spilling || this.#suspects.size > 0;
+    const enough = () => memory.queueBytes <= queueBytes * SPILL_TO && memory.bytes <= mostBytes;
+    this.#spilling = !enough() && this.#spill(this.#network.served.keys(), enough) && !enough();
+    if (this.#spilling) return;
+    if (memory.bytes > mostBytes * TIGHT) this.#makeRoom([...queries.values()], now);
+    this.#respiteRows = (Math.min(mostBytes, queueBytes) * AUDIT_SHARE) / memory.bytesPerRow;
   }
 
   /** False if it must be looked at again. */

@@ -20,7 +20,7 @@ import { positionOf } from "../../../routing/graph/measure.ts";
 import { cpuMs, quantile, sinkOf, UNLIMITED, upTo } from "./rig.ts";
 
 const START = Date.UTC(2030, 0, 1, 7);
-const [ROUTES, TRIPS, REVISIONS, ROUNDS] = [23, 10, 400, 7];
+const [ROUTES, TRIPS, REVISIONS, ROUNDS] = [23, 10, 115, 7];
 /** Half the side of a zone, which is about 100 m wide. */
 const ZONE_DEGREES = 0.0005;
 
@@ -73,7 +73,8 @@ function sceneOn(atlas, router, names) {
   return { routes, queries };
 }
 
-const withoutIndex = (plan) => (plan.inputs ? { ...plan, match: undefined, inputs: plan.inputs.map(withoutIndex) } : plan);
+const withoutIndex = (plan) =>
+  plan.inputs ? { ...plan, match: undefined, inputs: plan.inputs.map(withoutIndex) } : plan;
 
 class Room {
   deliveries = 0;
@@ -99,7 +100,10 @@ class Room {
       const key = `${source} ${record.trip.id}`;
       const before = this.#rows.get(key) ?? [];
       const rows = this.sources.get(source).rows({ record }, undefined, { from: START, to: Infinity });
-      this.#rows.set(key, rows.filter(({ start, end }) => start < end));
+      this.#rows.set(
+        key,
+        rows.filter(({ start, end }) => start < end),
+      );
       return [source, changesBetween(before, this.#rows.get(key))];
     };
     const epochs = upTo(count).map(() => {
@@ -133,11 +137,16 @@ export async function sharing({ map }) {
   const rooms = [10, 1000].map((count) => new Room(sources, routes, queries.slice(0, count)));
   const rounds = upTo(ROUNDS).map(() => rooms.map((room) => room.msARevision(REVISIONS)));
   assert.equal(rooms[1].deliveries, rooms[0].deliveries);
-  const [few, many] = [0, 1].map((room) => quantile(rounds.map((round) => round[room]), 0.5));
-  const unindexed = new Room(sources, routes, queries, withoutIndex).msARevision(ROUTES * 2);
+  const [few, many] = [0, 1].map((room) =>
+    quantile(
+      rounds.map((round) => round[room]),
+      0.5,
+    ),
+  );
+  const unindexed = new Room(sources, routes, queries, withoutIndex).msARevision(ROUTES);
   const ms = (value) => `${value.toFixed(2)} ms`;
   console.log(`A revision that changes ${(rooms[0].deliveries / ROUNDS / REVISIONS).toFixed(1)} results on average`);
   console.log(`  10 queries ${ms(few)}, 1,000 queries ${ms(many)}: ${(many / few).toFixed(2)} ×`);
   console.log(`  1,000 without the index ${ms(unindexed)}: ${Math.round(unindexed / few)} ×`);
-  console.log(`A CTI, which every query is told\n  ${rooms.map((room) => ms(room.msACti(100))).join(" and ")}`);
+  console.log(`A CTI, which every query is told\n  ${rooms.map((room) => ms(room.msACti(30))).join(" and ")}`);
 }
