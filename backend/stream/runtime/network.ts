@@ -91,7 +91,7 @@ export class Network<Payload> {
   }
 
   remove(query: Query<Payload>): void {
-    // From the outlet upwards, since a step looks upstream as it is dropped.
+    // From the outlet upwards, so that no step wakes one that is about to go.
     for (const step of query.lineage.toReversed()) this.#leave(step, query);
   }
 

@@ -48,18 +48,23 @@ export abstract class Outlet<Payload> extends Step<Payload> {
     return this.sink.size + (this.#net?.size ?? 0);
   }
 
-  /** Whether it has rows to add to the net changes. */
-  protected get isNetting(): boolean {
+  override get isPressing(): boolean {
+    return this.#net !== undefined && this.inlets.some(({ queue }) => queue.rows > 0);
+  }
+
+  get #isNetting(): boolean {
     return this.#net !== undefined && this.inlets.some(({ queue }) => queue.first && queue.first === this.oldest);
   }
 
   protected get gathers(): number {
-    return this.isNetting ? 0 : Infinity;
+    return this.#isNetting ? 0 : Infinity;
   }
 
   protected override notice(changes: readonly Change<Payload>[]): void {
     if (this.#net || this.queuedRows < TURN_ROWS) return;
-    if (changes.some(({ kind }) => kind === "retract")) this.#net = new NetChanges();
+    if (changes.every(({ kind }) => kind === "insert")) return;
+    this.#net = new NetChanges();
+    this.floor.rerank();
   }
 
   protected override findOldest(): Stamp | undefined {
@@ -69,9 +74,10 @@ export abstract class Outlet<Payload> extends Step<Payload> {
   protected abstract mark(delivery: Delivery<Payload>, latencyMs: number): void;
 
   protected work(first: Stamp, turn: Turn): void {
-    if (this.isNetting) return this.#addToNet(first, turn);
+    if (this.#isNetting) return this.#addToNet(first, turn);
     const parts: (readonly Change<Payload>[])[] = this.#net ? [this.#net.changes] : [];
-    this.#net = this.#netted = undefined;
+    this.#net = this.#net && this.queuedRows >= TURN_ROWS ? new NetChanges() : undefined;
+    this.#netted = undefined;
     let rows = 0;
     let epoch: number;
     do {
@@ -86,7 +92,7 @@ export abstract class Outlet<Payload> extends Step<Payload> {
       }
       epoch = stamp.epoch;
       this.oldest = this.findOldest();
-    } while (rows < TURN_ROWS && this.canRun());
+    } while (!this.#net && rows < TURN_ROWS && this.canRun());
     turn.rowsIn += rows;
     turn.rowsOut += rows;
     this.openedAt ??= turn.now;

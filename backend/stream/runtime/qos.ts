@@ -15,7 +15,7 @@ export const PRIORITY_GRAPHS: Record<Priority, QosGraph> = {
 };
 
 /** What a query's utility counts for against another's. Nothing that others stand to lose outweighs the top. */
-const WEIGHTS: Record<Priority, number> = { low: 0.1, normal: 1, high: 10, top: 1e9 };
+const WEIGHTS: Record<Priority, number> = { low: 0.1, normal: 1, high: 10, top: 1e15 };
 
 /** Work that is too late to be worth anything keeps this share of its first urgency, since fresh work is behind it. */
 const OVERDUE_SHARE = 0.01;

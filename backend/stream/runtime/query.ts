@@ -74,7 +74,7 @@ export class Query<Payload> extends Outlet<Payload> {
 
   /** Whether retractions that will free memory are on their way. */
   get isShrinking(): boolean {
-    return this.memoryRate < 1 && (this.isNetting || this.boxes.some(({ isEvicting }) => isEvicting));
+    return this.memoryRate < 1 && (this.isPressing || this.boxes.some(({ isEvicting }) => isEvicting));
   }
 
   /** Whether rows that were lost up to a time can no longer show in what it delivers. */

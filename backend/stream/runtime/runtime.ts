@@ -104,6 +104,7 @@ export class Runtime<Payload> {
       now,
       queued: this.#memory.queued,
       wake: (step) => this.#scheduler.wake(step),
+      rerank: () => this.#scheduler.rerank(),
       fail: (step, error) => this.#fail([...this.#network.queriesOf(step)], error),
       dropped: (step) => this.#memory.count(step),
     };

@@ -8,6 +8,9 @@ import type { Step } from "./step.ts";
 const RERANK_MS = 5;
 const RERANK_MS_A_STEP = 0.05;
 
+/** Before any rank that a policy gives, apart from those of top priority. */
+const PRESSING = -1e9;
+
 /** A heap of the steps that can run. Idle and waiting steps are not in it, and cost nothing. */
 export class Scheduler<Payload> implements Situation<Payload> {
   #policy: PolicyName;
@@ -63,7 +66,7 @@ export class Scheduler<Payload> implements Situation<Payload> {
     }
     for (const step of this.#woken) {
       this.arrival++;
-      if (step.canRun()) this.#ready.push(step, POLICIES[this.#policy](step, this));
+      if (step.canRun()) this.#ready.push(step, step.isPressing ? PRESSING : POLICIES[this.#policy](step, this));
       else step.scheduled = false;
     }
     this.#woken.length = 0;

@@ -11,6 +11,8 @@ export interface Floor<Payload> {
   readonly queued: QueueTotal;
   /** The step may have something to do. */
   wake(step: Step<Payload>): void;
+  /** Some step has become pressing. */
+  rerank(): void;
   /** Stops the queries that the step serves. */
   fail(step: Step<Payload>, error: unknown): void;
   dropped(step: Step<Payload>): void;
@@ -113,6 +115,11 @@ export abstract class Step<Payload> {
 
   /** Is shown the changes that have just been queued. */
   protected notice?(changes: readonly Change<Payload>[]): void;
+
+  /** Whether it is cancelling rows against their retractions, which frees memory and so goes first. */
+  get isPressing(): boolean {
+    return false;
+  }
 
   get queuedRows(): number {
     let rows = 0;

@@ -108,6 +108,8 @@ export class Warden<Payload> {
     const budget = this.#budgetOf(query);
     const limit = query.settings.approximate ? budget * TIGHT : budget;
     const bytes = this.#memory.bytesOfQuery(query);
+    const last = this.#changed.get(query);
+    if (last && !query.isShrinking) last.bytes = Math.min(last.bytes, bytes);
     if (bytes <= limit) return true;
     if (this.#spill(query.lineage, () => this.#memory.bytesOfQuery(query) <= limit * SPILL_TO)) return false;
     this.#shrink(query, bytes, now);

@@ -137,8 +137,8 @@ describe("budgets", () => {
     expect(slow.stopped).toEqual({ kind: "suspended", message: "The query fell 5 s behind its input" });
   });
 
-  test("an approximate cross join that would not fit is finished from a sample", () => {
-    const world = new World({ bytesPerRow, tickMs: 0.01 });
+  test.each(POLICY_NAMES)("under %s, an approximate cross join is finished from a sample", (policy) => {
+    const world = new World({ policy, bytesPerRow, tickMs: 0.01 });
     const result = world.add("q", join(a, b, 1), { approximate: true, budgetMb: 60 });
     world.feed({ a: rowsOf(upTo(400)), b: rowsOf(upTo(400)) });
     world.settle();
