@@ -12,7 +12,7 @@ import { raceWindowedCount } from "./windowed-count.ts";
 const CASES = ["window", "semi-join", "count"];
 
 /** `share` lists the shares of the trips that are watched in the semi-join. */
-export async function run({ map, trips = "100000", share = "0.1,0.01", case: only }) {
+export async function run({ map, trips = "100000", share = "0.5", case: only }) {
   const cases = only?.split(",") ?? CASES;
   const unknown = cases.find((name) => !CASES.includes(name));
   if (unknown) throw new Error(`--case: there is no "${unknown}". There are: ${CASES.join(", ")}.`);
