@@ -18,6 +18,13 @@ interface Ranked<Payload> {
   selectivity: number;
 }
 
+/** How one condition has done on the rows of a trial. */
+interface Score<Payload> {
+  condition: Condition<Payload>;
+  passed: boolean[];
+  timesMs: number[];
+}
+
 /** A trial tries every condition on this many rows, which are apart because neighbours tend to be alike. */
 const TRIAL_ROWS = 48;
 const TRIAL_STRIDE = 5;
@@ -38,7 +45,7 @@ const LEAST_COST = 0.005;
 export class AdaptiveFilter<Payload> implements Operator<Payload, Payload> {
   #order: Ranked<Payload>[];
   readonly #now: () => number;
-  #trial: Payload[] | undefined = [];
+  #trial: Score<Payload>[] | undefined;
   #rows = 0;
   /** In microseconds, by the costs of the last trial. */
   #work = 0;
@@ -48,8 +55,10 @@ export class AdaptiveFilter<Payload> implements Operator<Payload, Payload> {
 
   /** It starts in the order given. `now` is in milliseconds. */
   constructor(conditions: readonly Condition<Payload>[], now: () => number) {
+    if (conditions.length === 0) throw new RangeError("conditions: there must be at least one");
     this.#order = conditions.map((condition) => ({ condition, cost: 0, selectivity: 1 }));
     this.#now = now;
+    this.#beginTrial();
   }
 
   get order(): string[] {
@@ -63,8 +72,9 @@ export class AdaptiveFilter<Payload> implements Operator<Payload, Payload> {
       this.#rows++;
       if (!this.#trial) {
         if (this.#rows === WATCH_ROWS) this.#watch();
-      } else if (this.#rows % TRIAL_STRIDE === 0 && this.#trial.push(change.payload) === TRIAL_ROWS) {
-        this.#reorder(this.#trial);
+      } else if (this.#rows % TRIAL_STRIDE === 0) {
+        for (const score of this.#trial) this.#try(score, change.payload);
+        if (this.#trial[0].passed.length === TRIAL_ROWS) this.#reorder(this.#trial);
       }
     }
     return changes;
@@ -98,13 +108,21 @@ export class AdaptiveFilter<Payload> implements Operator<Payload, Payload> {
     const drifting = this.#work > this.#expectedWork * WATCH_ROWS * DRIFT;
     const trialWork = TRIAL_ROWS * this.#order.reduce((sum, { cost }) => sum + cost, 0);
     this.#workSinceTrial += this.#work;
-    if (this.#workSinceTrial * (drifting ? DRIFTING_SHARE : TRIAL_SHARE) >= trialWork) this.#trial = [];
+    if (this.#workSinceTrial * (drifting ? DRIFTING_SHARE : TRIAL_SHARE) >= trialWork) this.#beginTrial();
     this.#rows = this.#work = 0;
   }
 
-  #reorder(payloads: readonly Payload[]): void {
-    const unplaced = this.#order.map((ranked) => this.#try(ranked, payloads));
-    let left = payloads.map((_, index) => index);
+  #beginTrial(): void {
+    this.#trial = this.#order.map(({ condition }) => ({ condition, passed: [], timesMs: [] }));
+  }
+
+  #reorder(scores: readonly Score<Payload>[]): void {
+    const unplaced = scores.map(({ condition, passed, timesMs }) => {
+      // The longest call is left out, since it may have been a pause of the process.
+      const ms = timesMs.reduce((sum, time) => sum + time) - Math.max(...timesMs);
+      return { condition, passed, cost: Math.max(condition.cost ?? (ms * 1000) / (TRIAL_ROWS - 1), LEAST_COST) };
+    });
+    let left = scores[0].passed.map((_, index) => index);
     let reaching = 1;
     this.#order = [];
     this.#expectedWork = 0;
@@ -129,19 +147,14 @@ export class AdaptiveFilter<Payload> implements Operator<Payload, Payload> {
     this.#rows = this.#work = this.#workSinceTrial = 0;
   }
 
-  #try({ condition, cost: before }: Ranked<Payload>, payloads: readonly Payload[]) {
+  #try({ condition, passed, timesMs }: Score<Payload>, payload: Payload): void {
     const start = this.#now();
-    const passed = payloads.map((payload) => {
-      try {
-        return condition.test(payload);
-      } catch {
-        return true;
-      }
-    });
-    const measured = ((this.#now() - start) * 1000) / payloads.length;
-    // A pause of the process makes one trial look dear, so a rise is believed only by degrees.
-    const cost = condition.cost ?? (this.#tried ? Math.min(measured, before * 2) : measured);
-    return { condition, cost: Math.max(cost, LEAST_COST), passed };
+    try {
+      passed.push(condition.test(payload));
+    } catch {
+      passed.push(true);
+    }
+    timesMs.push(this.#now() - start);
   }
 }
 
