@@ -10,6 +10,7 @@ import { fieldsOf, type Aggregation, type Order, type RelationOf } from "../plan
 import { asNumber, compareTuples, compareValues, keyOfTuple, keyOfValue } from "../plan/values.ts";
 import { allAggregates } from "./aggregates.ts";
 import { boxOver, type Built } from "./built.ts";
+import { withGroupConstraints } from "./constraints.ts";
 import { arranged } from "./rows.ts";
 
 export function keyMakerOf(keys: readonly Expression[], layout: readonly Field[]): (tuple: Tuple) => Key {
@@ -79,7 +80,7 @@ function aggregating(
   });
 }
 
-export function buildGroup(input: Built, group: RelationOf<"group">, { notes }: Advice): Built {
+export function buildGroup(input: Built, group: RelationOf<"group">, advice: Advice): Built {
   const { aggregations } = group;
   const keys = group.keys.map(({ expression }) => expression);
   const written = (write: (expression: Expression) => string) => {
@@ -90,7 +91,7 @@ export function buildGroup(input: Built, group: RelationOf<"group">, { notes }: 
     return [calls.join(", "), keys.length > 0 && `by ${keys.map(write).join(", ")}`].filter(Boolean).join(" ");
   };
   const [label, tallied] = [written(labelOf), aggregations.every(isTallied)];
-  notes.add(
+  advice.notes.add(
     tallied
       ? `The group ${label} keeps running totals, and no rows.`
       : `The group ${label} keeps its rows, since totals cannot give it.`,
@@ -101,7 +102,7 @@ export function buildGroup(input: Built, group: RelationOf<"group">, { notes }: 
     signature: written((expression) => signatureOf(expression, input.layout)),
     make: () => (tallied ? tallying : aggregating)(keys, aggregations, input.layout),
   };
-  return boxOver([input], box, fieldsOf(group));
+  return boxOver([input], withGroupConstraints(box, group, input.layout, advice), fieldsOf(group));
 }
 
 export function buildDistinct(input: Built): Built {

@@ -2,16 +2,18 @@ import { join, semiJoin } from "../../stream/index.ts";
 import type { Tuple, Value } from "../catalog.ts";
 import type { Advice } from "../optimize/advice.ts";
 import { conjunctionLabelOf, conjunctionSignatureOf } from "../plan/describe.ts";
-import { constant, type Expression, type Field } from "../plan/expression.ts";
+import { constant, type Field } from "../plan/expression.ts";
 import { isConstant, passed, type Join, type Relation } from "../plan/relation.ts";
 import { boxOver, type Built } from "./built.ts";
 import { testOf, timesOf } from "./conditions.ts";
+import { withJoinConstraints } from "./constraints.ts";
 import { lookups, type Joins } from "./lookups.ts";
 import { pairingOf } from "./pairing.ts";
 import { buildFilter, buildProject, buildUnion } from "./rows.ts";
 
 /** Joins that keep both sides. */
-function storedJoins(left: Built, right: Built, conjuncts: readonly Expression[], advice: Advice): Joins {
+function storedJoins(left: Built, right: Built, relation: Join, advice: Advice): Joins {
+  const { conjuncts } = relation;
   const pairing = pairingOf(conjuncts, left.layout, right.layout);
   const layout = [...left.layout, ...right.layout];
   const keys = {
@@ -50,7 +52,8 @@ function storedJoins(left: Built, right: Built, conjuncts: readonly Expression[]
   return {
     inner() {
       const box = { kind: "join", label, signature, multiplies: true, make: () => join({ ...keys, combine }) };
-      return buildFilter(boxOver([left, right], box, layout), pairing.timed, advice);
+      const sparing = withJoinConstraints(box, relation, [left.layout, right.layout], advice);
+      return buildFilter(boxOver([left, right], sparing, layout), pairing.timed, advice);
     },
     semi: () => existence(false),
     anti: () => existence(true),
@@ -74,7 +77,7 @@ export function buildJoin(relation: Join, advice: Advice, build: (input: Relatio
   const right = build(relation.right, looksUp ? { notes: new Set() } : advice);
   const joins = looksUp
     ? lookups(left, right, relation.right, conjuncts, advice)
-    : storedJoins(left, right, conjuncts, advice);
+    : storedJoins(left, right, relation, advice);
   if (how === "left")
     return buildUnion([joins.inner(), padded(joins.anti(), right.layout, null)], [...left.layout, ...right.layout]);
   if (how !== "mark") return joins[how]();

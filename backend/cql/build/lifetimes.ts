@@ -14,8 +14,8 @@ type Make = () => Operator<Tuple, Tuple>;
 
 export function buildWindow(input: Built, relation: RelationOf<"window">, { notes }: Advice): Built {
   const { window } = relation;
-  const box = (label: string, lookBackMs: number, make: Make, signature = label) =>
-    boxOver([input], { kind: "window", label, signature, lookBackMs, make });
+  const box = (label: string, lookBackMs: number, make: Make) =>
+    boxOver([input], { kind: "window", label, signature: label, lookBackMs, make });
   switch (window.kind) {
     case "now":
       // An element already lasts just one instant.
@@ -37,13 +37,16 @@ export function buildWindow(input: Built, relation: RelationOf<"window">, { note
     case "rows": {
       const { count, partition } = window;
       const written = (keys: string[]) => `${keys.length > 0 ? `Partition By ${keys.join(", ")} ` : ""}Rows ${count}`;
-      const signature = written(partition.map((key) => signatureOf(key, input.layout)));
-      return box(
-        written(partition.map(labelOf)),
-        Infinity,
-        () => lastRows(count, keyMakerOf(partition, input.layout)),
-        signature,
-      );
+      const keys = partition.map((key) => signatureOf(key, input.layout));
+      const keyOf = keyMakerOf(partition, input.layout);
+      return boxOver([input], {
+        kind: "window",
+        label: written(partition.map(labelOf)),
+        signature: written(keys),
+        lookBackMs: Infinity,
+        rows: { count, partition: keys.join(), keyOf },
+        make: () => lastRows(count, keyOf),
+      });
     }
   }
 }

@@ -1,30 +1,18 @@
 /** The boxes that take rows one at a time. */
-import { during, filter, project, union } from "../../stream/index.ts";
+import { adaptiveFilter, during, filter, project, union, type Condition } from "../../stream/index.ts";
 import type { Tuple } from "../catalog.ts";
 import type { Advice } from "../optimize/advice.ts";
 import { estimateOf } from "../optimize/estimates.ts";
 import { conjunctionLabelOf, conjunctionSignatureOf, labelOf, signatureOf } from "../plan/describe.ts";
 import { tupleMakerOf } from "../plan/evaluate.ts";
-import { isTimed, type Expression, type Field } from "../plan/expression.ts";
+import { isTimed, partsOf, routineOf, type Expression, type Field } from "../plan/expression.ts";
 import { matchOf } from "../plan/indexes.ts";
 import { passed, type Output } from "../plan/relation.ts";
 import { boxOver, type Built } from "./built.ts";
 import { testOf, timesOf } from "./conditions.ts";
 
-/** One of a filter's conditions, with what is known of it before it has run. */
-export interface Conjunct {
-  label: string;
-  test: (tuple: Tuple) => boolean;
-  /** Microseconds a row. */
-  cost: number;
-  selectivity: number;
-  basis: "declared" | "measured" | "assumed";
-}
-
-function allOf(conjuncts: readonly Conjunct[]) {
-  return filter<Tuple>(
-    conjuncts.length === 1 ? conjuncts[0].test : (tuple) => conjuncts.every(({ test }) => test(tuple)),
-  );
+function allOf(conditions: readonly Condition<Tuple>[]) {
+  return conditions.length === 1 ? filter(conditions[0].test) : adaptiveFilter(conditions, () => performance.now());
 }
 
 /** For conjuncts that are all timed, or none of which is. */
@@ -40,11 +28,17 @@ function conditionBox(input: Built, expressions: readonly Expression[], { measur
   };
   if (isTimed(expressions[0]))
     return boxOver([input], { ...box, kind: "during", make: () => during(timesOf(expressions, layout)) });
-  const conjuncts = expressions.map((expression): Conjunct => ({
-    label: labelOf(expression),
-    test: testOf([expression], layout),
-    ...estimateOf(expression, layout, measured),
-  }));
+  const conjuncts = expressions.map((expression): Condition<Tuple> => {
+    const { cost, selectivity, basis } = estimateOf(expression, layout, measured);
+    const routines = partsOf(expression).flatMap((part) => routineOf(part) ?? []);
+    return {
+      label: labelOf(expression),
+      test: testOf([expression], layout),
+      // The filter measures for itself all that is not declared.
+      cost: routines.length > 0 && routines.every(({ cost }) => cost !== undefined) ? cost : undefined,
+      selectivity: basis === "declared" ? selectivity : undefined,
+    };
+  });
   return boxOver([input], { ...box, kind: "filter", make: () => allOf(conjuncts) });
 }
 
