@@ -18,6 +18,7 @@ const MonitorPanel = lazily(async () => (await import("./monitor/monitor-panel.t
 /** In the order of the rail. The first is open when the page is. */
 export const PANELS: Panel[] = [
   { id: "attention", title: "Attention", icon: "gauge", component: AttentionPanel },
+  { id: "alerts", title: "Alerts", icon: "bell", component: AlertsPanel, companion: Bell },
 
   { id: "road", title: "Road", icon: "road", component: RoadPanel, shows: ["segment", "road"] },
   { id: "trip", title: "Trip", icon: "route", component: TripPanel, shows: ["trip"] },
@@ -38,6 +39,5 @@ export const PANELS: Panel[] = [
   { id: "import", title: "Import", icon: "upload", component: ImportPanel, companion: DropZone, lasting: true },
   { id: "export", title: "Export", icon: "download", component: ExportPanel },
   { id: "queries", title: "Query console", label: "Queries", icon: "code", component: QueryConsole, wide: true },
-  { id: "alerts", title: "Alerts", icon: "bell", component: AlertsPanel, companion: Bell },
   { id: "monitor", title: "Plan monitor", label: "Monitor", icon: "boxes", component: MonitorPanel, wide: true },
 ];

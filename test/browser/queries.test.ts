@@ -16,6 +16,17 @@ const CRAWL = { model: "constant", kmh: 6 };
 const ROAD = "St Mary's <b>Way</b>";
 const BY_ROAD = "SELECT road, count(*) AS cars FROM occupancy GROUP BY road ORDER BY cars DESC";
 
+/** Runs in the page. */
+function keepSockets() {
+  globalThis.sockets = [];
+  globalThis.WebSocket = class extends WebSocket {
+    constructor(...given) {
+      super(...given);
+      globalThis.sockets.push(this);
+    }
+  };
+}
+
 /** One story on one page: each test goes on from where the last left it. */
 describe.skipIf(!chromium)("the query console, alerts and the plan monitor", () => {
   let folder, town, server, browser, page, faults;
@@ -119,26 +130,23 @@ describe.skipIf(!chromium)("the query console, alerts and the plan monitor", () 
     await tab("Zones");
     await button("Draw a zone").click();
     const { left, top, right, bottom } = await paintedBox(page, "roads");
-    const [middle, low] = [
-      (top + bottom) / 2,
-      Math.min(bottom + 10, (await page.locator(".stage").boundingBox()).height + 40),
-    ];
-    for (const corner of [
-      [left - 10, middle],
-      [right, middle],
-      [right, low],
-      [left - 10, low],
-    ])
-      await page.mouse.click(...corner);
+    // A band along the western half of the northern road, which is clear of the map's legend and controls.
+    const [west, east, north, south] = [left + 10, (left + right) / 2, top - 6, top + (bottom - top) / 8];
+    await page.mouse.click(west, north);
+    await page.mouse.click(west, south);
+    await page.mouse.click(east, south);
+    await page.mouse.click(east, north);
+    await page.getByText("4 corners").waitFor();
     await button("Done").click();
     await page.getByLabel("Name of the zone").fill("O'Neil's <i>side</i>");
     await page.keyboard.press("Enter");
     await button("Ask who is in O'Neil's <i>side</i>").click();
-    await eventually(shownRows).toEqual([["five"], ["four"], ["three"]]);
+    await eventually(shownRows).toEqual([["one"], ["two"]]);
   });
 
   test("every example runs, with this map's road, trip and zone in it", async () => {
     await Promise.all([book("six", "ad", 20), book("seven", "ad", 20)]);
+    await page.addInitScript(keepSockets);
     await page.goto(`${server.url}/?dock=queries`);
     await listed("Examples").first().waitFor();
     const titles = await listed("Examples").locator(".words > span").allTextContents();
@@ -174,6 +182,8 @@ describe.skipIf(!chromium)("the query console, alerts and the plan monitor", () 
       "Rua de Camões",
     ]);
 
+    // The withdrawal is made while the page is cut off, and reaches it from its cursor.
+    await page.evaluate(() => globalThis.sockets.at(-1).close());
     const replan = { kind: "replan", departAt: NOW + 60 * MINUTE_MS };
     expect((await server.post("/v1/trips/nine/reports", replan)).status).toBe(200);
     await eventually(() => listed("Withdrawn").locator("s").allTextContents()).toEqual(["<b>Crowded</b>"]);

@@ -2,7 +2,7 @@ import { useMemo, useRef } from "preact/hooks";
 import type { Monitor } from "../../../backend/protocol/monitor.ts";
 import { figure } from "../wording.ts";
 
-export const KEPT_SAMPLES = 60;
+const KEPT_SAMPLES = 60;
 
 const rounded = (value: number) => figure(value >= 100 ? Math.round(value) : Number(value.toPrecision(2)));
 
@@ -24,7 +24,8 @@ export const MEASURES = {
   utility: { label: "QoS", write: percent },
 };
 export type Measure = keyof typeof MEASURES;
-export type Sample = Partial<Record<Measure, number>>;
+/** A measure that cannot be known yet is NaN. `read` and `given` are a query's running totals of rows. */
+export type Sample = Partial<Record<Measure | "read" | "given", number>>;
 
 export const WHOLE = "whole";
 
@@ -53,7 +54,8 @@ function samplesOf({ boxes, queries, memoryBytes }: Monitor): [string, Sample][]
         queued,
         rowsPerSecond,
         memoryBytes,
-        selectivity: read.get(id) ? (given.get(box) ?? 0) / read.get(id)! : 0,
+        read: read.get(id) ?? 0,
+        given: given.get(box) ?? 0,
         latencyMs,
         utility,
       },
@@ -65,10 +67,13 @@ function samplesOf({ boxes, queries, memoryBytes }: Monitor): [string, Sample][]
 export function useSamples(monitor: Monitor): Map<string, Sample[]> {
   const kept = useRef(new Map<string, Sample[]>());
   return useMemo(() => {
-    const lengthen = (key: string, sample: Sample) => [
-      ...(kept.current.get(key) ?? []).slice(1 - KEPT_SAMPLES),
-      sample,
-    ];
+    const lengthen = (key: string, sample: Sample) => {
+      const samples = [...(kept.current.get(key) ?? []).slice(1 - KEPT_SAMPLES), sample];
+      // A shared source has counted rows since before the query was there, so only the growth can be compared.
+      const [read, given] = (["read", "given"] as const).map((total) => sample[total]! - samples[0][total]!);
+      if (sample.read !== undefined) sample.selectivity = read > 0 ? given / read : NaN;
+      return samples;
+    };
     return (kept.current = new Map(samplesOf(monitor).map(([key, sample]) => [key, lengthen(key, sample)])));
   }, [monitor]);
 }

@@ -5,7 +5,7 @@ import { figure } from "../wording.ts";
 import type { Diagram, Stack } from "./diagram.ts";
 import { perSecond } from "./measures.ts";
 
-const BOX = { width: 156, height: 62 };
+const BOX = { width: 140, height: 62 };
 /** A plan is fitted to its frame as far as its text stays legible, and scrolls beyond that. */
 const LEAST_FITTED = 0.7;
 
@@ -20,7 +20,7 @@ interface Props {
 
 function arrange({ stacks, arrows }: Diagram) {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 34, marginx: 16, marginy: 14 });
+  graph.setGraph({ rankdir: "LR", nodesep: 14, ranksep: 24, marginx: 12, marginy: 14 });
   for (const { id } of stacks) graph.setNode(id, { ...BOX });
   for (const { from, to } of arrows) graph.setEdge(from, to, {});
   layout(graph);

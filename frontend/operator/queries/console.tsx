@@ -11,7 +11,7 @@ import { Saved } from "./library/saved.tsx";
 import { Schema } from "./library/schema.tsx";
 import { useZonesOnMap, Zones } from "./library/zones.tsx";
 import "./queries.css";
-import type { Fault } from "./query-text.ts";
+import { textOf, type Fault } from "./query-text.ts";
 import { Results } from "./results/results.tsx";
 import { useLiveQuery } from "./results/use-live-query.ts";
 import { titleOf, useSaved, useStanding } from "./standing.ts";
@@ -47,8 +47,11 @@ export function QueryConsole() {
   // Each poll gives new objects, and only a change should redraw the map.
   const zones = useMemo(() => zoneList.answer?.zones ?? [], [JSON.stringify(zoneList.answer)]);
   const names = useMemo(() => [...zones.map(({ name }) => name), ...network.roads.keys()], [zones]);
-  const standing = useStanding().answer?.queries.find(({ id }) => id === shown.id);
-  const live = useLiveQuery(shown.text, standing?.id, runs);
+  const list = useStanding();
+  const standing = list.answer?.queries.find((query) => query.id === shown.id && textOf(query) === shown.text);
+  // A link to a standing query must not start a second one while the list is on its way.
+  const waits = shown.id !== undefined && !list.answer && !list.failure;
+  const live = useLiveQuery(waits ? undefined : shown.text, standing?.id, runs);
   const fault = draft.get().editedFrom === shown.text && text === shown.text ? live.fault : undefined;
   useZonesOnMap(zones);
 

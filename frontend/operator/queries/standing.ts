@@ -4,7 +4,9 @@ import { useAnswer, type Fetched } from "../../api/use-answer.ts";
 import { sharedState } from "./shared-state.ts";
 
 /** How soon what another operator has saved shows here. */
-export const OTHERS_SEEN_MS = 5000;
+const OTHERS_SEEN_MS = 5000;
+/** A longer list of queries is fetched less often, in proportion. */
+const SHORT_LIST = 200;
 
 const writes = sharedState(0);
 const standing = sharedState<Fetched<{ queries: Query[] }>>({});
@@ -14,13 +16,14 @@ export function refreshSaved(): void {
   writes.set(writes.get() + 1);
 }
 
-export function useSaved<Answer>(path: string): Fetched<Answer> {
-  return useAnswer<Answer>(path, { everyMs: OTHERS_SEEN_MS, version: writes.use() });
+export function useSaved<Answer>(path: string, everyMs = OTHERS_SEEN_MS): Fetched<Answer> {
+  return useAnswer<Answer>(path, { everyMs, version: writes.use() });
 }
 
 /** The list can be long, so one component that is always there fetches it for all. */
 export function useKeepingStanding(connected: boolean): void {
-  const fetched = useSaved<{ queries: Query[] }>("/v1/queries");
+  const stretch = Math.ceil((standing.get().answer?.queries.length || 1) / SHORT_LIST);
+  const fetched = useSaved<{ queries: Query[] }>("/v1/queries", stretch * OTHERS_SEEN_MS);
   useEffect(() => standing.set(fetched), [fetched]);
   useEffect(() => {
     if (connected && standing.get().answer) refreshSaved();

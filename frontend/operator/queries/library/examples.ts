@@ -85,7 +85,7 @@ export function examplesFor({ place, many, trip = "a-trip-id", zone }: Setting):
     {
       title: "The worst delays",
       about: "From the forecast’s speeds",
-      text: "SELECT segment, road, round(kmh) AS kmh, round(delayS) AS delay\nFROM speeds\nORDER BY delay DESC\nLIMIT 20",
+      text: "SELECT road, round(delayS) AS delay, segment\nFROM speeds\nORDER BY delay DESC\nLIMIT 20",
       view: "map",
     },
     {

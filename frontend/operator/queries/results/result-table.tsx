@@ -108,7 +108,11 @@ export function ResultTable({ rows, columns, at, isStream, zones, sorting }: Sho
                   </td>
                 )}
                 {columns.map((column) => (
-                  <td key={column.name} class={values[column.name] === null ? `null ${column.type}` : column.type}>
+                  <td
+                    key={column.name}
+                    title={column.type === "text" ? ((values[column.name] as string | null) ?? undefined) : undefined}
+                    class={values[column.name] === null ? `null ${column.type}` : column.type}
+                  >
                     {writeCell(values[column.name], column, isStream && isShape(column) ? start : at, time)}
                   </td>
                 ))}

@@ -47,7 +47,7 @@ function Stopped({ message, standing }: { message: string; standing?: Query }) {
   return (
     <>
       <Notice tone="danger">
-        <b>The query has stopped, and its rows are no longer kept up to date.</b> {message}{" "}
+        <b>The query has stopped, and its rows are no longer kept up to date.</b> {message.replace(/([^.])$/, "$1.")}{" "}
         {standing && (
           <Button busy={busy} onClick={() => write(() => post(`${queryPath(standing.id)}/resume`, {}))}>
             Resume
