@@ -4,7 +4,7 @@ import type { Operator } from "../operator.ts";
 export interface Condition<Payload> {
   label: string;
   /** It is pure, and may be called for any row, whatever the other conditions say. */
-  test(payload: Payload): boolean;
+  test: (payload: Payload) => boolean;
   /** Microseconds a row. Default: as measured. */
   cost?: number;
   /** The share of rows that pass. Default: as measured. */
