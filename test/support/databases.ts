@@ -19,7 +19,7 @@ export function useDatabase(initdb) {
     /** Drops all that is stored. */
     empty: () =>
       held.database.pool.query(
-        "DROP TABLE IF EXISTS log, segments, learned, shares, incident_reports, imports, imported_trips, recorded_trips, corridors, _prisma_migrations",
+        "DROP TABLE IF EXISTS log, segments, learned, shares, incident_reports, imports, imported_trips, recorded_trips, corridors, counts, gone_trips, secrets, _prisma_migrations",
       ),
     /** Starts, or restarts, on what is stored. `wrap` can put a faulty store in the way. */
     async start({ graph, router }, { time = "08:00", wrap = (store) => store } = {}) {
