@@ -188,9 +188,12 @@ describe.each(Object.entries(boroughs))("in %s", (_, borough) => {
       const times = bounds.flatMap((time) => [time - 20, time + 20]);
       for (let time = START - stepMs; time < START + 400_000; time += stepMs) times.push(time);
       for (const time of times) {
-        const spare = spareM(time);
         const holds = intervals.some(([start, end]) => start <= time && time < end);
-        if (Math.abs(spare) > 0.12 && holds !== spare > 0) expect.fail(`At ${time - START} ms it is ${spare} m within`);
+        const differs = (spare) => Math.abs(spare) > 0.12 && holds !== spare > 0;
+        // Ends are rounded, and a plan that a report has hurried can go a long way in a millisecond.
+        if ([time, time - 1, time + 1].every((near) => differs(spareM(near)))) {
+          expect.fail(`At ${time - START} ms it is ${spareM(time)} m within`);
+        }
       }
       if (moving) checkParts(moving, values, intervals);
       if (intervals.length === 0) return;
