@@ -7,6 +7,7 @@ const BENCHMARKS = {
   history: () => import("./history.ts"),
   load: () => import("./load/run.ts"),
   matching: () => import("./matching.ts"),
+  overload: () => import("./overload.ts"),
   queries: () => import("./queries/run.ts"),
   router: () => import("./router.ts"),
   dashboard: () => import("./dashboard/run.ts"),
@@ -17,7 +18,7 @@ const BENCHMARKS = {
   tracking: () => import("./tracking/run.ts"),
 };
 /** These need other programs and a map, so they run only when named. */
-const ON_REQUEST = ["dashboard", "forecast", "queries", "rush-hour", "sumo", "tracking"];
+const ON_REQUEST = ["dashboard", "forecast", "overload", "queries", "rush-hour", "sumo", "tracking"];
 const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
 
 const { values: options, positionals } = parseArgs({

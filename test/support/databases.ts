@@ -6,6 +6,7 @@ import { SqlStore } from "../../backend/storage/sql-store.ts";
 import { Atlas } from "../../backend/traffic/atlas.ts";
 import { Clock } from "../../backend/traffic/clock.ts";
 import { openTraffic } from "../../backend/traffic/traffic.ts";
+import { copyBlankDatabase } from "./blank-database.ts";
 import { scratchFolder } from "./folders.ts";
 import { startPostgres } from "./postgres.ts";
 import { at } from "./times.ts";
@@ -33,6 +34,7 @@ export function useDatabase(initdb) {
   };
   beforeAll(async () => {
     held.postgres = initdb && (await startPostgres(initdb));
+    if (!initdb) copyBlankDatabase(folder.path);
     held.database = await (initdb
       ? openServerDatabase(await held.postgres.createDatabase(), fail)
       : openEmbeddedDatabase(join(folder.path, "database"), fail));

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { copyBlankDatabase } from "./blank-database.ts";
 import { scratchFolder } from "./folders.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -49,6 +50,7 @@ export function httpClient(url) {
 /** A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes. */
 export async function startServer(flags = [], env = {}) {
   const folder = flags.includes("--data") ? undefined : scratchFolder();
+  if (folder && !env.DATABASE_URL) copyBlankDatabase(folder.path);
   const { child, output, exited } = spawnForelane(
     ["serve", "--port", "0", ...(folder ? ["--data", folder.path] : []), ...flags],
     env,

@@ -1,0 +1,18 @@
+/** Making an embedded database takes seconds, so a run of the tests makes one, and most tests begin with a copy. */
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { scratchFolder } from "./folders.ts";
+
+/** Vitest's global set-up. */
+export default async function makeBlankDatabase() {
+  const { openDurablePglite } = await import("../../backend/storage/pglite.ts");
+  const folder = scratchFolder();
+  process.env.BLANK_DATABASE = join(folder.path, "database");
+  await (await openDurablePglite(process.env.BLANK_DATABASE)).close();
+  return folder.remove;
+}
+
+/** Gives a new data folder a database with no tables, if there is one to copy. */
+export function copyBlankDatabase(data) {
+  if (process.env.BLANK_DATABASE) cpSync(process.env.BLANK_DATABASE, join(data, "database"), { recursive: true });
+}
