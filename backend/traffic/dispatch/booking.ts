@@ -1,0 +1,46 @@
+import { Problem } from "../../protocol/problem.ts";
+import type { Intent } from "../../protocol/trips.ts";
+import { declare, digestOf } from "../../trips/declare.ts";
+import type { Trip } from "../../trips/trip.ts";
+import { decideInGroups } from "./groups.ts";
+import type { Office } from "./office.ts";
+import { Recall } from "./recall.ts";
+
+export interface Booked {
+  trip: Trip;
+  /** False when the same trip had been booked before. */
+  created: boolean;
+}
+
+function bookOne(office: Office, intent: Intent, recall: Recall): Booked | Problem {
+  // An id that we choose follows from the log, so the same commands give the same ids.
+  const id = intent.id ?? digestOf([office.parts.journal.live.mark.position, office.now, intent]);
+  const existing = recall.find(id)?.trip;
+  if (existing) {
+    if (existing.declaration === digestOf(intent)) return { trip: existing, created: false };
+    return new Problem("id-conflict", `id: trip "${id}" was booked with another body; report "replan" to change it`);
+  }
+  let trip: Trip;
+  try {
+    [trip] = declare(id, intent, office.situation());
+  } catch (error) {
+    if (error instanceof Problem) return error;
+    throw error;
+  }
+  office.write(trip);
+  office.leases.renew(id);
+  return { trip, created: true };
+}
+
+export async function bookAll(office: Office, items: readonly (Intent | Problem)[]): Promise<(Booked | Problem)[]> {
+  const ids = items.flatMap((item) => (item instanceof Problem ? [] : (item.id ?? [])));
+  const recall = new Recall(office.parts, ids);
+  const results: (Booked | Problem)[] = [];
+  await decideInGroups(
+    office.parts.journal,
+    items,
+    (item) => results.push(item instanceof Problem ? item : bookOne(office, item, recall)),
+    (run) => recall.whenReady(run),
+  );
+  return results;
+}
