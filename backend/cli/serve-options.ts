@@ -16,6 +16,7 @@ export interface ServeOptions extends MapOptions {
   tlsKey?: string;
   behindProxy?: boolean;
   allowOrigin?: string[];
+  allowBackdrop?: string[];
   newAdminKey?: boolean;
   clock?: number;
   graceS: number;
@@ -44,6 +45,19 @@ const Origins = z
   .string()
   .transform((text) => text.split(",").map((part) => part.trim()))
   .pipe(z.array(Origin));
+
+/** A whole tile address will do. The site goes into a header, so it may hold nothing but a host and a port. */
+const Backdrops = z
+  .string()
+  .transform((text) => text.split(",").map((part) => part.trim().replace("//{s}.", "//*.")))
+  .pipe(
+    z.array(
+      Origin.refine(
+        (site) => /\/\/(\*\.)?[\w.-]+(:\d+)?$/.test(site),
+        "must be a site such as https://tiles.example.org or https://*.example.org",
+      ),
+    ),
+  );
 
 function originsFlag(): Option {
   const option = flag(
@@ -74,6 +88,11 @@ export function addServeOptions(command: Command): Command {
     .addOption(flag("--tls-key <file>", "its PEM private key", Path))
     .option("--behind-proxy", "a proxy passes others' requests on, so all need a key (env: FORELANE_BEHIND_PROXY)")
     .addOption(originsFlag())
+    .addOption(
+      repeatable(
+        flag("--allow-backdrop <site>", "a site from which the page may load map tiles; may be repeated", Backdrops),
+      ),
+    )
     .option("--new-admin-key", "make and print another administrator's key, if the last has been lost")
     .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))
     .addOption(flag("--grace-s <seconds>", "how far the final past trails the clock", wholeNumber(86_400)).default(300))

@@ -106,7 +106,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     ),
   );
   const [database, { graph, router, buffer }] = await Promise.all([opening, openMap(options, join(data, "maps"))]);
-  const label = { name: mapNameOf(options), demo };
+  const label = { name: mapNameOf(options), demo, backdrops: options.allowBackdrop };
   const size = `${graph.segmentCount.toLocaleString("en")} segments`;
   console.log(`Map: ${label.name}, ${size}, time zone ${graph.timeZone}, driving on the ${graph.drivingSide}`);
   console.log(

@@ -16,6 +16,7 @@ export const Segment = z.object({
 export type Segment = z.infer<typeof Segment>;
 
 export const MapSummary = z.object({
+  backdrops: z.array(z.string()).optional().describe("The sites from which the page may load backdrop tiles"),
   name: z.string(),
   bounds: Bbox,
   segmentCount: z.number(),

@@ -19,6 +19,7 @@ import type { Traffic } from "../traffic/traffic.ts";
 import { Gate } from "./access/gate.ts";
 import { Guard } from "./access/guard.ts";
 import { admissionOf, admitting, guarding } from "./access/http.ts";
+import { policyHeaders } from "./access/policy.ts";
 import { crowdEndpoints } from "./crowd-endpoints.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
 import { exportEndpoints } from "./export-endpoints.ts";
@@ -149,8 +150,9 @@ export function createApp({ traffic, router, label, log, imports, more = [], gat
   const metrics = metricsOf(traffic);
   measureDevices(devices, metrics);
   const app = express().disable("x-powered-by").disable("etag").use(packAnswers);
+  const policy = policyHeaders(label.backdrops);
   app.use((_, response, next) => {
-    response.set("x-content-type-options", "nosniff");
+    response.set(policy);
     next();
   });
   app.use(admitting(gate));

@@ -3,7 +3,7 @@ import type { Atlas } from "../traffic/atlas.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 import { roundMetres, roundPosition } from "./trip-view.ts";
 
-export type MapLabel = Pick<MapSummary, "name" | "demo">;
+export type MapLabel = Pick<MapSummary, "name" | "demo" | "backdrops">;
 
 function columnsOf({ roads }: Atlas): MapSegments {
   const columns: MapSegments = { ids: [], names: [], classes: [], lines: [], opposites: [] };

@@ -1,8 +1,6 @@
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { accessibilityFaults, buildPage, launchBrowser, openPage, paintedBox, PHONE } from "../support/browser.ts";
 import { drawMap } from "../support/draw-map.ts";
 import { scratchFolder } from "../support/folders.ts";
@@ -38,6 +36,7 @@ describe.skipIf(!chromium)("the operator's page", () => {
     writeFileSync(join(folder.path, "town.osm"), town.xml);
     now = Date.parse("2026-03-02T08:00:00Z");
     flags = ["--map", join(folder.path, "town.osm"), "--data", join(folder.path, "data"), "--clock", String(now)];
+    flags.push("--allow-backdrop", "https://{s}.tiles.example/{z}/{x}/{y}.png");
     buildPage();
     [server, browser] = await Promise.all([startServer(flags), launchBrowser(chromium)]);
   });
@@ -336,18 +335,19 @@ describe.skipIf(!chromium)("the operator's page", () => {
     expect(size).toEqual(PHONE.viewport);
   });
 
-  test("tiles are fetched from elsewhere only once the operator gives their address", async () => {
-    const tiles = createServer((_, response) =>
-      response.setHeader("content-type", "image/svg+xml").end('<svg xmlns="http://www.w3.org/2000/svg"/>'),
-    );
-    await once(tiles.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => tiles.close().closeAllConnections());
-    const origin = `http://127.0.0.1:${tiles.address().port}`;
+  test("tiles are fetched from elsewhere only once the operator gives their address, and the server allows it", async () => {
+    const origin = "https://a.tiles.example";
     await open();
+    await page.route(`${origin}/**`, (route) =>
+      route.fulfill({ contentType: "image/svg+xml", body: '<svg xmlns="http://www.w3.org/2000/svg"/>' }),
+    );
     await button("Layers").click();
     await page.getByLabel("Backdrop tiles").fill(`${origin}/{zoom}.png`);
     await button("Use").click();
     await page.getByRole("alert").getByText("{z}, {x} and {y}").waitFor();
+    await page.getByLabel("Backdrop tiles").fill("https://{s}.other.example/{z}/{x}/{y}.png");
+    await button("Use").click();
+    await page.getByRole("alert").getByText("--allow-backdrop https://*.other.example").waitFor();
     expect(faults).toEqual([]);
 
     await page.getByLabel("Backdrop tiles").fill(`${origin}/{z}/{x}/{y}.png`);

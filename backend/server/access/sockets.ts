@@ -6,6 +6,7 @@ import { problemOf } from "../problems.ts";
 import type { Caller } from "./caller.ts";
 import type { Gate } from "./gate.ts";
 import type { Guard } from "./guard.ts";
+import { policyHeaders } from "./policy.ts";
 
 export const callerOf = (socket: Pick<Socket, "data">) => (socket.data as { caller: Caller }).caller;
 
@@ -36,6 +37,7 @@ export function socketOptions(gate: Gate): Partial<ServerOptions> {
 
 /** Refuses a socket that has no valid key, holds each of its messages to the rules, and ends it with its key. */
 export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Logger): void {
+  sockets.engine.on("headers", (headers: object) => Object.assign(headers, policyHeaders()));
   sockets.use((socket, next) => {
     const { headers, auth } = socket.handshake;
     try {

@@ -1,21 +1,36 @@
 import { useState } from "preact/hooks";
+import { useDesk } from "../desk.ts";
 import { Button, Check, Field, Icon, Popover, Row } from "../kit/index.ts";
-import { isTileUrl, LAYERS, type Layer, type Layers } from "./use-layers.ts";
+import { isTileUrl, LAYERS, siteToAllow, type Layer, type Layers } from "./use-layers.ts";
 
-function BackdropForm({ backdrop, setBackdrop }: Layers) {
+function BackdropForm({ barred, backdrop = barred, setBackdrop }: Layers) {
+  const { backdrops } = useDesk().summary;
+  const faultOf = (url: string) => {
+    if (!isTileUrl(url)) return "Give an http or https address with {z}, {x} and {y} in it.";
+    const site = siteToAllow(url, backdrops);
+    return site && `This page may not load tiles from there. Start the server with --allow-backdrop ${site}`;
+  };
   const [url, setUrl] = useState(backdrop?.url ?? "");
   const [credit, setCredit] = useState(backdrop?.credit ?? "");
-  const [error, setError] = useState<string>();
+  const [error, setError] = useState(barred && faultOf(barred.url));
   const submit = (event: Event) => {
     event.preventDefault();
-    const fits = isTileUrl(url.trim());
-    setError(fits ? undefined : "Give an http or https address with {z}, {x} and {y} in it.");
-    if (fits) setBackdrop({ url: url.trim(), credit });
+    const fault = faultOf(url.trim());
+    setError(fault);
+    if (!fault) setBackdrop({ url: url.trim(), credit });
   };
 
   return (
     <form onSubmit={submit}>
-      <Field label="Backdrop tiles" hint="This browser will fetch them from that host." error={error}>
+      <Field
+        label="Backdrop tiles"
+        hint={
+          backdrops
+            ? `This browser will fetch them. Allowed: ${backdrops.join(", ")}`
+            : "Their site must be named with --allow-backdrop."
+        }
+        error={error}
+      >
         <input
           value={url}
           placeholder="https://…/{z}/{x}/{y}.png"

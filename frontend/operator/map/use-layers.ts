@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Backdrop } from "../../map/road-map.ts";
-import { useUrlState } from "../shell/address.ts";
+import { useDesk, useUrlState } from "../desk.ts";
 
 export const LAYERS = { vehicles: "Moving vehicles", incidents: "Incidents", tracked: "Vehicles seen by trackers" };
 export type Layer = keyof typeof LAYERS;
@@ -11,6 +11,18 @@ const BACKDROP_KEY = "forelane.backdrop";
 export function isTileUrl(url: string): boolean {
   const hasPlaces = /\{z\}/.test(url) && /\{x\}/.test(url) && /\{-?y\}/.test(url);
   return hasPlaces && /^(https?:\/)?\/[^{}\s]+$/.test(url.replace(/\{(-y|[zxysr])\}/g, "0"));
+}
+
+/** The site that the server would have to allow for these tiles, unless it does. */
+export function siteToAllow(url: string, allowed: string[] = []): string | undefined {
+  const address = url.replace("//{s}.", "//any-subdomain.").replace(/\{[^}]*\}/g, "0");
+  if (!URL.canParse(address, location.origin)) return url;
+  const { origin } = new URL(address, location.origin);
+  const covers = (site: string) => {
+    const [scheme, domain] = site.split("*");
+    return domain === undefined ? site === origin : origin.startsWith(scheme) && origin.endsWith(domain);
+  };
+  return [location.origin, ...allowed].some(covers) ? undefined : origin.replace("//any-subdomain.", "//*.");
 }
 
 function storedBackdrop(): Backdrop | undefined {
@@ -26,6 +38,8 @@ export interface Layers {
   shows: (layer: Layer) => boolean;
   toggle: (layer: Layer) => void;
   backdrop?: Backdrop;
+  /** One that was chosen, from a site that the server does not allow. It is not shown. */
+  barred?: Backdrop;
   setBackdrop: (backdrop: Backdrop | undefined) => void;
 }
 
@@ -33,6 +47,7 @@ export interface Layers {
 export function useLayers(): Layers {
   const [written, write] = useUrlState("hide");
   const [backdrop, setBackdrop] = useState(storedBackdrop);
+  const { backdrops } = useDesk().summary;
   const hidden = written?.split(",") ?? [];
   return {
     shows: (layer) => !hidden.includes(layer),
@@ -40,7 +55,7 @@ export function useLayers(): Layers {
       write(
         (hidden.includes(layer) ? hidden.filter((other) => other !== layer) : [...hidden, layer]).join() || undefined,
       ),
-    backdrop,
+    [backdrop && siteToAllow(backdrop.url, backdrops) ? "barred" : "backdrop"]: backdrop,
     setBackdrop(chosen) {
       setBackdrop(chosen);
       try {

@@ -11,7 +11,9 @@ export function useShortcuts(actions: Record<string, () => void>): void {
   latest.current = actions;
   useEffect(() => {
     const press = (event: KeyboardEvent) => {
-      const { key, target, ctrlKey, metaKey, altKey, defaultPrevented } = event;
+      const { key, ctrlKey, metaKey, altKey, defaultPrevented } = event;
+      // The query editor is in a shadow root, which `event.target` does not look into.
+      const [target] = event.composedPath();
       if (ctrlKey || metaKey || altKey || defaultPrevented || !Object.hasOwn(latest.current, key)) return;
       if (target instanceof Element && (target.matches(TYPING) || (key === " " && target.matches(PRESSABLE)))) return;
       event.preventDefault();

@@ -37,7 +37,7 @@ export async function compareRedraws(browser, url, { camera, bbox }) {
   const { script, style } = await bundle();
   const entrants = [];
   for (const way of Object.keys(WAYS)) {
-    const page = await browser.newPage(DESKTOP);
+    const page = await browser.newPage({ ...DESKTOP, bypassCSP: true });
     await page.goto(`${url}/healthz`);
     await page.addStyleTag({ content: style });
     await page.addScriptTag({ content: script });

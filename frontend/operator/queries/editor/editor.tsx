@@ -25,10 +25,11 @@ interface Props {
 }
 
 const theme = EditorView.theme({
-  "&": { height: "100%", fontSize: "0.93rem" },
+  "&": { height: "100%", fontSize: "var(--editor-font-size, 0.93rem)" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6" },
   ".cm-content": { padding: "var(--space-2) 0", caretColor: "var(--text) !important", outline: "none" },
+  ".cm-content, .cm-gutter": { minHeight: "var(--editor-height, 100%)" },
   ".cm-gutters": { border: "0 !important", background: "none", color: "var(--muted)", paddingLeft: "var(--space-2)" },
   ".cm-placeholder": { color: "var(--muted)" },
   ".cm-tooltip": {
@@ -43,6 +44,25 @@ const theme = EditorView.theme({
   ".cm-completionDetail": { float: "right", marginLeft: "2em", fontFamily: "var(--font)", fontStyle: "normal" },
   ".cm-completionInfo": { fontSize: "var(--small)" },
   ".cm-lintRange-error": { backgroundImage: "none", textDecoration: "underline wavy var(--danger)" },
+});
+
+/** Left to type over a selection itself, Chromium keeps its colour in a `style` attribute, which the policy refuses. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const { inputType, data: text } = event;
+    const range = event.getTargetRanges().at(0);
+    if (inputType !== "insertText" || text === null || !range || range.collapsed) return false;
+    const [from, to] = [
+      view.posAtDOM(range.startContainer, range.startOffset),
+      view.posAtDOM(range.endContainer, range.endOffset),
+    ];
+    view.dispatch({ selection: { anchor: from, head: to } });
+    const typed = () =>
+      view.state.update(view.state.replaceSelection(text), { userEvent: "input.type", scrollIntoView: true });
+    const handlers = view.state.facet(EditorView.inputHandler);
+    if (!handlers.some((handle) => handle(view, from, to, text, typed))) view.dispatch(typed());
+    return true;
+  },
 });
 
 /** A fault has only a beginning, so the word there is marked, or the last one if the text ends too soon. */
@@ -70,7 +90,8 @@ export function Editor(props: Props) {
       return true;
     };
     const view = (editor.current = new EditorView({
-      parent: element.current!,
+      // In a document its styles would be a <style> element, which the content security policy refuses.
+      parent: element.current!.attachShadow({ mode: "open" }),
       doc: text,
       extensions: [
         keymap.of([
@@ -81,7 +102,7 @@ export function Editor(props: Props) {
           ...defaultKeymap,
           ...historyKeymap,
         ]),
-        [history(), lineNumbers(), bracketMatching(), closeBrackets(), EditorView.lineWrapping, theme],
+        [history(), lineNumbers(), bracketMatching(), closeBrackets(), EditorView.lineWrapping, theme, typingOver],
         [
           cqlLanguage(() => latest.current.vocabulary),
           autocompletion({ icons: false }),
