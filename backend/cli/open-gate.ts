@@ -11,7 +11,7 @@ export async function openGate(
   options: ServeOptions,
 ): Promise<Gate & { keyring: Keyring }> {
   const { behindProxy, allowOrigin: origins, newAdminKey } = options;
-  const keyring = await Keyring.open(notebook, Date.now);
+  const keyring = await Keyring.open(notebook, Date.now, options.leastCount);
   const keysRequired = behindProxy || !isLoopback(address);
   const hasAdmin = keyring.list().some(({ role, revokedAt }) => role === "admin" && revokedAt === undefined);
   if (newAdminKey || (keysRequired && !hasAdmin)) {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { DeclaredShare } from "../protocol/forecast.ts";
 import { Time } from "../protocol/values.ts";
 import { AllowedHosts } from "../sinks/allowed-hosts.ts";
+import { DEFAULT_LEAST_COUNT } from "../traffic/suppression.ts";
 import { flag, repeatable, UsageError, userPath } from "./flags.ts";
 import { addMapOptions, mapFlag, Path, type MapOptions } from "./map-options.ts";
 
@@ -17,6 +18,7 @@ export interface ServeOptions extends MapOptions {
   behindProxy?: boolean;
   allowOrigin?: string[];
   allowBackdrop?: string[];
+  leastCount?: number;
   newAdminKey?: boolean;
   clock?: number;
   graceS: number;
@@ -92,6 +94,13 @@ export function addServeOptions(command: Command): Command {
       repeatable(
         flag("--allow-backdrop <site>", "a site from which the page may load map tiles; may be repeated", Backdrops),
       ),
+    )
+    .addOption(
+      flag(
+        "--least-count <number>",
+        "viewers are told nothing that stems from fewer vehicles",
+        wholeNumber(1000).refine((count) => count > 0, "must be at least 1"),
+      ).default(DEFAULT_LEAST_COUNT),
     )
     .option("--new-admin-key", "make and print another administrator's key, if the last has been lost")
     .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Certainty, Ranged, StepsQuery } from "./insight.ts";
 import { LineString } from "./map.ts";
-import { Position, Timestamp } from "./values.ts";
+import { Position, suppressed, Timestamp } from "./values.ts";
 
 export const MOST_CORRIDOR_POINTS = 25;
 
@@ -38,6 +38,7 @@ export type Corridors = z.infer<typeof Corridors>;
 export const DeletedCorridor = z.object({ deleted: z.literal(true) });
 
 export const TravelTimes = Ranged.extend({
+  ...suppressed,
   stepS: z.number(),
   freeFlowS: z.number(),
   steps: z.array(

@@ -3,7 +3,7 @@ import type { Publish, RowsTaken } from "./catalog.ts";
 import { ProblemDetails } from "./problem.ts";
 import { Quality, ResultRow, Stop, type StreamRequest } from "./queries.ts";
 import type { Trip } from "./trips.ts";
-import { Cursor, Id, Name, Time, Timestamp } from "./values.ts";
+import { Cursor, Id, Name, suppressed, Time, Timestamp } from "./values.ts";
 
 export const Subscribe = z
   .strictObject({
@@ -39,7 +39,10 @@ export type Subscribe = z.infer<typeof Subscribe>;
 export const Unsubscribe = z.strictObject({ subscription: z.string() });
 export type Unsubscribe = z.infer<typeof Unsubscribe>;
 
-export const Acknowledgement = z.union([z.object({ subscription: z.string() }), z.object({ error: ProblemDetails })]);
+export const Acknowledgement = z.union([
+  z.object({ subscription: z.string(), ...suppressed }),
+  z.object({ error: ProblemDetails }),
+]);
 export type Acknowledgement = z.infer<typeof Acknowledgement>;
 
 /** A road or a segment has counts; a trip has a row for its time on each segment; a query has its columns. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Bbox, BboxText, Id, Name, Time } from "./values.ts";
+import { Bbox, BboxText, Id, Name, suppressed, Time } from "./values.ts";
 
 export const MOST_EXPORT_DAYS = 366;
 export const MOST_ZOOM = 22;
@@ -47,6 +47,7 @@ export type TileAddress = z.output<typeof TileAddress>;
 
 export const TileJson = z
   .object({
+    ...suppressed,
     tilejson: z.literal("3.0.0"),
     name: z.string(),
     attribution: z.string(),

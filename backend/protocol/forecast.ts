@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BboxText, Name, Position, Time, Timestamp } from "./values.ts";
+import { BboxText, Name, Position, suppressed, Time, Timestamp } from "./values.ts";
 
 const Limit = z.coerce.number().int().min(1).max(1000);
 const MultiLineString = z.object({ type: z.literal("MultiLineString"), coordinates: z.array(z.array(Position)) });
@@ -20,6 +20,7 @@ export const ForecastQuery = z.strictObject({
 });
 
 export const SegmentSpeeds = z.object({
+  ...suppressed,
   at: Timestamp,
   source: z.enum(["forecast", "history"]).describe("The past is what the plans, as corrected, say happened"),
   madeAt: Timestamp.describe("When the last pass was made"),
@@ -60,6 +61,7 @@ export const BottlenecksQuery = z
   .check(inOrder);
 
 export const Bottlenecks = z.object({
+  ...suppressed,
   from: Timestamp,
   to: Timestamp,
   bottlenecks: z.array(
@@ -89,6 +91,7 @@ export const ScoreQuery = z
 
 const Figure = z.number().nullable();
 export const Score = z.object({
+  ...suppressed,
   from: Timestamp,
   to: Timestamp,
   horizons: z.array(

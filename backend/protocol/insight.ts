@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LineString } from "./map.ts";
 import { Status, TripSummary } from "./trips.ts";
-import { Cursor, Name, PageSize, Position, Time, Timestamp } from "./values.ts";
+import { Cursor, Name, PageSize, Position, suppressed, Time, Timestamp } from "./values.ts";
 
 export const Certainty = z
   .enum(["final", "provisional", "forecast"])
@@ -38,6 +38,7 @@ export type Ranged = z.infer<typeof Ranged>;
 
 export const RoadSeriesQuery = StepsQuery.extend(topic).check(oneTopic);
 export const RoadSeries = Ranged.extend({
+  ...suppressed,
   stepS: z.number(),
   freeFlowKmh: z.number(),
   steps: z.array(
@@ -111,6 +112,7 @@ export type RoadCause = z.infer<typeof RoadCause>;
 
 export const FleetQuery = z.strictObject({ at, knownAt });
 export const Fleet = z.object({
+  ...suppressed,
   at: Timestamp,
   certainty: Certainty,
   driving: z.number(),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Id, Timestamp } from "./values.ts";
+import { Id, suppressed, Timestamp } from "./values.ts";
 
 /** Each of these is good for one service, and may stand in a URL. */
 export const NARROW_ROLES = ["osrm", "tiles", "tracker"] as const;
@@ -42,6 +42,8 @@ export const Session = z.object({
     .describe("null: a key is needed. `trip`: a trip's own token"),
   name: z.string().optional(),
   fleet: z.string().optional(),
+  keyId: z.string().optional(),
+  ...suppressed,
   local: z.boolean().describe("Whether the caller is on the server's own machine, and has needed no key"),
 });
 export type Session = z.infer<typeof Session>;

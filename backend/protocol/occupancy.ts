@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BboxText, Name, Time, Timestamp } from "./values.ts";
+import { BboxText, Name, suppressed, Time, Timestamp } from "./values.ts";
 
 export const OccupancyQuery = z.strictObject({
   at: Time.optional().describe("Default: now"),
@@ -10,6 +10,7 @@ export const OccupancyQuery = z.strictObject({
 });
 
 export const Occupancy = z.object({
+  ...suppressed,
   at: Timestamp,
   final: z.boolean().describe("Whether the instant is before the CTI, so that the counts will never change"),
   segments: z.array(z.object({ id: z.string(), count: z.number() })),
@@ -33,6 +34,7 @@ export const TimelineQuery = z
   );
 
 export const Timeline = z.object({
+  ...suppressed,
   finalUntil: Timestamp,
   intervals: z.array(z.object({ start: Timestamp, end: Timestamp, count: z.number() })),
 });

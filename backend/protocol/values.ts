@@ -86,3 +86,8 @@ export const Name = z.string().min(1).max(1000);
 export const Cursor = z.string().max(200).describe("An opaque, URL-safe position in the log");
 
 export const PageSize = z.coerce.number().int().min(1).max(1000);
+
+/** The mark of an answer in which small counts are suppressed. */
+export const suppressed = {
+  leastCount: z.number().optional().describe("For viewers: what stems from fewer vehicles reads as if there were none"),
+};

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ProblemDetails } from "./problem.ts";
-import { Bbox, Id, Time, Timestamp } from "./values.ts";
+import { Bbox, Id, suppressed, Time, Timestamp } from "./values.ts";
 
 export const Measure = z.enum(["count", "load", "delay"]);
 export type Measure = z.infer<typeof Measure>;
@@ -46,6 +46,8 @@ export interface FrameHeader {
   vehicles: number;
   /** In a difference, the vehicles that were believed to be on the whole map. */
   believed?: number;
+  /** For viewers: a segment with fewer vehicles has the value 0, and no vehicle is followed. */
+  leastCount?: number;
   /** Changes when the log moves. */
   cursor: string;
   /** Changes when an incident does. */
@@ -81,6 +83,7 @@ export const VolumeQuery = z
   });
 
 export const Volume = z.object({
+  ...suppressed,
   from: Timestamp.describe("The instant of the first count: the first whole minute of the range"),
   stepS: z.number(),
   counts: z.array(z.number()).describe("The vehicles on the whole map at each step, up to and including `to`"),

@@ -70,9 +70,9 @@ export function corridorEndpoints({ lookout }: Traffic, desk: CorridorDesk, look
         query: StepsQuery,
         answer: TravelTimes,
       },
-      async ({ id, query }) => {
+      async ({ id, query, caller: { leastCount } }) => {
         const { layout } = await desk.find(id);
-        return look({ about: `travel times of ${id}`, ...query }, (view) =>
+        return look({ about: `travel times of ${id}`, ...query, leastCount }, (view) =>
           travelTimes(layout, Steps.asked(query, view), view),
         );
       },

@@ -5,13 +5,14 @@ import { MOST_EXPORT_DAYS, SegmentCsvQuery, SegmentExportQuery, TripExportQuery 
 import { Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Atlas } from "../traffic/atlas.ts";
-import { editionOfDataset, editionOfLog, type Edition } from "../traffic/exports/edition.ts";
+import { editionOfDataset, editionOfLog, ownPartOf, type Edition } from "../traffic/exports/edition.ts";
 import { Pace } from "../traffic/exports/pace.ts";
 import { usageOf, type Scope } from "../traffic/exports/usage.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Extent } from "../traffic/occupancy.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { DAY_MS, HOUR_MS } from "../trips/trip.ts";
+import type { Caller } from "./access/caller.ts";
 import { datasetOf } from "./dataset.ts";
 import { streamingEndpoint, type Endpoint } from "./endpoint.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
@@ -56,25 +57,32 @@ export function exportEndpoints({ atlas, dispatcher, occupancy }: Traffic, impor
     return { from, to };
   }
 
-  async function open(query: TripExportQuery, stepMs = 1): Promise<{ edition: Edition; scope: Scope }> {
+  async function open(
+    query: TripExportQuery,
+    { owner, leastCount }: Caller,
+    stepMs = 1,
+  ): Promise<{ edition: Edition; scope: Scope }> {
+    if (owner !== undefined && query.dataset !== undefined)
+      throw new Problem("forbidden", "dataset: a fleet may export only its own trips");
     const dataset = datasetOf(query, imports);
-    const scope = { ...rangeOf(query, stepMs, dataset?.summary), extent: extentOf(query, atlas) };
+    const scope = { ...rangeOf(query, stepMs, dataset?.summary), extent: extentOf(query, atlas), leastCount };
     if (dataset) return { scope, edition: editionOfDataset(dataset.replay) };
     const now = Math.min(dispatcher.now, query.knownAt ?? Infinity);
     const mark = await occupancy.asKnown(query.knownAt, (known) => Promise.resolve(known));
-    return { scope, edition: editionOfLog(occupancy, mark, now) };
+    const edition = editionOfLog(occupancy, mark, now);
+    return { scope, edition: owner === undefined ? edition : ownPartOf(edition, owner) };
   }
 
   function file(
     type: string,
     name: string,
     { dataset, road }: TripExportQuery,
-    { from }: Scope,
+    { from, leastCount }: Scope,
     text: AsyncIterable<string>,
   ) {
     const about = [...[dataset, road].filter(Boolean).join("-")].slice(0, MOST_NAME_LENGTH).join("");
     const time = writeTime(local(from)).slice(0, 16).replace("T", "-").replace(":", "");
-    const fileName = ["forelane", about, time, name].filter(Boolean).join("-");
+    const fileName = ["forelane", about, time, leastCount && `at-least-${leastCount}`, name].filter(Boolean).join("-");
     return new Streamed(`${type}; charset=utf-8`, inChunks(text), { fileName });
   }
 
@@ -87,8 +95,8 @@ export function exportEndpoints({ atlas, dispatcher, occupancy }: Traffic, impor
         query: SegmentCsvQuery,
         produces: [CSV],
       },
-      async ({ query, signal }) => {
-        const { edition, scope } = await open(query, query.intervalS * 1000);
+      async ({ query, signal, caller }) => {
+        const { edition, scope } = await open(query, caller, query.intervalS * 1000);
         const usages = usageOf(edition, scope, query.intervalS * 1000, atlas, new Pace(signal));
         return file(CSV, "segments.csv", query, scope, segmentsCsv(usages, atlas, query.decimal));
       },
@@ -101,8 +109,8 @@ export function exportEndpoints({ atlas, dispatcher, occupancy }: Traffic, impor
         query: SegmentExportQuery,
         produces: [GEOJSON],
       },
-      async ({ query, signal }) => {
-        const { edition, scope } = await open(query, query.intervalS * 1000);
+      async ({ query, signal, caller }) => {
+        const { edition, scope } = await open(query, caller, query.intervalS * 1000);
         const usages = usageOf(edition, scope, query.intervalS * 1000, atlas, new Pace(signal));
         return file(GEOJSON, "segments.geojson", query, scope, segmentsGeoJson(usages, atlas));
       },
@@ -115,8 +123,8 @@ export function exportEndpoints({ atlas, dispatcher, occupancy }: Traffic, impor
         query: TripExportQuery,
         produces: [GEOJSON],
       },
-      async ({ query, signal }) => {
-        const { edition, scope } = await open(query);
+      async ({ query, signal, caller }) => {
+        const { edition, scope } = await open(query, caller);
         return file(GEOJSON, "trips.geojson", query, scope, keplerTrips(edition, scope, atlas, new Pace(signal)));
       },
     ),

@@ -46,7 +46,8 @@ export function fleetEndpoints(parts: ViewpointParts, look: Look): Endpoint[] {
         query: FleetQuery,
         answer: Fleet,
       },
-      ({ query }) => look({ about: "fleet", ...query }, (view) => fleetAt(query.at ?? view.now, view)),
+      ({ query, caller: { leastCount } }) =>
+        look({ about: "fleet", ...query, leastCount }, (view) => fleetAt(query.at ?? view.now, view)),
     ),
     endpoint(
       {

@@ -17,6 +17,7 @@ import { HORIZONS_MIN } from "../traffic/forecast/scorer.ts";
 import { Survey } from "../traffic/forecast/survey.ts";
 import type { Mark } from "../traffic/log.ts";
 import { SharedAnswers } from "../traffic/shared-answers.ts";
+import { isShown, shownCount, type LeastCount } from "../traffic/suppression.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { waitMsAt } from "../trips/closures.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../trips/trip.ts";
@@ -32,7 +33,8 @@ const ratio = (sum: number, count: number) => (count > 0 ? Math.round((sum / cou
 
 export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, laboratory }: Traffic): Endpoint[] {
   const { roads } = atlas;
-  const surveyOf = (mark: Mark, now: number) => new Survey(lookout.forecast, occupancy, atlas, mark, now);
+  const surveyOf = (mark: Mark, now: number, leastCount: LeastCount) =>
+    new Survey(lookout.forecast, occupancy, atlas, mark, now, leastCount);
   const inBox = (segment: SegmentIndex, bbox?: Box) => !bbox || lineMeetsBox(roads.lineOf(segment), bbox);
   const jams = new SharedAnswers();
   const settings = () => ({ declaredShare: lookout.forecast.knowledge.data.declaredShare });
@@ -46,21 +48,25 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
         query: ForecastQuery,
         answer: SegmentSpeeds,
       },
-      ({ query: { at: asked, bbox, ...topic } }) => {
+      ({ query: { at: asked, bbox, ...topic }, caller: { leastCount } }) => {
         const [extent, now, { forecast }] = [atlas.segmentsOf(topic), dispatcher.now, lookout];
         const at = asked ?? now;
         return occupancy.asKnown(undefined, async (mark) => {
           const [counts, travelMsOf] = await Promise.all([
             occupancy.at(at, extent, mark),
-            surveyOf(mark, now).travelTimesAt(at, extent),
+            surveyOf(mark, now, leastCount).travelTimesAt(at, extent),
           ]);
           const segments: SegmentSpeeds["segments"] = [];
           for (const segment of extent ?? counts.keys()) {
             if (atlas.isRetired(segment)) continue;
-            const [count, travelMs] = [counts[segment], travelMsOf(segment)];
+            const isTold = isShown(counts[segment], leastCount);
+            const [count, travelMs] = isTold
+              ? [counts[segment], travelMsOf(segment)]
+              : [0, roads.freeFlowMsOf(segment)];
             const delayMs = Math.max(0, travelMs - roads.freeFlowMsOf(segment));
             const closed = waitMsAt(segment, at, { outlook: forecast }) > 0 || undefined;
-            if (!(extent || count > 0 || closed || delayMs >= NOTABLE_MS) || !inBox(segment, bbox)) continue;
+            if (!((extent && isTold) || count > 0 || closed || delayMs >= NOTABLE_MS) || !inBox(segment, bbox))
+              continue;
             segments.push({
               id: roads.idOf(segment),
               name: roads.nameOf(segment),
@@ -73,7 +79,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
             });
           }
           const source = at < now ? ("history" as const) : ("forecast" as const);
-          return { at: writeTime(at), source, madeAt: writeTime(forecast.madeAt), ...settings(), segments };
+          return { at: writeTime(at), source, madeAt: writeTime(forecast.madeAt), ...settings(), leastCount, segments };
         });
       },
     ),
@@ -85,7 +91,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
         query: BottlenecksQuery,
         answer: Bottlenecks,
       },
-      ({ query }) => {
+      ({ query, caller: { leastCount } }) => {
         const { bbox, limit, knownAt, mostSegments, ...span } = query;
         const now = Math.min(dispatcher.now, knownAt ?? Infinity);
         // Earlier forecasts are not kept, but the plans that they timed are.
@@ -95,7 +101,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
           throw new Problem("invalid-request", `to: is over a day after from, ${writeTime(from)}`);
         const timeOf = (minute: number) => writeTime(Math.min(to, Math.max(from, minute * MINUTE_MS)));
         const answerAt = async (mark: Mark) => {
-          const found = await bottlenecksOf(surveyOf(mark, forecastFrom), roads, from, to);
+          const found = await bottlenecksOf(surveyOf(mark, forecastFrom, leastCount), roads, from, to);
           const shown = found
             .filter(({ segments }) => segments.some((segment) => inBox(segment, bbox)))
             .slice(0, limit);
@@ -116,9 +122,9 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
               geometry: { type: "MultiLineString" as const, coordinates: lines },
             };
           });
-          return { from: writeTime(from), to: writeTime(to), bottlenecks };
+          return { from: writeTime(from), to: writeTime(to), leastCount, bottlenecks };
         };
-        return jams.get(query, () => occupancy.asKnown(knownAt, answerAt));
+        return jams.get({ ...query, leastCount }, () => occupancy.asKnown(knownAt, answerAt));
       },
     ),
     endpoint(
@@ -129,19 +135,24 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
         query: ScoreQuery,
         answer: Score,
       },
-      ({ query: { to = dispatcher.now, from = Math.max(0, to - DAY_MS) } }) => ({
+      ({ query: { to = dispatcher.now, from = Math.max(0, to - DAY_MS) }, caller: { leastCount } }) => ({
+        leastCount,
         from: writeTime(from),
         to: writeTime(to),
-        horizons: lookout.scorer.total(from, to).map((tally, horizon) => ({
-          aheadMin: HORIZONS_MIN[horizon],
-          passages: tally.passages,
-          travelTimeErrorS: ratio(tally.errorMs / 1000, tally.passages),
-          travelTimeError: ratio(tally.errorMs, tally.takenMs),
-          freeFlowError: ratio(tally.freeFlowErrorMs, tally.takenMs),
-          flowError: ratio(tally.flowError, tally.passages),
-          arrivals: tally.arrivals,
-          arrivalErrorS: ratio(tally.arrivalErrorMs / 1000, tally.arrivals),
-        })),
+        horizons: lookout.scorer.total(from, to).map((tally, horizon) => {
+          const [passages, arrivals] = [tally.passages, tally.arrivals].map((count) => shownCount(count, leastCount));
+          const takenMs = passages && tally.takenMs;
+          return {
+            aheadMin: HORIZONS_MIN[horizon],
+            passages,
+            travelTimeErrorS: ratio(tally.errorMs / 1000, passages),
+            travelTimeError: ratio(tally.errorMs, takenMs),
+            freeFlowError: ratio(tally.freeFlowErrorMs, takenMs),
+            flowError: ratio(tally.flowError, passages),
+            arrivals,
+            arrivalErrorS: ratio(tally.arrivalErrorMs / 1000, arrivals),
+          };
+        }),
       }),
     ),
     endpoint(

@@ -1,4 +1,4 @@
-import { Key, KeyRequest, Keys, NewKey, Session, SignIn } from "../protocol/keys.ts";
+import { Key, KeyRequest, Keys, NARROW_ROLES, NewKey, Session, SignIn } from "../protocol/keys.ts";
 import { Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
 import { NOBODY, type Caller } from "./access/caller.ts";
@@ -17,9 +17,17 @@ function keyOf({ id, name, role, fleet, createdAt, revokedAt }: SavedKey): Key {
   };
 }
 
-function sessionOf({ role, key, local }: Caller): Session {
-  const { name, fleet } = (role !== "trip" && key) || {};
-  return { role: role === "nobody" ? null : role, name, fleet, local: local ?? false };
+/** A narrow key may be public, and with one in the path any site's page may call. So it has no part in sessions. */
+function refuseNarrow({ role }: Caller): void {
+  if ((NARROW_ROLES as readonly string[]).includes(role))
+    throw new Problem("invalid-request", `key: one of the role ${role} is for a URL, and signs nobody in or out`);
+}
+
+const sessionOfCall = ({ header }: Call<unknown, unknown>) => sessionIn({ cookie: header("cookie") }) ?? "";
+
+function sessionOf({ role, key, local, leastCount }: Caller): Session {
+  const { id: keyId, name, fleet } = (role !== "trip" && key) || {};
+  return { role: role === "nobody" ? null : role, name, fleet, keyId, leastCount, local: local ?? false };
 }
 
 function setCookie({ origin, setHeader }: Call<unknown, unknown>, value: string, ms: number): void {
@@ -46,21 +54,28 @@ export function keyEndpoints(keyring: Keyring): Endpoint[] {
     endpoint({ method: "delete", path: `${keys}/:id`, summary: "Revoke a key", answer: Key }, ({ id }) =>
       keyring.revoke(id).then(keyOf),
     ),
-    endpoint({ method: "get", path: session, summary: "Who the caller is", answer: Session }, ({ caller }) =>
-      sessionOf(caller),
-    ),
+    endpoint({ method: "get", path: session, summary: "Who the caller is", answer: Session }, async (call) => {
+      const { caller } = call;
+      // A driver has the key from a link that was shown once, so a phone that is in use stays signed in.
+      const isProlonged = caller.owner !== undefined && (await keyring.prolong(caller).catch(() => false));
+      if (isProlonged) setCookie(call, sessionOfCall(call), SESSION_MS);
+      return sessionOf(caller);
+    }),
     endpoint(
       { method: "post", path: session, summary: "Sign a browser in with a key", body: SignIn, answer: Session },
       async (call) => {
         const holder = keyring.holderOf(call.body.key);
         if (!holder?.key || holder.trip)
           throw new Problem("unauthorized", "key: is not one of this server's, or has been revoked");
-        setCookie(call, await keyring.signIn(holder.key.id), SESSION_MS);
+        [call.caller, holder].forEach(refuseNarrow);
+        const [secret] = await Promise.all([keyring.signIn(holder.key.id), keyring.signOut(sessionOfCall(call))]);
+        setCookie(call, secret, SESSION_MS);
         return sessionOf(holder);
       },
     ),
     endpoint({ method: "delete", path: session, summary: "Sign a browser out", answer: Session }, async (call) => {
-      await keyring.signOut(sessionIn({ cookie: call.header("cookie") }) ?? "");
+      refuseNarrow(call.caller);
+      await keyring.signOut(sessionOfCall(call));
       setCookie(call, "", 0);
       return sessionOf(NOBODY);
     }),

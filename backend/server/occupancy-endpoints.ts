@@ -1,3 +1,4 @@
+import { isShown } from "../traffic/suppression.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
 import { Occupancy, OccupancyQuery, Timeline, TimelineQuery } from "../protocol/occupancy.ts";
 import { Problem } from "../protocol/problem.ts";
@@ -42,7 +43,7 @@ export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, im
         query: OccupancyQuery.safeExtend({ dataset }),
         answer: Occupancy,
       },
-      ({ query: { at = dispatcher.now, knownAt, dataset, bbox, ...topic } }) => {
+      ({ query: { at = dispatcher.now, knownAt, dataset, bbox, ...topic }, caller: { leastCount } }) => {
         const extent = atlas.segmentsOf(topic);
         return asking(dataset, knownAt, async (source) => {
           // The forms that one segment has had on different maps share its id, and so its count.
@@ -56,7 +57,8 @@ export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, im
           return {
             at: writeTime(at),
             final: at < source.finalUntil,
-            segments: [...byId].map(([id, count]) => ({ id, count })),
+            leastCount,
+            segments: [...byId].filter(([, count]) => isShown(count, leastCount)).map(([id, count]) => ({ id, count })),
           };
         });
       },
@@ -69,13 +71,16 @@ export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, im
         query: TimelineQuery.safeExtend({ dataset }),
         answer: Timeline,
       },
-      ({ query: { from, to, knownAt, dataset, stepS, ...topic } }) => {
+      ({ query: { from, to, knownAt, dataset, stepS, ...topic }, caller: { leastCount } }) => {
         const extent = atlas.segmentsOf(topic);
         return asking(dataset, knownAt, async (source) => {
-          const rows = await source.during(from, to, extent);
+          const rows = (await source.during(from, to, extent)).filter(({ payload }) =>
+            isShown(payload.count, leastCount),
+          );
           const exact = rows.map(({ start, end, payload }) => ({ start, end, count: payload.count }));
           const intervals = stepS ? peaks(exact, from, to, stepS * 1000) : exact;
           return {
+            leastCount,
             finalUntil: writeTime(source.finalUntil),
             intervals: intervals.map(({ start, end, count }) => ({
               start: writeTime(start),

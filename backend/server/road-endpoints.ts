@@ -19,8 +19,10 @@ export function roadEndpoints(atlas: Atlas, look: Look): Endpoint[] {
         query: RoadSeriesQuery,
         answer: RoadSeries,
       },
-      ({ query }) =>
-        look({ about: "series", ...query }, (view) => roadSeries(extentOf(query), Steps.asked(query, view), view)),
+      ({ query, caller: { leastCount } }) =>
+        look({ about: "series", ...query, leastCount }, (view) =>
+          roadSeries(extentOf(query), Steps.asked(query, view), view),
+        ),
     ),
     endpoint(
       {

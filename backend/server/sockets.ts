@@ -13,7 +13,7 @@ import type { Traffic } from "../traffic/traffic.ts";
 import { Gallery } from "../traffic/view/gallery.ts";
 import { Gate } from "./access/gate.ts";
 import { Guard } from "./access/guard.ts";
-import { guardSockets, socketOptions } from "./access/sockets.ts";
+import { callerOf, guardSockets, socketOptions } from "./access/sockets.ts";
 import { DriverFeed } from "./driver-feed.ts";
 import { Outflow } from "./outflow.ts";
 import { problemOf } from "./problems.ts";
@@ -36,6 +36,7 @@ interface Parts {
 function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, drivers, queries, log }: Parts): void {
   const open = new Map<string, AbortController>();
   const outflow = new Outflow(socket);
+  const { leastCount } = callerOf(socket);
   let made = 0;
 
   /** A client may send anything, and need not ask for an acknowledgement. */
@@ -68,7 +69,7 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, driver
       end(subscription);
       throw error;
     });
-    acknowledge({ subscription });
+    acknowledge({ subscription, leastCount });
     try {
       await run();
     } catch (err) {
@@ -101,8 +102,9 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, driver
       return admitQuery(acknowledge, (signal) => withQueries().desk.read(query, request, signal));
     return admit(acknowledge, async (signal, send) => {
       if (!driver || trip === undefined) {
-        const opened = await traffic.subscribe(request);
-        return () => outflow.push(opened, (after) => traffic.subscribe({ ...request, after }), send, signal);
+        const opened = await traffic.subscribe(request, leastCount);
+        return () =>
+          outflow.push(opened, (after) => traffic.subscribe({ ...request, after }, leastCount), send, signal);
       }
       const opened = await drivers.open(trip, revision);
       const { atlas, dispatcher } = traffic;

@@ -7,6 +7,7 @@ import { Pace } from "../traffic/exports/pace.ts";
 import { Survey } from "../traffic/forecast/survey.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import { EMPTY_LOG } from "../traffic/log.ts";
+import type { LeastCount } from "../traffic/suppression.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { MINUTE_MS } from "../trips/trip.ts";
 import { datasetOf } from "./dataset.ts";
@@ -39,7 +40,7 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
     return instant;
   }
 
-  function instantOf(query: TileQuery): Promise<Instant> {
+  function instantOf(query: TileQuery, leastCount: LeastCount): Promise<Instant> {
     const { now } = dispatcher;
     const { at = now, knownAt } = query;
     const dataset = datasetOf(query, imports);
@@ -50,8 +51,9 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
         atlas,
         EMPTY_LOG,
         Infinity,
+        leastCount,
       );
-      return shared([at, dataset.summary], () => [
+      return shared([at, dataset.summary, leastCount], () => [
         dataset.replay.at(at, undefined),
         survey.travelTimesAt(at, undefined),
       ]);
@@ -59,9 +61,12 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
     return occupancy.asKnown(knownAt, (mark) => {
       // An earlier forecast is not kept, but the plans that were timed by it are.
       const plansUntil = knownAt === undefined ? now : Infinity;
-      const survey = new Survey(lookout.forecast, occupancy, atlas, mark, plansUntil);
+      const survey = new Survey(lookout.forecast, occupancy, atlas, mark, plansUntil, leastCount);
       const state = at + SETTLING_MS < mark.cti ? "final" : [mark.position, at < plansUntil, knownAt];
-      return shared([at, state], () => [occupancy.at(at, undefined, mark), survey.travelTimesAt(at, undefined)]);
+      return shared([at, state, leastCount], () => [
+        occupancy.at(at, undefined, mark),
+        survey.travelTimesAt(at, undefined),
+      ]);
     });
   }
 
@@ -74,7 +79,7 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
         query: TileQuery,
         answer: TileJson,
       },
-      ({ query, origin }) => {
+      ({ query, origin, caller: { leastCount } }) => {
         datasetOf(query, imports);
         const given = Object.entries<string | number>(query).map(([name, value]): [string, string] => [
           name,
@@ -93,6 +98,7 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
           // TileJSON's bounds may not cross longitude 180.
           bounds: west <= east ? [west, south, east, north] : [-180, south, 180, north],
           center: [...centreOf(atlas.roads.bounds), 13],
+          leastCount,
           vector_layers: [LAYER],
         } satisfies TileJson;
       },
@@ -106,8 +112,10 @@ export function tileEndpoints(traffic: Traffic, label: MapLabel, imports?: Impor
         query: TileQuery,
         produces: [MVT],
       },
-      async ({ params, query, signal }) =>
-        new Streamed(MVT, [await vectorTile(params, await instantOf(query), atlas, new Pace(signal))]),
+      async ({ params, query, signal, caller: { leastCount } }) => {
+        const instant = { ...(await instantOf(query, leastCount)), leastCount };
+        return new Streamed(MVT, [await vectorTile(params, instant, atlas, new Pace(signal))]);
+      },
     ),
   ];
 }

@@ -1,6 +1,6 @@
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import type { Payload } from "../protocol/events.ts";
-import { changesBetween, type StreamEvent } from "../stream/events.ts";
+import { changesBetween, type Change, type StreamEvent } from "../stream/events.ts";
 import { DAY_MS } from "../trips/trip.ts";
 import type { Atlas } from "./atlas.ts";
 import type { Journal } from "./journal.ts";
@@ -75,10 +75,10 @@ export class Subscriptions {
       ]);
       const follower = watch.follow(table);
       follower.advance?.(mark.cti);
-      const events = [...changesBetween(had, table), { kind: "cti" as const, time: mark.cti }];
+      const events = [...toldOf(watch, changesBetween(had, table)), { kind: "cti" as const, time: mark.cti }];
       const start: Subscription["start"] = (deliver) => {
         deliver({ cursor: cursorOf(mark), ...(after !== undefined && !resumed && { reset: true }), events });
-        subscriber.drain = () => drain(subscriber.inbox, follower, deliver);
+        subscriber.drain = () => drain(subscriber.inbox, watch, follower, deliver);
         subscriber.drain();
       };
       return { start, end };
@@ -134,10 +134,13 @@ export class Subscriptions {
   }
 }
 
-function drain(inbox: Notice[], follower: Follower, deliver: (delivery: Delivery) => void): void {
+const toldOf = (watch: Watch, changes: Change<Payload>[]) =>
+  changes.filter(({ payload }) => watch.shows?.(payload) ?? true);
+
+function drain(inbox: Notice[], watch: Watch, follower: Follower, deliver: (delivery: Delivery) => void): void {
   const notices = inbox.splice(0);
   const events = notices.flatMap(({ mark, changes }): StreamEvent<Payload>[] => {
-    if (changes) return follower.apply(changes);
+    if (changes) return toldOf(watch, follower.apply(changes));
     follower.advance?.(mark.cti);
     return [{ kind: "cti", time: mark.cti }];
   });

@@ -43,7 +43,7 @@ export interface Traffic {
   occupancy: Occupancy;
   trips: TripFinder;
   subscriptions: Subscriptions;
-  subscribe(request: Subscribe): Promise<Subscription>;
+  subscribe(request: Subscribe, leastCount?: number): Promise<Subscription>;
 }
 
 /** Takes up where the store's log ends, and does the work that has fallen due since. */
@@ -61,9 +61,9 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const subscriptions = new Subscriptions(journal, store, atlas);
   await dispatcher.start();
 
-  async function subscribe({ trip = "", after, ...topic }: Subscribe): Promise<Subscription> {
+  async function subscribe({ trip = "", after, ...topic }: Subscribe, leastCount?: number): Promise<Subscription> {
     const segments = atlas.segmentsOf(topic);
-    if (segments) return subscriptions.open(watchCount(segments, occupancy), after);
+    if (segments) return subscriptions.open(watchCount(segments, occupancy, leastCount), after);
     if (!(await trips.find(trip, journal.live.mark))) throw unknownTrip(trip);
     return subscriptions.open(watchTrip(trip, trips, atlas), after);
   }

@@ -7,6 +7,7 @@ import { MINUTE_MS, type Trip } from "../trips/trip.ts";
 import type { Atlas } from "./atlas.ts";
 import type { Mark } from "./log.ts";
 import type { Occupancy } from "./occupancy.ts";
+import { isShown } from "./suppression.ts";
 import type { TripFinder } from "./trip-finder.ts";
 
 export type BookingChange = Change<{ segment: SegmentIndex }>;
@@ -16,6 +17,8 @@ export interface Watch<Content = Payload> {
   keys: Iterable<SegmentIndex | string>;
   /** The rows that reach `since`, whole, as they were at a mark. */
   tableAt(mark: Mark, since: number): Promise<Row<Content>[]>;
+  /** Whether the subscriber is told of a row. Since a row keeps its content, what it is told still folds. */
+  shows?(content: Content): boolean;
   /** Takes up from a table that `tableAt` gave. */
   follow(table: Row<Content>[]): Follower<Content>;
 }
@@ -40,9 +43,14 @@ export function bookingChanges(before: Trip | undefined, after: Trip, cti: numbe
   return changesBetween(bookingRows(before, cti, atlas), bookingRows(after, cti, atlas));
 }
 
-export function watchCount(segments: ReadonlySet<SegmentIndex>, occupancy: Occupancy): Watch<{ count: number }> {
+export function watchCount(
+  segments: ReadonlySet<SegmentIndex>,
+  occupancy: Occupancy,
+  leastCount?: number,
+): Watch<{ count: number }> {
   return {
     keys: segments,
+    shows: ({ count }) => isShown(count, leastCount),
     async tableAt(mark, since) {
       // The row that spans `since` must have its true start, since that is part of its id. Look back until it shows.
       for (let from = since - 15 * MINUTE_MS; ; from -= 3 * (since - from)) {

@@ -5,6 +5,7 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { TileAddress } from "../../protocol/exports.ts";
 import type { Atlas } from "../../traffic/atlas.ts";
 import type { Pace } from "../../traffic/exports/pace.ts";
+import { isShown, shownCount } from "../../traffic/suppression.ts";
 import { loadOf } from "../../traffic/view/measures.ts";
 import { lineFeature } from "./geojson.ts";
 import { boxOfTile } from "./tile-grid.ts";
@@ -36,16 +37,19 @@ export interface Instant {
   weight: number;
   /** Of the present map's segments only. */
   travelMsOf: (segment: SegmentIndex) => number;
+  /** A segment with fewer vehicles is an empty one, with no speed. */
+  leastCount?: number;
 }
 
 const tenths = (value: number) => Math.round(value * 10) / 10;
 
-function featureOf(segment: SegmentIndex, { counts, weight, travelMsOf }: Instant, atlas: Atlas) {
+function featureOf(segment: SegmentIndex, { counts, weight, travelMsOf, leastCount }: Instant, atlas: Atlas) {
   const { id, name, lengthM, line, ...details } = atlas.describe(segment);
-  const count = counts[segment];
+  const count = shownCount(counts[segment], leastCount);
   const load = Math.round(100 * loadOf(segment, count * weight, atlas)) / 100;
   const known = { segment: id, road: name, class: details.class, count, load };
   if (atlas.isRetired(segment)) return lineFeature(line, { ...known, retired: true });
+  if (!isShown(count, leastCount)) return lineFeature(line, known);
   const travelMs = Math.max(1, travelMsOf(segment));
   const delayS = tenths(Math.max(0, travelMs - atlas.roads.freeFlowMsOf(segment)) / 1000);
   return lineFeature(line, { ...known, kmh: tenths((lengthM * 3600) / travelMs), delayS });
@@ -53,12 +57,13 @@ function featureOf(segment: SegmentIndex, { counts, weight, travelMsOf }: Instan
 
 /** A segment with a vehicle on it is there at every zoom, even one that the map has since lost. */
 export async function vectorTile(address: TileAddress, instant: Instant, atlas: Atlas, pace: Pace) {
-  const [{ z, x, y }, { roads }, { counts }] = [address, atlas, instant];
+  const [{ z, x, y }, { roads }, { counts, leastCount }] = [address, atlas, instant];
+  const isOccupied = (segment: SegmentIndex) => shownCount(counts[segment], leastCount) > 0;
   const segments = roads
     .segmentsIn(boxOfTile(address, BUFFER / EXTENT))
-    .filter((segment) => counts[segment] > 0 || z >= LEAST_ZOOM[roads.rankOf(segment)]);
+    .filter((segment) => isOccupied(segment) || z >= LEAST_ZOOM[roads.rankOf(segment)]);
   for (let retired = roads.segmentCount; retired < counts.length; retired++) {
-    if (counts[retired] > 0) segments.push(retired);
+    if (isOccupied(retired)) segments.push(retired);
   }
   const features = [];
   for (let first = 0; first < segments.length; first += CUT_AT_ONCE) {

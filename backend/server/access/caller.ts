@@ -10,6 +10,10 @@ export interface Caller {
   owner?: string;
   /** The one trip of a token. */
   trip?: { id: string; declaration: string };
+  /** The hash of the session by which a browser is signed in. */
+  session?: string;
+  /** For those who get aggregates only: what stems from fewer vehicles is suppressed. */
+  leastCount?: number;
   /** On the server's own machine, or the server itself: it has no limits, and what it reads is not logged. */
   local?: true;
 }

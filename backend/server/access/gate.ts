@@ -63,10 +63,10 @@ export class Gate {
     "x-forwarded-host": forwarded,
   }: IncomingHttpHeaders): void {
     const from = origin ?? urlOf(referer)?.origin;
-    const ownHosts = [host, this.#settings.behindProxy ? String(forwarded).split(",")[0].trim() : undefined];
+    const ownHosts = [host, this.#settings.behindProxy ? forwarded?.toString().split(",")[0].trim() : undefined];
     const own =
       site === undefined
-        ? from === undefined || ownHosts.includes(urlOf(from)?.host ?? "")
+        ? from === undefined || ownHosts.some((own) => own && own === urlOf(from)?.host)
         : site === "same-origin" || site === "none";
     if (own || this.admits(from)) return;
     const name = urlOf(from)?.origin;

@@ -7,6 +7,12 @@ import { RULES, type Rule } from "./rules.ts";
 
 const UNLISTED: Rule = { roles: [] };
 
+/** Two beliefs may differ by one trip, which would then stand out from any number of others. */
+export function refuseBeliefs({ leastCount }: Caller, knownAt: unknown): void {
+  if (leastCount !== undefined && knownAt !== undefined)
+    throw new Problem("forbidden", "knownAt: earlier beliefs are for operators, since two can differ by a single trip");
+}
+
 /** Holds callers to the rules, on HTTP and on sockets alike, and writes the audit log. */
 export class Guard {
   readonly #traffic: Traffic;

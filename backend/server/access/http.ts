@@ -1,7 +1,8 @@
 import type { Request, RequestHandler, Response } from "express";
 import type { Caller } from "./caller.ts";
 import type { Gate } from "./gate.ts";
-import type { Guard } from "./guard.ts";
+import { refuseBeliefs, type Guard } from "./guard.ts";
+import { RULES } from "./rules.ts";
 
 const PATH_KEY = /^\/k\/([^/?]*)(?=\/)/;
 
@@ -44,17 +45,23 @@ export function admitting(gate: Gate): RequestHandler {
   };
 }
 
-/** Comes before the body is read. An answer that is still being sent when its key is revoked is broken off. */
+/** Comes before the body is read. A body or an answer that is still on its way when its key is revoked is broken off. */
 export function guarding(guard: Guard, { keyring }: Gate, action: string, streams = false): RequestHandler {
   return async (request, response, next) => {
     const admission = admissionOf(response);
     const { caller } = admission;
     const id = request.params.id as string | undefined;
     await guard.allow(caller, action, id);
-    const onRevoked = (keyId: string) => keyId === caller.key?.id && response.destroy();
-    if (streams) keyring?.on("revoked", onRevoked);
+    if (caller.leastCount !== undefined && RULES.get(action)?.counts) {
+      refuseBeliefs(caller, request.query.knownAt);
+      response.set("forelane-least-count", String(caller.leastCount));
+    }
+    const lasts = caller.key !== undefined && (streams || !request.complete);
+    const onRevoked = (ended: string) =>
+      (ended === caller.key?.id || ended === caller.session) && (streams || !request.complete) && response.destroy();
+    if (lasts) keyring?.on("revoked", onRevoked);
     response.once("close", () => {
-      if (streams) keyring?.off("revoked", onRevoked);
+      if (lasts) keyring?.off("revoked", onRevoked);
       if (response.statusCode < 300) guard.audit(caller, action, id ?? admission.made);
     });
     next();

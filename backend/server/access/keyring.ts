@@ -3,6 +3,7 @@ import { EventEmitter } from "node:events";
 import type { KeyRequest } from "../../protocol/keys.ts";
 import { Problem } from "../../protocol/problem.ts";
 import type { Notebook, Shelf } from "../../traffic/notebook.ts";
+import { DEFAULT_LEAST_COUNT } from "../../traffic/suppression.ts";
 import { DAY_MS, type Trip } from "../../trips/trip.ts";
 import { LOCAL, type Caller } from "./caller.ts";
 
@@ -30,14 +31,14 @@ const digestOf = (secret: string) => createHash("sha256").update(secret).digest(
 const signatureOf = ({ tokenSecret }: SavedKey, claim: string) =>
   createHmac("sha256", tokenSecret).update(claim).digest().subarray(0, 18);
 
-function callerOf({ id, name, role, fleet }: SavedKey): Caller {
+function callerOf({ id, name, role, fleet }: SavedKey, leastCount?: number): Caller {
   const owner = fleet !== undefined ? `fleet:${fleet}` : role === "driver" ? `key:${id}` : undefined;
-  return { role, key: { id, name, fleet }, owner };
+  return { role, key: { id, name, fleet }, owner, ...((role === "viewer" || role === "tiles") && { leastCount }) };
 }
 
 /**
  * The keys, and the sessions and trip tokens that stem from them. Its times are the wall clock's, whatever the traffic's
- * clock is. It emits `revoked` with a key's id.
+ * clock is. It emits `revoked` with a key's id, and with the hash of a session that has ended.
  */
 export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   /** Lets the server's own simulated drivers in. It lasts as long as the process. */
@@ -45,11 +46,13 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   readonly #keys: Shelf<SavedKey>;
   readonly #sessions: Shelf<SavedSession>;
   readonly #now: () => number;
+  readonly #leastCount: number;
   readonly #byDigest = new Map<string, SavedKey>();
   readonly #ownDigest = digestOf(this.ownKey);
 
-  private constructor(keys: Shelf<SavedKey>, sessions: Shelf<SavedSession>, now: () => number) {
+  private constructor(keys: Shelf<SavedKey>, sessions: Shelf<SavedSession>, now: () => number, leastCount: number) {
     super();
+    this.#leastCount = leastCount;
     this.setMaxListeners(0);
     this.#keys = keys;
     this.#sessions = sessions;
@@ -59,10 +62,14 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
       if (key) this.#byDigest.set(key.digest, key);
       if (key?.revokedAt !== undefined) this.emit("revoked", key.id);
     });
+    sessions.on("change", (session, before) => {
+      if (before && !session) this.emit("revoked", before.digest);
+    });
   }
 
-  static async open(notebook: Notebook, now: () => number): Promise<Keyring> {
-    return new Keyring(await notebook.shelf("key"), await notebook.shelf("session"), now);
+  /** `leastCount` is for the holders of viewers' and tiles' keys. */
+  static async open(notebook: Notebook, now: () => number, leastCount = DEFAULT_LEAST_COUNT): Promise<Keyring> {
+    return new Keyring(await notebook.shelf("key"), await notebook.shelf("session"), now, leastCount);
   }
 
   list(): SavedKey[] {
@@ -96,7 +103,7 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
     const digest = digestOf(secret);
     if (digest === this.#ownDigest) return LOCAL;
     const key = this.#valid(this.#byDigest.get(digest)?.id);
-    return key && callerOf(key);
+    return key && callerOf(key, this.#leastCount);
   }
 
   /** The same each time, so that a booking that is sent again gets it too. */
@@ -128,7 +135,21 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   holderOfSession(secret: string): Caller | undefined {
     const session = this.#sessions.get(digestOf(secret));
     const key = session && session.expiresAt > this.#now() ? this.#valid(session.keyId) : undefined;
-    return key && callerOf(key);
+    return key && { ...callerOf(key, this.#leastCount), session: session?.digest };
+  }
+
+  /** Whether a caller who was let in a while ago would still be. */
+  stillHolds({ key, session }: Caller): boolean {
+    const hasExpired = session !== undefined && !((this.#sessions.get(session)?.expiresAt ?? 0) > this.#now());
+    return !hasExpired && (!key || this.#valid(key.id) !== undefined);
+  }
+
+  /** Gives a session its whole time again. It writes at most once a day, and says whether it has. */
+  async prolong({ session: digest = "" }: Caller): Promise<boolean> {
+    const [session, expiresAt] = [this.#sessions.get(digest), this.#now() + SESSION_MS];
+    if (!session || session.expiresAt > expiresAt - DAY_MS) return false;
+    await this.#sessions.put(digest, { ...session, expiresAt });
+    return true;
   }
 
   #valid(id = ""): SavedKey | undefined {

@@ -5,6 +5,8 @@ export interface Rule {
   roles: readonly Caller["role"][];
   /** It is about one trip, which a fleet, a driver or a token must own. */
   trip?: true;
+  /** It tells of vehicles, and its handler suppresses what stems from fewer than the caller's `leastCount`. */
+  counts?: true;
   /** What the audit log calls it. */
   audit?: "read trips" | "change a trip" | "change roads" | "change access" | "query";
 }
@@ -28,7 +30,10 @@ const TABLE: [Rule, string][] = [
     { roles: PEOPLE },
     `GET /v1/segments/:id, GET /v1/map/retired, GET /v1/places, GET /v1/incidents, GET /v1/incidents/:id`,
   ],
-  [{ roles: [...STAFF, "viewer"] }, `GET /metrics, GET /v1/forecast/score, GET /v1/forecast/settings`],
+  [
+    { roles: [...STAFF, "viewer"] },
+    `GET /metrics, GET /v1/forecast/settings, GET /v1/corridors, GET /v1/corridors/:id`,
+  ],
 
   [{ roles: [...BOOKERS, "osrm"] }, `GET osrm`],
   [{ roles: BOOKERS }, `POST /v1/routes, POST /v1/routes/departures, POST /v1/trips, POST /v1/incident-reports`],
@@ -42,26 +47,28 @@ const TABLE: [Rule, string][] = [
   [{ roles: [...BOOKERS, "trip"], trip: true, audit: "change a trip" }, `POST /v1/trips/:id/reports`],
   // These leave out what is not the caller's own.
   [{ roles: BOOKERS, audit: "read trips" }, `GET /v1/trips`],
-  [{ roles: [...STAFF, "fleet"], audit: "read trips" }, `GET /v1/revisions, GET /v1/observed`],
+  [
+    { roles: [...STAFF, "fleet"], audit: "read trips" },
+    `GET /v1/revisions, GET /v1/observed, GET /v1/exports/trips.geojson`,
+  ],
   [
     { roles: STAFF, audit: "read trips" },
-    `GET /v1/exports/trips.geojson, GET /v1/roads/trips, GET /v1/deviations, GET /v1/incidents/:id/trips,
+    `GET /v1/roads/trips, GET /v1/deviations, GET /v1/incidents/:id/trips,
      GET /v1/datasets/:id/trips, GET /v1/corridors/:id/diagram, POST /v1/what-if`,
   ],
 
   [
-    { roles: STAFF },
+    { roles: [...STAFF, "viewer"], counts: true },
     `GET /v1/occupancy, GET /v1/occupancy/timeline, GET /v1/occupancy/volume, GET /v1/forecast,
      GET /v1/forecast/bottlenecks, GET /v1/roads/series, GET /v1/exports/segments.csv, GET /v1/exports/segments.geojson,
-     GET /v1/fleet, GET /v1/fleet/messages, socket subscribe road, socket view`,
+     GET /v1/forecast/score, GET /v1/fleet, GET /v1/corridors/:id/travel-times, socket subscribe road, socket view`,
   ],
-  [{ roles: STAFF }, `GET /v1/tiles.json, GET /v1/tiles/:z/:x/:y.mvt`],
+  [{ roles: [...STAFF, "viewer", "tiles"], counts: true }, `GET /v1/tiles.json, GET /v1/tiles/:z/:x/:y.mvt`],
   [
     { roles: STAFF },
-    `GET /v1/roads/flows, GET /v1/roads/cause, GET /v1/speeds, GET /v1/phone,
+    `GET /v1/roads/flows, GET /v1/roads/cause, GET /v1/fleet/messages, GET /v1/speeds, GET /v1/phone,
      GET /v1/incident-reports, GET /v1/incident-reports/:id, POST /v1/incident-reports/:id/dismiss,
-     GET /v1/corridors, POST /v1/corridors, GET /v1/corridors/:id, PATCH /v1/corridors/:id, DELETE /v1/corridors/:id,
-     GET /v1/corridors/:id/travel-times,
+     POST /v1/corridors, PATCH /v1/corridors/:id, DELETE /v1/corridors/:id,
      GET /v1/imports, POST /v1/imports, GET /v1/imports/:id, DELETE /v1/imports/:id,
      GET /v1/datasets, GET /v1/datasets/:id, DELETE /v1/datasets/:id,
      GET /v1/crowds, POST /v1/crowds, GET /v1/crowds/:id, DELETE /v1/crowds/:id`,

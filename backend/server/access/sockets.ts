@@ -8,6 +8,11 @@ import type { Gate } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { policyHeaders } from "./policy.ts";
 
+/** A session expires with no event, so its sockets look for themselves. */
+const CHECK_SESSION_MS = 600_000;
+/** The audit log gets an id before the message has been read. */
+const MOST_ID_LENGTH = 256;
+
 export const callerOf = (socket: Pick<Socket, "data">) => (socket.data as { caller: Caller }).caller;
 
 /** The name that the rules have for a message, and what it is about. */
@@ -35,7 +40,7 @@ export function socketOptions(gate: Gate): Partial<ServerOptions> {
   };
 }
 
-/** Refuses a socket that has no valid key, holds each of its messages to the rules, and ends it with its key. */
+/** Refuses a socket that has no valid key, holds each of its messages to the rules, and ends it with its key or session. */
 export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Logger): void {
   sockets.engine.on("headers", (headers: object) => Object.assign(headers, policyHeaders()));
   sockets.use((socket, next) => {
@@ -55,6 +60,11 @@ export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Log
   sockets.on("connection", (socket) => {
     const caller = callerOf(socket);
     if (caller.key) void socket.join(`key ${caller.key.id}`);
+    if (caller.session) {
+      void socket.join(`key ${caller.session}`);
+      const check = setInterval(() => gate.keyring?.stillHolds(caller) || socket.disconnect(true), CHECK_SESSION_MS);
+      socket.on("disconnect", () => clearInterval(check));
+    }
     // One at a time, so that a message that needs a look in the store is not overtaken.
     let last = Promise.resolve();
     socket.use((message, next) => {
@@ -63,7 +73,7 @@ export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Log
         .then(() => guard.allow(caller, action, id))
         .then(
           () => {
-            guard.audit(caller, action, id);
+            guard.audit(caller, action, id?.slice(0, MOST_ID_LENGTH));
             next();
           },
           (error: unknown) => {

@@ -3,6 +3,7 @@ import { Problem } from "../../protocol/problem.ts";
 import { crossingsOf, entriesOn, forecastMsOf, type Entry } from "../insight/crossings.ts";
 import type { Steps } from "../insight/steps.ts";
 import type { Viewpoint } from "../insight/viewpoint.ts";
+import { isShown, Witnesses, type LeastCount } from "../suppression.ts";
 import type { Layout } from "./layout.ts";
 
 const MOST_CELLS = 500_000;
@@ -13,9 +14,11 @@ export class SpeedGrid {
   readonly #layout: Layout;
   readonly #metres: Float64Array;
   readonly #ms: Float64Array;
+  readonly #timed: Witnesses;
+  readonly #leastCount: LeastCount;
   readonly #closures: { start: number; end: number }[][];
 
-  private constructor(layout: Layout, steps: Steps) {
+  private constructor(layout: Layout, steps: Steps, leastCount: LeastCount) {
     const cells = layout.legs.length * steps.count;
     if (cells > MOST_CELLS) {
       throw new Problem("invalid-request", `stepS: is too short for a corridor of ${layout.legs.length} segments`);
@@ -24,6 +27,8 @@ export class SpeedGrid {
     this.#layout = layout;
     this.#metres = new Float64Array(cells);
     this.#ms = new Float64Array(cells);
+    this.#timed = new Witnesses(cells);
+    this.#leastCount = leastCount;
     this.#closures = layout.legs.map(() => []);
   }
 
@@ -34,7 +39,7 @@ export class SpeedGrid {
     view: Viewpoint,
     onTrip?: (trip: Trip, entries: Entry[]) => void,
   ): Promise<SpeedGrid> {
-    const grid = new SpeedGrid(layout, steps);
+    const grid = new SpeedGrid(layout, steps, view.leastCount);
     const { atlas } = view;
     const ahead = steps.map((step) => view.isForecast(steps.middleOf(step)));
     const [incidents] = await Promise.all([
@@ -42,8 +47,10 @@ export class SpeedGrid {
       view.visitTrips(steps.from, steps.to, layout.extent, (trip) => {
         const entries = entriesOn(trip.plan, layout.extent, atlas);
         onTrip?.(trip, entries);
+        grid.#timed.nextVehicle();
         for (const { segment, toM, enterAt, exitAt, travelMs } of crossingsOf(trip.plan, entries, view)) {
           steps.spread(enterAt, exitAt, (step, ms) => {
+            for (const { leg } of layout.placings.get(segment)?.legs ?? []) grid.#timed.add(leg * steps.count + step);
             if (!ahead[step]) grid.#add(segment, step, ms / (exitAt - enterAt), travelMs / toM);
           });
         }
@@ -66,6 +73,7 @@ export class SpeedGrid {
   /** To drive the whole leg, or `undefined` if nothing tells. */
   travelMs(leg: number, step: number): number | undefined {
     const cell = leg * this.steps.count + step;
+    if (!isShown(this.#timed.of(cell), this.#leastCount)) return undefined;
     return this.#metres[cell] > 0 ? (this.#ms[cell] / this.#metres[cell]) * this.#layout.legs[leg].lengthM : undefined;
   }
 

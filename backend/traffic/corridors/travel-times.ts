@@ -39,6 +39,7 @@ async function drivesOf(layout: Layout, steps: Steps, view: Viewpoint, attempt =
 export async function travelTimes(layout: Layout, steps: Steps, view: Viewpoint): Promise<TravelTimes> {
   return {
     ...writeRange(steps, view),
+    leastCount: view.leastCount,
     stepS: steps.stepMs / 1000,
     freeFlowS: rounded(layout.freeFlowMs(view.forecast) / 1000, 1),
     steps: (await drivesOf(layout, steps, view)).map(({ start, end, measuredM, closed, certainty }) => ({

@@ -35,6 +35,16 @@ export function editionOfDataset(replay: Replay): Edition {
   };
 }
 
+/** The trips of one fleet alone. */
+export function ownPartOf(edition: Edition, owner: string): Edition {
+  return {
+    ...edition,
+    async *trips(from, to, extent) {
+      for await (const trip of edition.trips(from, to, extent)) if (trip.controls.owner === owner) yield trip;
+    },
+  };
+}
+
 /** An edition in the shape that a `Survey` reads. */
 export function plansOf(edition: Edition): Pick<Occupancy, "visitPlans"> {
   return {

@@ -3,17 +3,20 @@ import type { Stretch } from "../../trips/stretches.ts";
 import { HOUR_MS } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Extent } from "../occupancy.ts";
+import { isShown, shownCount } from "../suppression.ts";
 import type { Edition } from "./edition.ts";
 import type { Pace } from "./pace.ts";
 
 /** A window holds no more pairs of segment and interval than this, unless one interval has more. */
 const MOST_CELLS = 1_000_000;
-const [ENTERED, COUNT, MS, METRES, SUMS] = [0, 1, 2, 3, 4];
+const [ENTERED, COUNT, MS, METRES, VEHICLES, LAST_VEHICLE, SUMS] = [0, 1, 2, 3, 4, 5, 6];
 
 export interface Scope {
   from: number;
   to: number;
   extent: Extent;
+  /** An interval in which fewer vehicles used a segment is left out. */
+  leastCount?: number;
 }
 
 /** What vehicles did on one segment in one interval. */
@@ -34,6 +37,7 @@ class Window {
   readonly sums = new Map<SegmentIndex, Float64Array>();
   readonly #scope: Scope;
   readonly #intervalMs: number;
+  #vehicle = 0;
 
   constructor(scope: Scope, intervalMs: number) {
     this.#scope = scope;
@@ -42,6 +46,7 @@ class Window {
 
   add(drive: readonly Stretch[]): void {
     const { from, to, extent } = this.#scope;
+    this.#vehicle++;
     let last: Stretch | undefined;
     for (const stretch of drive) {
       const { segment, enterAt, exitAt } = stretch;
@@ -61,6 +66,8 @@ class Window {
       const ms = Math.min(exitAt, start + intervalMs, to) - Math.max(enterAt, start);
       if (entering && enterAt >= start) sums[cell + ENTERED]++;
       if (enterAt <= start) sums[cell + COUNT]++;
+      if (sums[cell + LAST_VEHICLE] !== this.#vehicle) sums[cell + VEHICLES]++;
+      sums[cell + LAST_VEHICLE] = this.#vehicle;
       sums[cell + MS] += ms;
       sums[cell + METRES] += ((toM - fromM) * ms) / (exitAt - enterAt);
       start += intervalMs;
@@ -71,7 +78,7 @@ class Window {
 /** Each segment and interval that had a vehicle, in order of time. It reads an hour or so at a time. */
 export async function* usageOf(
   edition: Edition,
-  { from, to, extent }: Scope,
+  { from, to, extent, leastCount }: Scope,
   intervalMs: number,
   atlas: Atlas,
   pace: Pace,
@@ -91,8 +98,11 @@ export async function* usageOf(
       const end = Math.min(closes, start + intervalMs);
       const state = end <= edition.finalUntil ? "final" : end <= edition.now ? "provisional" : "forecast";
       for (const [segment, sums] of used) {
-        if (sums[cell + MS] === 0) continue;
-        const [entered, count] = [sums[cell + ENTERED], sums[cell + COUNT]];
+        if (sums[cell + MS] === 0 || !isShown(sums[cell + VEHICLES], leastCount)) continue;
+        const [entered, count] = [
+          shownCount(sums[cell + ENTERED], leastCount),
+          shownCount(sums[cell + COUNT], leastCount),
+        ];
         yield { segment, start, end, state, entered, count, vehicleMs: sums[cell + MS], vehicleM: sums[cell + METRES] };
         if (pace.due) await pace.rest();
       }

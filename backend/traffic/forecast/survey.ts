@@ -3,12 +3,15 @@ import { MINUTE_MS } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Mark } from "../log.ts";
 import type { Extent, Occupancy } from "../occupancy.ts";
+import { isShown, type LeastCount } from "../suppression.ts";
 import type { Forecast } from "./forecast.ts";
 import { passagesOf, type Passage } from "./passages.ts";
 import { FLOW, minuteOf, type Minute } from "./timetable.ts";
 
 /** The past's speed at an instant is the mean of the vehicles that entered within this long of it. */
 const AROUND_MS = 2.5 * MINUTE_MS;
+/** Under a least count, the vehicles that enter a segment in so many minutes are told of together, or not at all. */
+const POOL_MINUTES = 5;
 
 /** Vehicles that enter a segment in a minute, and what each of them loses. */
 export type Visit = (segment: SegmentIndex, minute: Minute, vehicles: number, delayMs: number) => void;
@@ -20,8 +23,17 @@ export class Survey {
   readonly #atlas: Atlas;
   readonly #mark: Mark;
   readonly #now: number;
+  readonly #leastCount: LeastCount;
 
-  constructor(forecast: Forecast, occupancy: Pick<Occupancy, "visitPlans">, atlas: Atlas, mark: Mark, now: number) {
+  constructor(
+    forecast: Forecast,
+    occupancy: Pick<Occupancy, "visitPlans">,
+    atlas: Atlas,
+    mark: Mark,
+    now: number,
+    leastCount?: number,
+  ) {
+    this.#leastCount = leastCount;
     this.#forecast = forecast;
     this.#occupancy = occupancy;
     this.#atlas = atlas;
@@ -40,14 +52,32 @@ export class Survey {
     });
     return (segment) => {
       const sum = sums.get(segment);
-      return sum
+      return sum && isShown(sum.count, this.#leastCount)
         ? Math.max(1, sum.ms / sum.count - this.#forecast.knowledge.signalMs(segment))
         : roads.freeFlowMsOf(segment);
     };
   }
 
-  /** Visits the traffic of `[from, to)`. In the past, each vehicle is a visit of its own. */
+  /** Visits the traffic of `[from, to)`. In the past each vehicle is a visit of its own, unless there is a least count. */
   async visitDelays(from: number, to: number, visit: Visit): Promise<void> {
+    if (this.#leastCount === undefined) return this.#visitEach(from, to, visit);
+    const pools = new Map<number, { segment: SegmentIndex; first: Minute; vehicles: number; lostMs: number }>();
+    await this.#visitEach(from, to, (segment, minute, vehicles, delayMs) => {
+      const first = minute - (minute % POOL_MINUTES);
+      const key = first * this.#atlas.segmentCount + segment;
+      const pool = pools.get(key) ?? { segment, first, vehicles: 0, lostMs: 0 };
+      pool.vehicles += vehicles;
+      pool.lostMs += vehicles * delayMs;
+      pools.set(key, pool);
+    });
+    for (const { segment, first, vehicles, lostMs } of pools.values()) {
+      if (!isShown(Math.round(vehicles / this.#forecast.conditions.weight), this.#leastCount)) continue;
+      for (let minute = first; minute < first + POOL_MINUTES; minute++)
+        visit(segment, minute, vehicles / POOL_MINUTES, lostMs / vehicles);
+    }
+  }
+
+  async #visitEach(from: number, to: number, visit: Visit): Promise<void> {
     const { timetable, conditions } = this.#forecast;
     const ahead = Math.max(from, this.#now);
     if (ahead < to) {

@@ -3,7 +3,7 @@ import type { Fleet } from "../../protocol/insight.ts";
 import { writeTime } from "../../protocol/values.ts";
 import { OFF_ROAD } from "../../trips/plan.ts";
 import { HOUR_MS, type Trip } from "../../trips/trip.ts";
-import type { Atlas } from "../atlas.ts";
+import { isShown, shownCount } from "../suppression.ts";
 import type { Viewpoint } from "./viewpoint.ts";
 
 /** A plan may stand for less than this only to turn. */
@@ -22,13 +22,14 @@ function isStopped({ stop, plan, effectiveAt }: Trip, at: number): boolean {
   return false;
 }
 
-function busiestOf(bySegment: Map<SegmentIndex, number>, atlas: Atlas): Fleet["busiest"] {
+function busiestOf(bySegment: Map<SegmentIndex, number>, { atlas, leastCount }: Viewpoint): Fleet["busiest"] {
   const byRoad = new Map<string, number>();
   for (const [segment, count] of bySegment) {
     const road = atlas.nameOf(segment);
     if (road) byRoad.set(road, (byRoad.get(road) ?? 0) + count);
   }
   return [...byRoad]
+    .filter(([, vehicles]) => isShown(vehicles, leastCount))
     .sort(([oneRoad, one], [otherRoad, other]) => other - one || (oneRoad < otherRoad ? -1 : 1))
     .slice(0, MOST_ROADS)
     .map(([road, vehicles]) => ({ road, vehicles }));
@@ -48,13 +49,16 @@ export async function fleetAt(at: number, view: Viewpoint): Promise<Fleet> {
       bySegment.set(segment, (bySegment.get(segment) ?? 0) + 1);
     }),
   ]);
+  const { leastCount } = view;
   return {
+    leastCount,
     at: writeTime(at),
     certainty: view.certaintyOf(at),
-    ...onRoad,
-    lost,
-    planned: departures,
-    segments: bySegment.size,
-    busiest: busiestOf(bySegment, view.atlas),
+    driving: shownCount(onRoad.driving, leastCount),
+    stopped: shownCount(onRoad.stopped, leastCount),
+    lost: shownCount(lost, leastCount),
+    planned: shownCount(departures, leastCount),
+    segments: [...bySegment.values()].filter((count) => isShown(count, leastCount)).length,
+    busiest: busiestOf(bySegment, view),
   };
 }

@@ -2,28 +2,33 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RoadSeries } from "../../protocol/insight.ts";
 import { writeTime } from "../../protocol/values.ts";
 import { Stays } from "../stays.ts";
+import { isShown, Witnesses } from "../suppression.ts";
 import { crossingsOf, entriesOn, forecastMsOf, freeFlowMsOf } from "./crossings.ts";
 import { rounded, writeRange, type Steps } from "./steps.ts";
 import type { Viewpoint } from "./viewpoint.ts";
 
 /** Count and speed over time. A step's speed is all the distance driven in it over all the time that this took. */
 export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: Viewpoint): Promise<RoadSeries> {
-  const { atlas } = view;
+  const { atlas, leastCount } = view;
+  const timed = new Witnesses(steps.count);
   const stays = new Stays(steps.from, steps.to);
   const [metres, travelMs, vehicleMs, peaks] = [0, 0, 0, 0].map(() => new Float64Array(steps.count));
   await view.visitTrips(steps.from, steps.to, extent, ({ plan }) => {
     const entries = entriesOn(plan, extent, atlas);
     stays.add(entries);
+    timed.nextVehicle();
     for (const { segment, toM, enterAt, exitAt, travelMs: plannedMs } of crossingsOf(plan, entries, view)) {
       steps.spread(enterAt, exitAt, (step, ms) => {
         const [share, middle] = [ms / (exitAt - enterAt), steps.middleOf(step)];
         const isForecast = view.isForecast(middle) && !atlas.isRetired(segment);
+        timed.add(step);
         metres[step] += share * toM;
         travelMs[step] += share * (isForecast ? forecastMsOf(segment, middle, view) : plannedMs);
       });
     }
   });
   for (const { start, end, payload } of stays.count()) {
+    if (!isShown(payload.count, leastCount)) continue;
     steps.spread(start, end, (step, ms) => {
       vehicleMs[step] += payload.count * ms;
       peaks[step] = Math.max(peaks[step], payload.count);
@@ -36,6 +41,7 @@ export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: 
     return rounded((lengthM * 3600) / (segments.reduce((sum, segment) => sum + msOf(segment), 0) || 1), 1);
   };
   const kmhOf = (step: number) => {
+    if (!isShown(timed.of(step), leastCount)) return null;
     if (travelMs[step] > 0) return rounded((metres[step] * 3600) / travelMs[step], 1);
     const middle = steps.middleOf(step);
     if (!view.isForecast(middle)) return null;
@@ -46,6 +52,7 @@ export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: 
   };
   return {
     ...writeRange(steps, view),
+    leastCount,
     stepS: steps.stepMs / 1000,
     freeFlowKmh: speedOver(present.length > 0 ? present : [...extent], (segment) => freeFlowMsOf(segment, atlas)),
     steps: steps.map((step) => ({

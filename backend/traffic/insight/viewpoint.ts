@@ -6,6 +6,7 @@ import type { Incident } from "../incidents/incident.ts";
 import type { Mark, Store } from "../log.ts";
 import type { Extent } from "../occupancy.ts";
 import { SharedAnswers } from "../shared-answers.ts";
+import type { LeastCount } from "../suppression.ts";
 import type { Traffic } from "../traffic.ts";
 import type { Census, Chronicle } from "./chronicle.ts";
 
@@ -16,7 +17,7 @@ export interface ViewpointParts extends Pick<Traffic, "atlas" | "journal" | "dis
 
 /** Asks a question from a viewpoint. `question` holds all that the answer depends on, and equal ones are shared. */
 export type Look = <Answer>(
-  question: { about: string; knownAt?: number },
+  question: { about: string; knownAt?: number; leastCount?: number },
   ask: (view: Viewpoint) => Promise<Answer>,
 ) => Promise<Answer>;
 
@@ -24,7 +25,9 @@ export function lookingAt(parts: ViewpointParts): Look {
   const answers = new SharedAnswers();
   return (question, ask) =>
     answers.get(question, () =>
-      parts.occupancy.asKnown(question.knownAt, (mark) => ask(new Viewpoint(parts, mark, question.knownAt))),
+      parts.occupancy.asKnown(question.knownAt, (mark) =>
+        ask(new Viewpoint(parts, mark, question.knownAt, question.leastCount)),
+      ),
     );
 }
 
@@ -49,14 +52,16 @@ export class Viewpoint {
   readonly now: number;
   /** The present one, whatever the viewpoint. It knows what junctions cost. */
   readonly forecast: Forecast;
+  readonly leastCount: LeastCount;
   readonly #isPresent: boolean;
   readonly #parts: ViewpointParts;
 
-  constructor(parts: ViewpointParts, mark: Mark, knownAt = Infinity) {
+  constructor(parts: ViewpointParts, mark: Mark, knownAt = Infinity, leastCount?: number) {
     const { now } = parts.dispatcher;
     this.#parts = parts;
     this.atlas = parts.atlas;
     this.mark = mark;
+    this.leastCount = leastCount;
     this.now = Math.min(now, knownAt);
     this.forecast = parts.lookout.forecast;
     this.#isPresent = knownAt >= now;

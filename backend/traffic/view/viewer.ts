@@ -4,6 +4,7 @@ import { constants, deflateRaw } from "node:zlib";
 import { writeFrame, type FrameBody } from "../../protocol/view-frame.ts";
 import type { FrameHeader, View } from "../../protocol/view.ts";
 import type { Lengths } from "../../trips/plan.ts";
+import { isShown, shownCount } from "../suppression.ts";
 import type { InView, Sight } from "./sight.ts";
 import type { Picture } from "./studio.ts";
 import { follow } from "./vehicles.ts";
@@ -21,6 +22,8 @@ const MOST_WORK_MS = 100;
 
 /** The other end. */
 export interface Screen {
+  /** With it, a segment that has fewer vehicles is sent as empty, and no vehicle is followed. Pictures are shared whole. */
+  leastCount?: number;
   /** Resolves when the frame has been taken. */
   show(header: FrameHeader, body: Uint8Array | null): Promise<void>;
   fail(view: number, error: unknown): void;
@@ -84,8 +87,10 @@ export class Viewer {
     const began = performance.now();
     const picture = await this.#parts.pictureOf(view);
     if (!this.#view) return;
-    const { key, at, finalUntil, vehicles, believed } = picture;
-    const header = { view: view.id, at, finalUntil, vehicles, believed, ...this.#parts.stamps() };
+    const { key, at, finalUntil, believed } = picture;
+    const { leastCount } = this.#screen;
+    const vehicles = shownCount(picture.vehicles, leastCount);
+    const header = { view: view.id, at, finalUntil, vehicles, believed, leastCount, ...this.#parts.stamps() };
     const last = this.#shown;
     const isSame = last?.view === view && last.key === key;
     this.#shown = { view, key, header: JSON.stringify(header) };
@@ -107,7 +112,10 @@ export class Viewer {
   #bodyOf(view: View, { values, scene }: Picture): FrameBody {
     const inView = this.#parts.sight.of(view.bbox);
     const rate = view.at === undefined ? 1 : view.rate;
-    return { ...this.#changesTo(values, inView), ...follow(scene, inView, view.vehicles, rate, this.#parts.lengths) };
+    const { leastCount } = this.#screen;
+    const isTold: InView = (segment) => isShown(scene.counts[segment], leastCount) && inView(segment);
+    const most = leastCount === undefined ? view.vehicles : 0;
+    return { ...this.#changesTo(values, isTold), ...follow(scene, inView, most, rate, this.#parts.lengths) };
   }
 
   /** The changes, or the whole picture if that is the shorter list, as it is after a long step. */

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { io } from "socket.io-client";
@@ -98,15 +99,17 @@ describe("behind a proxy", () => {
   const MAP = /^GET \/v1\/(segments\/:id|map\/retired|places|incidents|incidents\/:id)$/;
   const ONE_TRIP = /\/v1\/trips\/:id|subscribe trip/;
   const BOOKING = /^POST \/v1\/(routes|routes\/departures|incident-reports)$|\/v1\/trips$|GET osrm/;
+  const COUNTS =
+    /^GET \/v1\/(occupancy|forecast|tiles|roads\/series|exports\/segments|fleet$|.*travel-times)|subscribe road|socket view/;
   const MAY = {
     admin: [/./],
     operator: [/^(?!.*\/v1\/keys|PUT \/v1\/(clock|forecast))/],
-    viewer: [PUBLIC, MAP, /^GET \/(metrics|v1\/forecast\/(score|settings))$/],
-    fleet: [PUBLIC, MAP, ONE_TRIP, BOOKING, /\/osmand|\/v1\/(trips\/batch|revisions|observed)$/],
+    viewer: [PUBLIC, MAP, COUNTS, /^GET \/(metrics|v1\/corridors(\/:id)?)$/],
+    fleet: [PUBLIC, MAP, ONE_TRIP, BOOKING, /\/osmand|\/v1\/(trips\/batch|revisions|observed|exports\/trips.geojson)$/],
     driver: [PUBLIC, MAP, ONE_TRIP, BOOKING],
     trip: [PUBLIC, ONE_TRIP],
     osrm: [PUBLIC, /GET osrm/],
-    tiles: [PUBLIC],
+    tiles: [PUBLIC, /\/v1\/tiles/],
     tracker: [PUBLIC, /\/osmand/],
     nobody: [PUBLIC],
   };
@@ -194,8 +197,50 @@ describe("behind a proxy", () => {
     expect((await send("GET", "/v1/trips", { cookie, "sec-fetch-site": "same-site" })).body.code).toBe(
       "foreign-origin",
     );
+    const socket = await connect({ extraHeaders: { cookie } });
     await server.delete("/v1/session", undefined, { cookie });
+    await vi.waitFor(() => expect(socket.connected).toBe(false));
     expect((await server.get("/v1/trips", { cookie })).status).toBe(401);
+  });
+
+  test("a narrow key, which any page may hold, signs nobody in", async () => {
+    for (const [path, key] of [
+      ["", keys.tiles],
+      [`/k/${keys.tiles}`, keys.operator],
+    ]) {
+      const { status, headers } = await server.post(`${path}/v1/session`, { key });
+      expect([status, headers.get("set-cookie")]).toEqual([400, null]);
+    }
+  });
+
+  test("a fleet exports its own trips and no others", async () => {
+    const path = `/v1/exports/trips.geojson?from=${iso("08:00")}`;
+    const idsFor = async (who) =>
+      new Set((await server.get(path, as(who))).body.features.map((one) => one.properties.id));
+    expect([await idsFor("fleet"), await idsFor("operator")]).toEqual([
+      new Set(["van"]),
+      new Set(["mine", "van", "lorry"]),
+    ]);
+  });
+
+  test("a request whose body is still on its way ends with its key", async () => {
+    const { id, key } = (await server.post("/v1/keys", { name: "Leaver", role: "admin" }, as("admin"))).body;
+    const headers = { authorization: `Bearer ${key}`, expect: "100-continue" };
+    const slow = request(`${server.url}/v1/keys`, { method: "POST", headers });
+    const broken = once(slow, "error");
+    await once(slow, "continue");
+    await server.delete(`/v1/keys/${id}`, undefined, as("admin"));
+    expect(await broken).toMatchObject([{ code: "ECONNRESET" }]);
+  });
+
+  test("every answer has the content security policy", async () => {
+    for (const path of ["/", "/drive-worker.js", "/v1/trips", "/nothing", "/socket.io/?EIO=4&transport=polling"]) {
+      const { headers } = await send("GET", path);
+      expect(headers["content-security-policy"], path).toMatch(
+        /^default-src 'none';(?!.*unsafe).*frame-ancestors 'none'/,
+      );
+      expect(headers["referrer-policy"], path).toBe("strict-origin");
+    }
   });
 
   test("the command line makes, lists and revokes keys, and revoking ends sockets and tokens", async () => {

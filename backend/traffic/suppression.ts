@@ -1,0 +1,37 @@
+/**
+ * Small counts can single out a driver, so some callers are told only what stems from at least `leastCount` vehicles.
+ * What stems from fewer, be it a count or a speed, reads just as if there were none. Without a least count all is told.
+ */
+export type LeastCount = number | undefined;
+
+export const DEFAULT_LEAST_COUNT = 5;
+
+/** Whether a figure that stems from so many vehicles may be told. */
+export const isShown = (vehicles: number, leastCount: LeastCount) => leastCount === undefined || vehicles >= leastCount;
+
+export const shownCount = (vehicles: number, leastCount: LeastCount) => (isShown(vehicles, leastCount) ? vehicles : 0);
+
+/** Counts the vehicles behind each of some figures. They are read one by one, and one that comes round again is not two. */
+export class Witnesses {
+  readonly #counts: Int32Array;
+  readonly #last: Int32Array;
+  #vehicle = 0;
+
+  constructor(figures: number) {
+    this.#counts = new Int32Array(figures);
+    this.#last = new Int32Array(figures);
+  }
+
+  nextVehicle(): void {
+    this.#vehicle++;
+  }
+
+  add(figure: number): void {
+    if (this.#last[figure] !== this.#vehicle) this.#counts[figure]++;
+    this.#last[figure] = this.#vehicle;
+  }
+
+  of(figure: number): number {
+    return this.#counts[figure];
+  }
+}
