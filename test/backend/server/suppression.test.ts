@@ -34,7 +34,7 @@ const book = (prefix, count, from, to) =>
 beforeAll(async () => {
   server = await startServer(["--map", mapFileOf(town), "--clock", iso("08:00")]);
   viewer = (await server.post("/v1/keys", { name: "Press", role: "viewer" })).body.key;
-  for (const [name, ends] of Object.entries({ [BUSY]: "AE", [QUIET]: "FJ" })) {
+  for (const [name, ends] of Object.entries({ [BUSY]: "AE", [QUIET]: "FGHIJ" })) {
     const points = [...ends].map((letter) => town.position(letter));
     corridors[name] = (await server.post("/v1/corridors", { name, points })).body.id;
   }

@@ -48,15 +48,9 @@ const theme = EditorView.theme({
 
 /** Left to type over a selection itself, Chromium keeps its colour in a `style` attribute, which the policy refuses. */
 const typingOver = EditorView.domEventHandlers({
-  beforeinput(event, view) {
-    const { inputType, data: text } = event;
-    const range = event.getTargetRanges().at(0);
-    if (inputType !== "insertText" || text === null || !range || range.collapsed) return false;
-    const [from, to] = [
-      view.posAtDOM(range.startContainer, range.startOffset),
-      view.posAtDOM(range.endContainer, range.endOffset),
-    ];
-    view.dispatch({ selection: { anchor: from, head: to } });
+  beforeinput({ inputType, data: text }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || text === null || from === to) return false;
     const typed = () =>
       view.state.update(view.state.replaceSelection(text), { userEvent: "input.type", scrollIntoView: true });
     const handlers = view.state.facet(EditorView.inputHandler);
