@@ -72,6 +72,8 @@ export interface ScalarFunction extends Routine {
 export interface Nearness {
   /** When it holds: in order, apart, in whole milliseconds, and whatever the lifetime of the row. */
   during(...values: Value[]): readonly Interval[];
+  /** False only if it never holds. It is quick, and does not throw. */
+  mayHold?(one: Value, other: Value): boolean;
   /** Values for which it ever holds share a key. `rest` are the other arguments, which must be constant. */
   keysOf(argument: 0 | 1, value: Geometry | Motion, rest: readonly Value[]): readonly Key[];
   /** For two motions: a finer index, which also says when to look. */

@@ -48,6 +48,11 @@ export class Grid {
     return new Grid(bounds, Math.max(1000, 2 * metres), 128, metres / 2);
   }
 
+  /** For keys that are compared and thrown away. */
+  static sieving(bounds: Box): Grid {
+    return new Grid(bounds, 150, 512, 0);
+  }
+
   /** For stays. One side takes the whole margin, so that the other is in one cell at a time. */
   static fine(bounds: Box, metres: number, widely: boolean): Grid {
     return new Grid(bounds, Math.max(500, 2 * metres), 30_000, widely ? metres : 0);

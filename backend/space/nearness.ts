@@ -9,6 +9,7 @@ import { Grid } from "./grid.ts";
 import { planned, type PlannedMotion } from "./motion.ts";
 import { contains, intersects, isWithinM } from "./overlay.ts";
 import { Shape } from "./shape.ts";
+import { Sieve } from "./sieve.ts";
 import { whenInside, whenNear, whenNearEachOther } from "./straight-line.ts";
 
 type Thing = Geometry | Motion;
@@ -33,11 +34,14 @@ function checkedMetres(metres: Value = 0): number {
   throw new RangeError(`metres: a distance must be 0 or more, not ${JSON.stringify(metres)}`);
 }
 
-function functionsOf(condition: Condition, bounds: Box): ScalarFunction[] {
+function functionsOf(condition: Condition, bounds: Box, sieve: Sieve): ScalarFunction[] {
   const { name, description, takesMetres } = condition;
+  const mayHold = takesMetres
+    ? undefined
+    : (one: Value, other: Value) => sieve.mayTouch(one, other) && sieve.mayTouch(other, one);
   const during = (...values: Value[]): readonly Interval[] => {
     const [one, other] = values as (Thing | null)[];
-    if (one === null || other === null || values[2] === null) return [];
+    if (one === null || other === null || values[2] === null || mayHold?.(one, other) === false) return [];
     const metres = checkedMetres(values[2]);
     if (one.type === "Motion") {
       if (other.type === "Motion") return condition.bothMove(planned(one), planned(other), metres, -Infinity, Infinity);
@@ -62,6 +66,7 @@ function functionsOf(condition: Condition, bounds: Box): ScalarFunction[] {
   };
   const nearness = (bothMove: boolean): Nearness => ({
     during,
+    mayHold,
     moving: bothMove ? moving : undefined,
     keysOf(_, thing, [metres]) {
       if (metres === null) return [];
@@ -105,6 +110,7 @@ function byRoad(roads: ByRoad): Condition {
 /** With only a box, in which the index is to be finest, there is no condition that goes by road. */
 export function nearnessFunctions(map: RoadGraph | Box): ScalarFunction[] {
   const [graph, bounds] = "bounds" in map ? [map, map.bounds] : [undefined, map];
+  const sieve = new Sieve(bounds);
   const near = {
     firstMoves: (one, other, metres) => whenNear(one, Shape.of(other), metres),
     secondMoves: (one, other, metres) => whenNear(other, Shape.of(one), metres),
@@ -137,5 +143,5 @@ export function nearnessFunctions(map: RoadGraph | Box): ScalarFunction[] {
       bothMove: whenNearEachOther,
     },
   ];
-  return conditions.flatMap((condition) => functionsOf(condition, bounds));
+  return conditions.flatMap((condition) => functionsOf(condition, bounds, sieve));
 }

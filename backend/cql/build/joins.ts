@@ -8,6 +8,7 @@ import { boxOver, type Built } from "./built.ts";
 import { testOf, timesOf } from "./conditions.ts";
 import { withJoinConstraints } from "./constraints.ts";
 import { lookups, type Joins } from "./lookups.ts";
+import { buildMultiJoin } from "./multi-joins.ts";
 import { pairingOf } from "./pairing.ts";
 import { buildFilter, buildProject, buildUnion } from "./rows.ts";
 
@@ -51,7 +52,13 @@ function storedJoins(left: Built, right: Built, relation: Join, advice: Advice):
     });
   return {
     inner() {
-      const box = { kind: "join", label, signature, multiplies: true, make: () => join({ ...keys, combine }) };
+      // Most neighbours never meet, and it is cheaper to find that out here than to pass them on.
+      const meeting = (one: Tuple, other: Tuple) => {
+        const pair = combine(one, other);
+        return pair && times(pair, -Infinity, Infinity).length > 0 ? pair : undefined;
+      };
+      const pairs = { ...keys, combine: pairing.by === "place" && pairing.timed.length > 0 ? meeting : combine };
+      const box = { kind: "join", label, signature, multiplies: true, make: () => join(pairs) };
       const sparing = withJoinConstraints(box, relation, [left.layout, right.layout], advice);
       return buildFilter(boxOver([left, right], sparing, layout), pairing.timed, advice);
     },
@@ -72,6 +79,8 @@ export function buildJoin(relation: Join, advice: Advice, build: (input: Relatio
   if (how === "inner" && isConstant(relation.left) && !isConstant(relation.right)) {
     return buildJoin({ ...relation, left: relation.right, right: relation.left }, advice, build);
   }
+  const whole = buildMultiJoin(relation, advice, build);
+  if (whole) return whole;
   const left = build(relation.left, advice);
   const looksUp = isConstant(relation.right);
   const right = build(relation.right, looksUp ? { notes: new Set() } : advice);

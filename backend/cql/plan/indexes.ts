@@ -77,7 +77,14 @@ function matchFor(conjunct: Expression, layout: readonly Field[]): Match<Tuple> 
   return {
     ...keyingByPlace(conjunct, fixed === 0 ? 1 : 0, layout),
     keys: keyingByPlace(conjunct, fixed, layout).keysOf([]),
+    admits: sieveOf(conjunct, layout),
   };
+}
+
+function sieveOf(call: Call, layout: readonly Field[]): Match<Tuple>["admits"] {
+  const nearness = routineOf(call)!.nearness!;
+  const [one, other] = call.operands.map((operand) => evaluatorOf(operand, layout));
+  return nearness.mayHold && ((tuple) => nearness.mayHold!(one(tuple), other(tuple)));
 }
 
 /** For the first conjunct that allows one. */

@@ -31,6 +31,7 @@ export function occupancy(names: Names, wanted?: (segment: SegmentIndex) => bool
           return { id: `${trip.id}@${start}/${payload[1]}`, start, end, payload };
         });
     },
+    firstStart: ({ record }) => record.trip.plan.departAt,
     narrowed(match) {
       if (!BY_PLACE.includes(match.index)) return this;
       const keys = new Set(match.keys);

@@ -2,7 +2,7 @@
 import { byStart, endAfter, insertion, moveEnd, retraction, type Change, type Insert, type Row } from "../events.ts";
 import type { Key, Operator } from "../operator.ts";
 import { firstWhere } from "../state/sorted.ts";
-import { grouped, oneGroup, type Part } from "./grouped.ts";
+import { grouped, inRuns, oneGroup, type Part } from "./grouped.ts";
 
 const comesOrGoes = (change: Change<unknown>) => change.kind === "insert" || endAfter(change) === change.start;
 const placeOf = (rows: readonly Row<unknown>[], row: Row<unknown>) =>
@@ -63,7 +63,7 @@ export function lastRows<Payload>(
   count: number,
   keyOf: (payload: Payload) => Key = oneGroup,
 ): Operator<Payload, Payload> {
-  return grouped(keyOf, () => new LastRows(count));
+  return grouped(keyOf, () => new LastRows(count), inRuns);
 }
 
 class Batches<Payload> implements Part<Payload, Payload[]> {
@@ -119,5 +119,5 @@ export function batches<Payload>(
   count: number,
   keyOf: (payload: Payload) => Key = oneGroup,
 ): Operator<Payload, Payload[]> {
-  return grouped(keyOf, () => new Batches(count));
+  return grouped(keyOf, () => new Batches(count), inRuns);
 }

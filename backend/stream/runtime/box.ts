@@ -6,6 +6,8 @@ export interface Match<Payload> {
   index: string;
   keysOf(payload: Payload): readonly Key[];
   keys: readonly Key[];
+  /** A closer look at a row that has one of the keys, much cheaper than waking the box. It must not throw. */
+  admits?(payload: Payload): boolean;
 }
 
 /** A plan's leaf. */

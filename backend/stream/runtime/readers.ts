@@ -64,6 +64,7 @@ export class Readers<Payload, Reader extends { readonly match: Match<Payload> | 
             const concerned = byKey.get(key);
             if (!concerned) continue;
             for (const reader of concerned) {
+              if (reader.match?.admits?.(change.payload) === false) continue;
               const own = sorted.get(reader);
               if (!own) sorted.set(reader, [change]);
               else if (own.at(-1) !== change) own.push(change);

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { compile } from "../../../backend/cql/compile.ts";
 import { insertion } from "../../../backend/stream/index.ts";
-import { evaluate, upTo, World } from "../stream/runtime/plans.ts";
+import { evaluate, rowsOf, upTo, World } from "../stream/runtime/plans.ts";
 import { source } from "./world.ts";
 
 function catalogOf(promised, libraries = []) {
@@ -86,4 +86,21 @@ test("a running filter follows the data, and an extension's declared cost", () =
   expect(orderAfter(0, (rare) => [rare, 1])).toMatch(/^dear\(id\) \(2 µs.*then cheap/);
   expect(orderAfter(1, (rare) => [1, rare])).toMatch(/^cheap\(cost\) \(1 µs.*then dear/);
   expect(result.table.rows).toEqual(evaluate(plan, world.tables));
+});
+
+test("a running join of three inputs reorders itself, and gives what the pairs would", () => {
+  const sources = ["a", "b", "c"].map((name) => source("relation", name, "x number"));
+  const { plan } = compile("SELECT a.x FROM a, b, c WHERE a.x = b.x AND a.x = c.x", { sources });
+  const world = new World();
+  const result = world.add("q", plan);
+  const tuples = (values) => rowsOf(values.map((value) => [value]));
+  world.feed({ a: tuples([3]), b: tuples([1, 1, 1, 3, 3]), c: tuples([2, 2, 2, 3, 3, 3]) });
+  function orderAfter(value) {
+    world.feed({ a: tuples(upTo(300).fill(value)) });
+    world.settle();
+    return boxesOf(world, "join")[0].detail;
+  }
+  expect(orderAfter(1)).toContain("a change of a looks in c, then b");
+  expect(orderAfter(2)).toContain("a change of a looks in b, then c");
+  expect(result.values).toEqual(upTo(6).fill([3]));
 });

@@ -171,8 +171,8 @@ describe("order", () => {
     shapeOf(planOf(text, { measured: { rates: new Map(Object.entries(rates)), boxes: new Map() } }, catalog));
 
   test("joins begin with the quietest source, and avoid pairing all with all", () => {
-    expect(withRates(JOINS, { a: 1, b: 100, c: 10 })).toBe("project(join(join(a, b), c))");
-    expect(withRates(JOINS, { a: 10, b: 100, c: 1 })).toBe("project(join(join(c, b), a))");
+    expect(withRates(JOINS, { a: 1, b: 100, c: 10 })).toBe("project(join(a, b, c))");
+    expect(withRates(JOINS, { a: 10, b: 100, c: 1 })).toBe("project(join(c, b, a))");
   });
 
   test("below a sample, measurements change nothing", () => {

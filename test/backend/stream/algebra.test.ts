@@ -225,6 +225,15 @@ test("thousands of rows in one group, coming in disorder, give the naive answer"
   for (const name of ["maximum", "sum"]) agree(...OPERATORS[name], batches);
 });
 
+test("an id may move to another partition within one batch", () => {
+  const [odd, even] = [insertion("a", 1, 2, 1), insertion("b", 1, 2, 2)];
+  const moved = [insertion("c", 3, 4, 3), algebra.retraction(even, 1), insertion("b", 5, 6, 5)];
+  agree(...BY_ID["lastRows by key"], [
+    [0, [odd, even]],
+    [0, moved],
+  ]);
+});
+
 test("a sum is exact, whatever came and went before", () => {
   const [huge, ...others] = [1e18, 0.1, 0.2].map((value) => insertion(`${value}`, 0, 5, value));
   const events = [huge, ...others, algebra.retraction(huge, 0)].map((event) => [0, [event]]);
