@@ -42,9 +42,12 @@ export class Leases {
   /** The leases that run out no later than a time, soonest first and then in the order of their ids. */
   lapsingBy(by: number): { id: string; at: number }[] {
     const { leased } = this.#live;
-    for (const id of this.#heardAt.keys()) if (!leased.has(id)) this.#heardAt.delete(id);
+    if (this.#heardAt.size > 2 * leased.size) {
+      for (const id of this.#heardAt.keys()) if (!leased.has(id)) this.#heardAt.delete(id);
+    }
     const lapsing = [];
-    for (const [id, trip] of leased) {
+    for (const trip of this.#live.leasedLeftBy(by)) {
+      const { id } = trip;
       const at = this.#holders.has(id) ? Infinity : lapsesAt(trip, this.#heardAt.get(id) ?? this.#openedAt);
       if (at <= by) lapsing.push({ id, at });
     }

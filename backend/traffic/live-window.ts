@@ -2,6 +2,7 @@ import { isLeased } from "../trips/lease.ts";
 import { REVIVAL_MS } from "../trips/revise.ts";
 import { dueAt } from "../trips/stops.ts";
 import { MINUTE_MS, type Trip } from "../trips/trip.ts";
+import { ByTime } from "./by-time.ts";
 import type { Incident } from "./incidents/incident.ts";
 import { Ledger, type Slot } from "./ledger.ts";
 import { EMPTY_LOG, type IncidentRevision, type LogRecord, type Mark, type Revision, type Store } from "./log.ts";
@@ -25,6 +26,8 @@ export class LiveWindow {
   readonly #trips = new Map<string, { revision: Revision; slot: Slot }>();
   readonly #awaitingWork = new Map<string, Trip>();
   readonly #leased = new Map<string, Trip>();
+  readonly #byArrival = new ByTime<Revision>(({ trip }) => trip.plan.arriveAt);
+  readonly #leasedByDeparture = new ByTime<Trip>(({ plan }) => plan.departAt);
   readonly #incidentRevisions = new Map<string, IncidentRevision>();
   #incidents?: ReadonlyMap<string, Incident>;
   #mark = EMPTY_LOG;
@@ -60,6 +63,17 @@ export class LiveWindow {
   /** The trips that silence could lose. */
   get leased(): ReadonlyMap<string, Trip> {
     return this.#leased;
+  }
+
+  /** The leased trips that have left by a time, in no order. */
+  leasedLeftBy(time: number): Trip[] {
+    return this.#leasedByDeparture.between(-Infinity, time);
+  }
+
+  /** The trips that arrive during `[from, to]`, in the order in which they were booked. */
+  arriving(from: number, to: number): Trip[] {
+    const revisions = this.#byArrival.between(from, to);
+    return revisions.sort((a, b) => a.bookedPosition - b.bookedPosition).map(({ trip }) => trip);
   }
 
   get(id: string): Revision | undefined {
@@ -122,8 +136,8 @@ export class LiveWindow {
     const horizon = horizonOf(committed.cti);
     if (horizon <= this.#horizon) return;
     this.#horizon = horizon;
-    for (const [id, { revision }] of this.#trips) {
-      if (revision.trip.plan.arriveAt < horizon && revision.position <= committed.position) this.#set(id, undefined);
+    for (const { id, plan } of this.arriving(-Infinity, horizon)) {
+      if (plan.arriveAt < horizon && (this.get(id)?.position ?? 0) <= committed.position) this.#set(id, undefined);
     }
     for (const [id, { incident, position }] of this.#incidentRevisions) {
       if (incident.end < horizon && position <= committed.position) this.#setIncident(id, undefined);
@@ -138,7 +152,13 @@ export class LiveWindow {
 
   #set(id: string, revision: Revision | undefined): void {
     const held = this.#trips.get(id);
-    if (held) this.ledger.release(held.slot);
+    if (held) {
+      this.ledger.release(held.slot);
+      this.#byArrival.delete(held.revision);
+      this.#leasedByDeparture.delete(held.revision.trip);
+    }
+    if (revision) this.#byArrival.add(revision);
+    if (revision && isLeased(revision.trip)) this.#leasedByDeparture.add(revision.trip);
     if (revision) this.#trips.set(id, { revision, slot: this.ledger.book(revision.trip.plan) });
     else this.#trips.delete(id);
     if (revision && dueAt(revision.trip) !== undefined) this.#awaitingWork.set(id, revision.trip);

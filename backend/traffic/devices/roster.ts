@@ -1,5 +1,5 @@
 import { REVIVAL_MS } from "../../trips/revise.ts";
-import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
+import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { Journal } from "../journal.ts";
 
 /** A vehicle's fixes are held against its trip from this long before it is due to leave. */
@@ -21,7 +21,7 @@ export class Roster {
     for (const trip of live.trips()) this.#add(trip);
     journal.on("committed", (group) => {
       for (const { record } of group) if (record.trip) this.#add(record.trip);
-      if (live.horizon !== this.#sweptAt) this.#sweep();
+      if (live.horizon >= this.#sweptAt + HOUR_MS) this.#sweep();
     });
   }
 

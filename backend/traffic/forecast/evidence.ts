@@ -72,7 +72,8 @@ export class Evidence {
       knowledge.data.holdUpMs[segment] *= feltShare;
     }
 
-    for (const { plan, ended, controls, sightedAt = 0, stop, blockedBy } of live.trips()) {
+    const arrived = live.arriving(from - SILENT_ARRIVAL_MS, to - SILENT_ARRIVAL_MS);
+    for (const { plan, ended, controls, sightedAt = 0, stop, blockedBy } of arrived) {
       const settledAt = plan.arriveAt + SILENT_ARRIVAL_MS;
       if (settledAt <= from || settledAt > to || ended || stop || blockedBy || controls.speed.model !== "forecast")
         continue;

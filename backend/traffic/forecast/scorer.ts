@@ -116,7 +116,8 @@ export class Scorer {
   #noteTrips(live: LiveWindow, now: number): void {
     for (const id of this.#arrivals.keys()) if (!live.get(id)) this.#arrivals.delete(id);
     const room = HORIZONS_MIN.map(() => TRIPS_NOTED);
-    for (const { id, plan, controls, ended, stop } of live.trips()) {
+    const until = now + (Math.max(...HORIZONS_MIN) + SPAN_MIN) * MINUTE_MS;
+    for (const { id, plan, controls, ended, stop } of live.arriving(now, until)) {
       const horizon = HORIZONS_MIN.findIndex(
         (ahead) => Math.abs((plan.arriveAt - now) / MINUTE_MS - ahead) < SPAN_MIN / 2,
       );
