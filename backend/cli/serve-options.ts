@@ -25,6 +25,7 @@ export interface ServeOptions extends MapOptions {
   declaredShare?: number;
   extensions?: string;
   queryMemoryMb?: number;
+  routingThreads?: number;
   allowWebhook?: string[];
   demo: boolean;
   databaseUrl?: string;
@@ -114,6 +115,13 @@ export function addServeOptions(command: Command): Command {
     )
     .addOption(
       flag("--extensions <file>", "a JavaScript module of functions, aggregates and operators for queries", Path),
+    )
+    .addOption(
+      flag(
+        "--routing-threads <number>",
+        "threads that help to route batches (default: by the cores and the map)",
+        wholeNumber(64),
+      ),
     )
     .addOption(
       flag("--query-memory-mb <number>", "what all queries together may hold (default: 1024)", wholeNumber(1_000_000)),

@@ -35,6 +35,7 @@ import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
 import { openGate } from "./open-gate.ts";
 import { invitation, phoneAccess } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
+import { routingPool } from "./routing-threads.ts";
 import { startQueries } from "./start-queries.ts";
 import { startSinks } from "./start-sinks.ts";
 import type { ServeOptions } from "./serve-options.ts";
@@ -87,7 +88,7 @@ function clockOf({ demo, clock }: ServeOptions): Clock {
   return clock === undefined ? Clock.running(Date.now) : Clock.manual(clock);
 }
 
-export async function serve(options: ServeOptions, defer: Defer): Promise<void> {
+export async function serve(options: ServeOptions, defer: Defer): Promise<{ url: string; traffic: Traffic }> {
   const { data, demo, databaseUrl } = options;
   const log = pino({ base: undefined }, process.stderr);
   const { http, url, ownUrl } = await listen(options.host, options.port);
@@ -118,12 +119,15 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
   const clock = clockOf(options);
   const engine = new WorkerEngine(buffer);
   defer(() => engine.close());
+  const pool = routingPool({ graph, buffer }, log, options.routingThreads);
+  defer(() => pool?.close());
   const traffic = await openTraffic({
     atlas,
     router,
     store,
     clock,
     engine,
+    pool,
     documents: new SqlDocuments(database),
     map: buffer,
     graceMs: options.graceS * 1000,
@@ -174,4 +178,5 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<void> 
     console.log(`HTTPS: ${secure.url}${options.tlsCert ? "" : ", self-signed, so a browser warns of it once"}`);
   for (const line of invitation(phoneAccess(listening))) console.log(line);
   console.log(`Forelane is ready at ${url}`);
+  return { url, traffic };
 }

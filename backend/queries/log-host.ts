@@ -35,7 +35,14 @@ export function hostOf(
     },
     forecast() {
       const { madeAt, timetable, knowledge } = lookout.forecast;
-      return { now: madeAt, timetable, knowledge: knowledge.data, incidents: [...journal.live.incidents.values()] };
+      // One that is in shared memory would go on changing under its reader.
+      const fixed = timetable.values.buffer instanceof SharedArrayBuffer ? timetable.copy() : timetable;
+      return {
+        now: madeAt,
+        timetable: fixed,
+        knowledge: knowledge.data,
+        incidents: [...journal.live.incidents.values()],
+      };
     },
   };
 }

@@ -1,7 +1,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Traffic } from "../traffic/traffic.ts";
 
-export function metricsOf({ dispatcher, journal, lookout, subscriptions }: Traffic): Registry {
+export function metricsOf({ dispatcher, journal, lookout, pool, subscriptions }: Traffic): Registry {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -21,6 +21,8 @@ export function metricsOf({ dispatcher, journal, lookout, subscriptions }: Traff
   const failures = counter("forelane_store_failures_total", "Commits that failed");
   const heartbeats = counter("forelane_heartbeats_total", "Heartbeats taken");
   const lost = counter("forelane_lost_trips_total", "Trips lost, to silence or to a stop with no end");
+  const drafts = counter("forelane_drafts_total", "Trips given to the routing threads, by outcome", ["outcome"]);
+  pool?.on("draft", (outcome) => drafts.inc({ outcome }));
   journal.on("failed", () => failures.inc());
   journal.on("committed", (group) => {
     for (const { record } of group) {

@@ -3,6 +3,7 @@ import type { Subscribe } from "../protocol/events.ts";
 import type { Atlas } from "./atlas.ts";
 import type { Clock } from "./clock.ts";
 import { Dispatcher, unknownTrip } from "./dispatcher.ts";
+import type { RoutingPool } from "./drafts/routing-pool.ts";
 import { IncidentDesk } from "./incidents/desk.ts";
 import { Lookout } from "./forecast/lookout.ts";
 import type { Documents } from "./forecast/memoir.ts";
@@ -29,6 +30,8 @@ export interface TrafficParts {
   documents?: Documents;
   /** The buffer of the loaded map, for what-if runs in a thread of their own. */
   map?: SharedArrayBuffer;
+  /** Threads that help to route batches. */
+  pool?: RoutingPool;
 }
 
 /** A city's traffic, with no HTTP and no database of its own: commands go to `dispatcher`, and the rest answer. */
@@ -40,6 +43,7 @@ export interface Traffic {
   incidents: IncidentDesk;
   lookout: Lookout;
   laboratory: Laboratory;
+  pool?: RoutingPool;
   occupancy: Occupancy;
   trips: TripFinder;
   subscriptions: Subscriptions;
@@ -49,11 +53,11 @@ export interface Traffic {
 /** Takes up where the store's log ends, and does the work that has fallen due since. */
 export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const { atlas, router, store, clock, graceMs } = parts;
-  const { engine = new LocalEngine(atlas.roads), documents, map } = parts;
+  const { engine = new LocalEngine(atlas.roads), documents, map, pool } = parts;
   const journal = new Journal(await LiveWindow.load(store), store);
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
   const lookout = await Lookout.open({ journal, atlas, engine, router, documents });
-  const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout });
+  const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout, pool });
   const { knowledge } = lookout.forecast;
   const laboratory = new Laboratory({ journal, atlas, router, knowledge, map, now: () => dispatcher.now });
   const occupancy = new Occupancy(journal, store, atlas);
@@ -75,6 +79,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     incidents,
     lookout,
     laboratory,
+    pool,
     occupancy,
     trips,
     subscriptions,

@@ -73,8 +73,17 @@ export function plansFor(controls: Controls, departAt: number, situation: Situat
   return [best, ...others];
 }
 
-/** The first revision of a trip, and of the same trip on each alternative route that was asked for. */
-export function declare(id: string, intent: OwnedIntent, situation: Situation, alternatives = 0): Trip[] {
+/**
+ * The first revision of a trip, and of the same trip on each alternative route that was asked for. `drafted` is its
+ * plan, where that has been made already.
+ */
+export function declare(
+  id: string,
+  intent: OwnedIntent,
+  situation: Situation,
+  alternatives = 0,
+  drafted?: Plan,
+): Trip[] {
   const { now } = situation;
   const {
     vehicle,
@@ -95,7 +104,7 @@ export function declare(id: string, intent: OwnedIntent, situation: Situation, a
   if (intent.owner !== undefined) Object.assign(controls, { owner: intent.owner });
   const declaration = digestOf(intent);
   const wanted = intent.follow ? { ...controls, follow: intent.follow } : controls;
-  return plansFor(wanted, departAt, situation, alternatives).map((plan) => {
+  return (drafted ? [drafted] : plansFor(wanted, departAt, situation, alternatives)).map((plan) => {
     return {
       id,
       revision: 1,

@@ -5,6 +5,7 @@ import { Groups } from "../../stream/state/groups.ts";
 import { Lane } from "../../stream/state/lane.ts";
 import { Forecast } from "../../traffic/forecast/forecast.ts";
 import { Knowledge, type KnowledgeData } from "../../traffic/forecast/knowledge.ts";
+import { NO_PASSES } from "../../traffic/forecast/pass.ts";
 import { minuteOf, Timetable, type TimetableData } from "../../traffic/forecast/timetable.ts";
 import type { Incident } from "../../traffic/incidents/incident.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
@@ -12,7 +13,6 @@ import type { Names } from "./names.ts";
 
 export const SPEEDS = "speeds";
 const MINUTES_AHEAD = 60;
-const NO_PASSES = { pass: () => Promise.reject(new Error("This forecast is only read")) };
 
 /** The forecast as it travels between threads. */
 export interface ForecastCopy {

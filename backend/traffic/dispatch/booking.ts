@@ -1,7 +1,10 @@
 import { Problem } from "../../protocol/problem.ts";
 import type { Intent } from "../../protocol/trips.ts";
 import { declare, digestOf } from "../../trips/declare.ts";
+import type { Plan } from "../../trips/plan.ts";
+import type { Situation } from "../../trips/situation.ts";
 import type { Trip } from "../../trips/trip.ts";
+import { BatchDrafts, LEAST_TO_DRAFT } from "../drafts/batch-drafts.ts";
 import { decideInGroups } from "./groups.ts";
 import type { Office } from "./office.ts";
 import { Recall } from "./recall.ts";
@@ -12,7 +15,12 @@ export interface Booked {
   created: boolean;
 }
 
-function bookOne(office: Office, intent: Intent, recall: Recall): Booked | Problem {
+function bookOne(
+  office: Office,
+  intent: Intent,
+  recall: Recall,
+  drafted: (situation: Situation) => Plan | undefined,
+): Booked | Problem {
   // An id that we choose follows from the log, so the same commands give the same ids.
   const id = intent.id ?? digestOf([office.parts.journal.live.mark.position, office.now, intent]);
   const existing = recall.find(id)?.trip;
@@ -22,7 +30,8 @@ function bookOne(office: Office, intent: Intent, recall: Recall): Booked | Probl
   }
   let trip: Trip;
   try {
-    [trip] = declare(id, intent, office.situation());
+    const situation = office.situation();
+    [trip] = declare(id, intent, situation, 0, drafted(situation));
   } catch (error) {
     if (error instanceof Problem) return error;
     throw error;
@@ -35,11 +44,16 @@ function bookOne(office: Office, intent: Intent, recall: Recall): Booked | Probl
 export async function bookAll(office: Office, items: readonly (Intent | Problem)[]): Promise<(Booked | Problem)[]> {
   const ids = items.flatMap((item) => (item instanceof Problem ? [] : (item.id ?? [])));
   const recall = new Recall(office.parts, ids);
+  const { pool, lookout, clock } = office.parts;
+  const drafts = pool && items.length >= LEAST_TO_DRAFT ? new BatchDrafts(pool, items, clock.manual) : undefined;
   const results: (Booked | Problem)[] = [];
   await decideInGroups(
     office.parts.journal,
     items,
-    (item) => results.push(item instanceof Problem ? item : bookOne(office, item, recall)),
+    (item, index) => {
+      const drafted = (situation: Situation) => lookout && drafts?.take(index, lookout.forecast, situation);
+      results.push(item instanceof Problem ? item : bookOne(office, item, recall, drafted));
+    },
     (run) => recall.whenReady(run),
   );
   return results;

@@ -2,6 +2,7 @@ import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Network, Situation } from "../../trips/situation.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Clock } from "../clock.ts";
+import type { RoutingPool } from "../drafts/routing-pool.ts";
 import type { Lookout } from "../forecast/lookout.ts";
 import type { Journal } from "../journal.ts";
 import { Leases } from "../leases.ts";
@@ -17,6 +18,8 @@ export interface DispatcherParts {
   graceMs: number;
   /** Without it, plans are made for empty roads and stand until a report comes. */
   lookout?: Lookout;
+  /** Without it, batches are routed in this thread alone, to the same effect. */
+  pool?: RoutingPool;
 }
 
 /** What all of the dispatcher's jobs share: the time, what a decision goes by, and the way to write one down. */

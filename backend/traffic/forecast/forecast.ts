@@ -2,13 +2,15 @@ import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Outlook } from "../../trips/situation.ts";
-import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
+import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { Incident } from "../incidents/incident.ts";
+import { Calendar, hourOf, type Hour } from "./calendar.ts";
 import { Conditions } from "./conditions.ts";
 import { bookedOf, type Booked } from "./course.ts";
 import { rebook } from "./fresh-bookings.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { GUIDED_MS } from "./guide.ts";
+import { LEAD_IN_MS, type LaterHour } from "./later-hours.ts";
 import type { Engine, PassResult } from "./pass.ts";
 import { Restrictions } from "./restrictions.ts";
 import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable } from "./timetable.ts";
@@ -27,12 +29,17 @@ export class Forecast implements Outlook {
   timetable = Timetable.empty();
   /** The time at which the last pass was made. */
   madeAt = -Infinity;
+  /** What the router was told after that pass. */
+  guide?: { leastMs: ArrayLike<number>; until: number };
 
   readonly #graph: RoadGraph;
   readonly #engine: Engine;
   readonly #router?: RouteFinder;
   #incidents: readonly Incident[] = [];
   #afresh = false;
+  readonly #calendar = new Calendar();
+  /** The engine holds the trips that leave before this hour. */
+  #reach: Hour = -Infinity;
   /** The trips that the engine has not been told of, as they were when it last was and as they are. */
   #unsent = new Map<string, { before?: Trip; after?: Trip }>();
 
@@ -43,6 +50,10 @@ export class Forecast implements Outlook {
     this.knowledge = knowledge;
     this.#engine = engine;
     this.conditions = new Conditions(graph, knowledge, new Restrictions(graph, []));
+  }
+
+  get incidents(): readonly Incident[] {
+    return this.#incidents;
   }
 
   get turnShare(): number {
@@ -87,17 +98,22 @@ export class Forecast implements Outlook {
   /** Counts at once. */
   change(id: string, before: Trip | undefined, after: Trip | undefined, now: number): void {
     this.#unsent.set(id, { before: this.#unsent.has(id) ? this.#unsent.get(id)?.before : before, after });
+    this.#calendar.change(id, before, after);
     rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
   }
 
   /** Counts from the next pass on, which is quicker for a great many. */
   add(trips: Iterable<Trip>): void {
-    for (const trip of trips) this.#unsent.set(trip.id, { after: trip });
+    for (const trip of trips) {
+      this.#calendar.change(trip.id, undefined, trip);
+      this.#unsent.set(trip.id, { before: this.#unsent.get(trip.id)?.before, after: trip });
+    }
   }
 
   setIncidents(incidents: readonly Incident[]): void {
     this.#incidents = incidents;
     this.#afresh = true;
+    this.#calendar.outdate();
     this.conditions = new Conditions(this.#graph, this.knowledge, new Restrictions(this.#graph, incidents));
   }
 
@@ -106,26 +122,55 @@ export class Forecast implements Outlook {
     this.setIncidents(this.#incidents);
   }
 
-  /** Simulates all plans afresh. Until that is done, the last forecast holds. One pass at a time. */
+  /**
+   * Simulates the plans afresh: all of them or, if they are many, those of the next hours and of one later hour. Until
+   * that is done, the last forecast holds. One pass at a time.
+   */
   async pass(now: number): Promise<PassResult> {
-    const changes = [...this.#unsent].map(([id, { after }]): [string, Booked | undefined] => [
-      id,
-      after && bookedOf(after),
-    ]);
-    this.#unsent = new Map();
-    const request = { now, changes, knowledge: this.knowledge.data, incidents: this.#incidents, afresh: this.#afresh };
+    const reach = this.#calendar.reachAt(now);
+    const request = {
+      now,
+      changes: this.#takeChanges(reach),
+      reach,
+      later: this.#takeLaterHour(reach),
+      knowledge: this.knowledge.data,
+      incidents: this.#incidents,
+      afresh: this.#afresh,
+    };
     this.#afresh = false;
     const result = await this.#engine.pass(request);
     this.timetable = new Timetable(result.timetable);
     this.madeAt = now;
     const { guide } = result;
-    this.#router?.tighten?.(
-      this.travelTime,
-      guide ?? this.#graph.tables.segments.freeFlowMs,
-      guide ? now + GUIDED_MS : 0,
-    );
+    this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0 };
+    this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until);
     for (const { before, after } of this.#unsent.values())
       rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
     return result;
+  }
+
+  /** What the engine must be told in order to hold just the trips that leave before an hour. */
+  #takeChanges(reach: Hour): [string, Booked | undefined][] {
+    const changes = new Map<string, Booked | undefined>();
+    for (const [id, { before, after }] of this.#unsent) {
+      if (after && hourOf(after) < reach) changes.set(id, bookedOf(after));
+      else if (before && hourOf(before) < this.#reach) changes.set(id, undefined);
+    }
+    for (const trip of this.#calendar.trips(reach, this.#reach)) changes.set(trip.id, undefined);
+    for (const trip of this.#calendar.trips(this.#reach, reach)) {
+      if (!changes.has(trip.id)) changes.set(trip.id, bookedOf(trip));
+    }
+    this.#unsent = new Map();
+    this.#reach = reach;
+    return [...changes];
+  }
+
+  #takeLaterHour(reach: Hour): LaterHour | undefined {
+    const hour = this.#calendar.takeStalest(reach);
+    if (hour === undefined) return undefined;
+    const trips = [...this.#calendar.trips(hour - 1, hour + 1)]
+      .filter(({ plan }) => plan.arriveAt > hour * HOUR_MS - LEAD_IN_MS)
+      .sort((a, b) => (a.id < b.id ? -1 : 1));
+    return { hour, trips: trips.map(bookedOf) };
   }
 }

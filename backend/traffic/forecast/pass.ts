@@ -1,11 +1,13 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { Incident } from "../incidents/incident.ts";
+import type { Hour } from "./calendar.ts";
 import { Conditions } from "./conditions.ts";
 import { courseOf, type Booked, type Course } from "./course.ts";
 import { Exits } from "./exits.ts";
 import { Expected } from "./expected.ts";
 import { Knowledge, type KnowledgeData } from "./knowledge.ts";
 import { guideOf } from "./guide.ts";
+import { LaterHours, type LaterHour } from "./later-hours.ts";
 import { Queues } from "./queues.ts";
 import { Restrictions } from "./restrictions.ts";
 import { settle } from "./settle.ts";
@@ -19,6 +21,10 @@ export interface PassRequest {
   incidents: readonly Incident[];
   /** The roads have changed under the last pass, so that it is no guide to this one. */
   afresh: boolean;
+  /** The trips that leave from this hour on are not among the changes. Default: there is no such hour. */
+  reach?: Hour;
+  /** One of those hours, to be simulated again. */
+  later?: LaterHour;
 }
 
 export interface PassResult {
@@ -37,12 +43,16 @@ export interface Engine {
   pass(request: PassRequest): PassResult | Promise<PassResult>;
 }
 
+/** For a copy of the forecast in another thread. */
+export const NO_PASSES: Engine = { pass: () => Promise.reject(new Error("This forecast is only read")) };
+
 /** Keeps its own copy of the plans, so that a pass is sent only what has changed. */
 export class LocalEngine implements Engine {
   readonly #graph: RoadGraph;
   readonly #exits: Exits;
   readonly #courses = new Map<string, Course>();
   readonly #expected = new Expected();
+  readonly #later = new LaterHours();
   readonly #declaredOnly: boolean;
   #tallied = Infinity;
   #last = Timetable.empty();
@@ -54,7 +64,7 @@ export class LocalEngine implements Engine {
     this.#exits = new Exits(graph);
   }
 
-  pass({ now, changes, knowledge, incidents, afresh }: PassRequest): PassResult {
+  pass({ now, changes, knowledge, incidents, afresh, reach = Infinity, later }: PassRequest): PassResult {
     const graph = this.#graph;
     for (const [id, booked] of changes) {
       const course = booked && courseOf(booked, graph, this.#exits);
@@ -69,11 +79,14 @@ export class LocalEngine implements Engine {
     );
 
     const conditions = new Conditions(graph, new Knowledge(graph, knowledge), new Restrictions(graph, incidents));
+    if (later) this.#later.simulate(later, this.#exits, conditions);
     const courses = ordered.map(([, course]) => course);
     const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now, this.#tallied).run();
     this.#tallied = tallies.size;
     this.#last = settle(tallies, graph.segmentCount, this.#last, { now, weight: conditions.weight, afresh });
     const guide = guideOf(this.#last, conditions, now);
-    return { timetable: this.#last.copy(), ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide };
+    const timetable = this.#last.copy();
+    this.#later.addTo(timetable, reach, now);
+    return { timetable, ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide };
   }
 }
