@@ -9,6 +9,9 @@ const BENCHMARKS = {
   matching: () => import("./matching.ts"),
   overload: () => import("./overload.ts"),
   queries: () => import("./queries/run.ts"),
+  million: () => import("./city/million.ts"),
+  throughput: () => import("./city/throughput.ts"),
+  week: () => import("./city/week.ts"),
   router: () => import("./router.ts"),
   dashboard: () => import("./dashboard/run.ts"),
   forecast: () => import("./forecast.ts"),
@@ -18,7 +21,18 @@ const BENCHMARKS = {
   tracking: () => import("./tracking/run.ts"),
 };
 /** These need other programs and a map, so they run only when named. */
-const ON_REQUEST = ["dashboard", "forecast", "overload", "queries", "rush-hour", "sumo", "tracking"];
+const ON_REQUEST = [
+  "dashboard",
+  "forecast",
+  "overload",
+  "queries",
+  "million",
+  "rush-hour",
+  "sumo",
+  "throughput",
+  "tracking",
+  "week",
+];
 const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
 
 const { values: options, positionals } = parseArgs({

@@ -7,15 +7,13 @@ import { scratchFolder } from "./folders.ts";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** `npm test` has just built dist/, and tests that. A test run on its own takes the source, so as to be up to date. */
-const PROGRAM =
-  process.env.npm_lifecycle_event === "test"
-    ? ["dist/backend/cli/main.js"]
-    : ["--import", "tsx", "backend/cli/main.ts"];
+const BUILT = process.env.npm_lifecycle_event === "test";
 
 /** Runs the command line as a process, with none of the settings that the person testing may have. */
-export function spawnForelane(args, env = {}) {
+export function spawnForelane(args, env = {}, { built = BUILT } = {}) {
+  const program = built ? ["dist/backend/cli/main.js"] : ["--import", "tsx", "backend/cli/main.ts"];
   const inherited = Object.entries(process.env).filter(([name]) => !/^(FORELANE_|DATABASE_URL$|INIT_CWD$)/.test(name));
-  const child = spawn(process.execPath, [...PROGRAM, ...args], {
+  const child = spawn(process.execPath, [...program, ...args], {
     cwd: ROOT,
     env: { ...Object.fromEntries(inherited), ...env },
   });
@@ -48,12 +46,13 @@ export function httpClient(url) {
 }
 
 /** A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes. */
-export async function startServer(flags = [], env = {}) {
+export async function startServer(flags = [], env = {}, options = {}) {
   const folder = flags.includes("--data") ? undefined : scratchFolder();
   if (folder && !env.DATABASE_URL) copyBlankDatabase(folder.path);
   const { child, output, exited } = spawnForelane(
     ["serve", "--port", "0", ...(folder ? ["--data", folder.path] : []), ...flags],
     env,
+    options,
   );
   const url = await new Promise((resolve, reject) => {
     child.stdout.on("data", () => {
