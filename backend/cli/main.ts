@@ -4,6 +4,7 @@ import { MapError } from "../../routing/load-map.ts";
 import { version } from "../package-root.ts";
 import { Problem } from "../protocol/problem.ts";
 import { StoreError } from "../storage/store-error.ts";
+import { addEraseCommand } from "./erase.ts";
 import { addExportCommand } from "./export.ts";
 import { UsageError } from "./flags.ts";
 import { addImportIncidentsCommand } from "./import-incidents.ts";
@@ -47,6 +48,7 @@ addServeOptions(program.command("serve").description("run the server and its pag
   },
 );
 addKeysCommand(program);
+addEraseCommand(program);
 addRouteCommand(program);
 addInspectCommand(program);
 addImportCommand(program);

@@ -22,6 +22,8 @@ export interface ServeOptions extends MapOptions {
   newAdminKey?: boolean;
   clock?: number;
   graceS: number;
+  /** `Infinity` keeps trips for ever. */
+  retentionDays?: number;
   declaredShare?: number;
   extensions?: string;
   queryMemoryMb?: number;
@@ -35,6 +37,14 @@ const wholeNumber = (most: number) => {
   const error = `must be a whole number from 0 to ${most}`;
   return z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().max(most, error));
 };
+
+export const DEFAULT_RETENTION_DAYS = 30;
+
+/** 0 is refused, since it could be meant as "none" or as "no limit". */
+const RetentionDays = z
+  .string()
+  .regex(/^([1-9]\d{0,4}|forever)$/i, "must be a whole number of days from 1 to 99999, or forever")
+  .transform((text) => Number(text) || Infinity);
 
 const Share = z
   .string()
@@ -106,6 +116,13 @@ export function addServeOptions(command: Command): Command {
     .option("--new-admin-key", "make and print another administrator's key, if the last has been lost")
     .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))
     .addOption(flag("--grace-s <seconds>", "how far the final past trails the clock", wholeNumber(86_400)).default(300))
+    .addOption(
+      flag(
+        "--retention-days <days>",
+        "how long after its end a trip is reduced to counts, or forever",
+        RetentionDays,
+      ).default(DEFAULT_RETENTION_DAYS),
+    )
     .addOption(
       flag(
         "--declared-share <share>",

@@ -1,11 +1,12 @@
 /** The one place where the parts of the server are wired together. */
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { pino, type Logger } from "pino";
+import type { Logger } from "pino";
 import { PlaceFinder } from "../places/place-finder.ts";
 import { writeTime } from "../protocol/values.ts";
 import { createApp } from "../server/app.ts";
 import { catalogEndpoints } from "../server/catalog-endpoints.ts";
+import { discreetLog } from "../server/discreet-log.ts";
 import { phoneEndpoints } from "../server/phone-endpoints.ts";
 import { placeEndpoints } from "../server/place-endpoints.ts";
 import { queryEndpoints } from "../server/query-endpoints.ts";
@@ -36,6 +37,7 @@ import { openGate } from "./open-gate.ts";
 import { invitation, phoneAccess } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
 import { routingPool } from "./routing-threads.ts";
+import { startPrivacy } from "./start-privacy.ts";
 import { startQueries } from "./start-queries.ts";
 import { startSinks } from "./start-sinks.ts";
 import type { ServeOptions } from "./serve-options.ts";
@@ -90,7 +92,7 @@ function clockOf({ demo, clock }: ServeOptions): Clock {
 
 export async function serve(options: ServeOptions, defer: Defer): Promise<{ url: string; traffic: Traffic }> {
   const { data, demo, databaseUrl } = options;
-  const log = pino({ base: undefined }, process.stderr);
+  const log = discreetLog(process.stderr);
   const { http, url, ownUrl } = await listen(options.host, options.port);
   defer(() => http.close().closeAllConnections());
   defer(lockFolder(data));
@@ -166,6 +168,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<{ url:
   ];
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
+  more.push(...(await startPrivacy({ traffic, store, imports, queries }, options, log, defer)));
   http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, imports, more, gate }));
   const sockets = attachSockets(http, traffic, log, imports, queries, gate);
   defer(() => sockets.engine.close());

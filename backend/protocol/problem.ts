@@ -17,6 +17,7 @@ const PROBLEMS = {
   "in-use": [409, "Something depends on it"],
   "query-stopped": [409, "The query has stopped"],
   expired: [410, "The link has expired"],
+  "trip-gone": [410, "The trip has been erased or reduced to counts"],
   "too-large": [413, "The request is too large"],
   "off-map": [422, "A position is off the map"],
   "no-route": [422, "There is no route"],

@@ -29,6 +29,9 @@ export class Keeper {
       else if (before) this.#end(before);
     });
     link.on("stopped", (id, reason) => queries.get(id) && this.#stops.set(id, reason));
+    link.on("restarted", () => {
+      for (const standing of queries.list()) if (!this.#stops.has(standing.id)) this.start(standing);
+    });
     link.on("lost", () => {
       const relapsed = performance.now() < this.#lostAt + RELAPSE_MS;
       this.#lostAt = performance.now();

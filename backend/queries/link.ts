@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { rm } from "node:fs/promises";
 import type { Worker } from "node:worker_threads";
 import { Problem } from "../protocol/problem.ts";
 import type { Stop } from "../protocol/queries.ts";
@@ -17,6 +18,7 @@ const MOST_MISSED_CHECKS = 12;
 interface Thread {
   worker: Worker;
   line: Line<Engine>;
+  ended: AbortController;
   watch?: NodeJS.Timeout;
 }
 
@@ -25,7 +27,11 @@ interface Thread {
  * that is committed from then on, so a call sees all that was committed before it. It emits `lost` if the thread dies;
  * the next call starts another, which knows no queries.
  */
-export class EngineLink extends EventEmitter<{ lost: [cause: unknown]; stopped: [id: string, reason: Stop] }> {
+export class EngineLink extends EventEmitter<{
+  lost: [cause: unknown];
+  restarted: [];
+  stopped: [id: string, reason: Stop];
+}> {
   readonly #traffic: Traffic;
   readonly #store: History;
   readonly #startWith: () => EngineSettings & Pick<EngineStart, "definitions" | "policy">;
@@ -62,6 +68,19 @@ export class EngineLink extends EventEmitter<{ lost: [cause: unknown]; stopped: 
     if (this.#thread) this.call(name, ...values).catch(() => {});
   }
 
+  /** Ends the thread, and with it all that queries hold, in memory or spilled. It emits `restarted` for a new one to begin. */
+  async restart(): Promise<void> {
+    if (!this.#thread) return;
+    const ending = this.#end(
+      this.#thread,
+      new Problem("unavailable", "queries are starting again, since trips were erased; ask again"),
+    );
+    this.emit("restarted");
+    await ending;
+    const { spillFolder } = this.#startWith();
+    if (spillFolder !== undefined) await rm(spillFolder, { recursive: true, force: true });
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await this.#end(this.#thread, new Problem("unavailable", "the server is shutting down"));
@@ -81,8 +100,10 @@ export class EngineLink extends EventEmitter<{ lost: [cause: unknown]; stopped: 
       // Room for the live trips and for garbage, besides what queries may hold.
       resourceLimits: { maxOldGenerationSizeMb: 3072 + 2 * (start.memoryMb ?? 1024) },
     });
-    const thread: Thread = { worker, line: new Line(worker) };
-    thread.line.serve(hostOf(this.#traffic, this.#store, (id, reason) => this.emit("stopped", id, reason)));
+    const thread: Thread = { worker, line: new Line(worker), ended: new AbortController() };
+    thread.line.serve(
+      hostOf(this.#traffic, this.#store, (id, reason) => this.emit("stopped", id, reason), thread.ended.signal),
+    );
 
     let missed = 0;
     worker.on("message", () => (missed = 0));
@@ -105,6 +126,7 @@ export class EngineLink extends EventEmitter<{ lost: [cause: unknown]; stopped: 
   async #end(thread: Thread | undefined, refusal: Problem): Promise<void> {
     [this.#thread, this.#unsent] = [undefined, []];
     clearInterval(thread?.watch);
+    thread?.ended.abort();
     thread?.line.break(refusal);
     await thread?.worker.terminate();
   }

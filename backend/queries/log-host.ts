@@ -1,26 +1,49 @@
 import type { Stop } from "../protocol/queries.ts";
-import type { History, LogRecord } from "../traffic/log.ts";
+import { EMPTY_LOG, type History, type LogRecord } from "../traffic/log.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import type { Host, Opening } from "./engine/host.ts";
+import { noteOf } from "./sources/reduced-stays.ts";
 import { INCIDENTS, TRIPS } from "./sources/scene.ts";
 
+async function* tripsOf(asOf: number, from: number, store: History): AsyncIterable<LogRecord[]> {
+  yield* store.select({ asOf, from });
+  for await (const page of store.remnants.pieces({ asOf, from })) {
+    yield page.map((piece) => noteOf({ ...EMPTY_LOG, ...piece }));
+  }
+}
+
+async function recordsOf(after: number, upTo: number, withTrips: boolean, store: History): Promise<LogRecord[]> {
+  const records = await store.records(after, upTo, withTrips);
+  const recounts = withTrips ? await store.remnants.recounts(after, upTo) : [];
+  return recounts.length > 0 ? [...records, ...recounts.map(noteOf)].sort((a, b) => a.position - b.position) : records;
+}
+
 function pagesOf({ topic, asOf, from }: Opening, store: History): AsyncIterable<LogRecord[]> {
-  if (topic === TRIPS) return store.select({ asOf, from: Math.max(0, from) });
+  if (topic === TRIPS) return tripsOf(asOf, Math.max(0, from), store);
   return topic === INCIDENTS ? store.incidents({ asOf, from }) : store.notes({ topic, asOf, from });
 }
 
-/** Answers the engine's questions, from the store and the forecast. */
+/** Answers the engine's questions, from the store and the forecast. `ended` aborts when its thread does. */
 export function hostOf(
   { journal, lookout }: Traffic,
   store: History,
   stopped: (id: string, reason: Stop) => void,
+  ended?: AbortSignal,
 ): Host {
   const openings = new Map<number, AsyncIterator<LogRecord[], unknown>>();
   let handles = 0;
+  const holds: (() => void)[] = [];
+  ended?.addEventListener("abort", () => holds.splice(0).forEach((release) => release()));
   return {
     stopped,
+    async holdHistory() {
+      const release = await store.remnants.lock.replay();
+      if (ended?.aborted) release();
+      else holds.push(release);
+    },
+    releaseHistory: () => holds.pop()?.(),
     lastMark: (knownBy) => store.lastMark(knownBy),
-    records: (after, upTo, withTrips) => store.records(after, upTo, withTrips),
+    records: (after, upTo, withTrips) => recordsOf(after, upTo, withTrips, store),
     open(opening) {
       openings.set(++handles, pagesOf(opening, store)[Symbol.asyncIterator]());
       return handles;

@@ -200,10 +200,12 @@ export function createApp({ traffic, router, label, log, imports, more = [], gat
   app.use((request) => {
     throw new Problem("not-found", `there is nothing at ${request.path}; /openapi.json lists the routes`);
   });
-  const refuse: ErrorRequestHandler = (error, _, response, next) => {
-    if (!response.headersSent) sendProblem(response, problemOf(error, log));
-    else if (response.destroyed) log.error({ err: error }, "An answer was broken off");
-    else next(error);
+  // Express knows it by its four parameters. Its own handler would print the error, past the log's filter.
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars
+  const refuse: ErrorRequestHandler = (error, _, response, _next) => {
+    if (!response.headersSent) return sendProblem(response, problemOf(error, log));
+    log.error({ err: error }, "An answer was broken off");
+    response.destroy();
   };
   return app.use(refuse);
 }

@@ -22,6 +22,7 @@ export class DriverFeed {
         if (record.trip) for (const listener of this.#listeners.get(record.trip.id) ?? []) listener(record.trip);
       }
     });
+    traffic.journal.on("reduced", (ids) => ids.forEach((id) => this.#listeners.delete(id)));
   }
 
   /** `known` is the revision that the phone has. Default: the present one. */
@@ -35,7 +36,7 @@ export class DriverFeed {
     this.#listeners.set(id, listeners.add(listener));
     const stopListening = () => {
       listeners.delete(listener);
-      if (listeners.size === 0) this.#listeners.delete(id);
+      if (listeners.size === 0 && this.#listeners.get(id) === listeners) this.#listeners.delete(id);
     };
     const found = await trips.find(id, journal.committed).catch((error: unknown) => {
       stopListening();

@@ -92,6 +92,18 @@ export class SqlArchive implements Archive {
     return digests;
   }
 
+  async eraseRecordings(whose: { id: string } | { vehicle: string }) {
+    // The later parts of a trace have its id with `~2` and so on.
+    const [where, wanted] =
+      "id" in whose
+        ? ["trip_id = $1 OR CASE WHEN strpos(trip_id, '~') > 0 THEN body->>'trace' = $1 END", whose.id]
+        : ["vehicle_id = $1", whose.vehicle];
+    const deletion = `DELETE FROM recorded_trips WHERE ${where} RETURNING edition, body`;
+    return (await this.#query<{ edition: string; body: Recording["body"] }>(deletion, wanted)).map(
+      ({ edition, body }) => ({ edition, distanceM: body.spans.reduce((sum, [fromM, toM]) => sum + toM - fromM, 0) }),
+    );
+  }
+
   async keepEditions(editions: string[]): Promise<void> {
     const some = `SELECT ctid FROM recorded_trips WHERE edition <> ALL($1::text[]) LIMIT ${DELETED_AT_ONCE}`;
     const deletion = `DELETE FROM recorded_trips WHERE ctid = ANY(ARRAY(${some})) RETURNING 1`;

@@ -9,6 +9,7 @@ import { PrismaClient } from "./generated/client.ts";
 import { COLUMNS, READ_COLUMNS, readRow, writeKey, writeRow, type Column, type ReadRow } from "./log-rows.ts";
 import { migrate } from "./migrations.ts";
 import { SegmentKeys } from "./segment-keys.ts";
+import { SqlRemnants } from "./sql-remnants.ts";
 
 /** Small enough that a long read of history never keeps a commit waiting for long. */
 const PAGE = 500;
@@ -41,6 +42,7 @@ function unavailable(cause: unknown): never {
 
 /** The log and its history in PostgreSQL's tables. */
 export class SqlStore implements History {
+  readonly remnants: SqlRemnants;
   readonly #database: Database;
   readonly #prisma: PrismaClient;
   readonly #keys: SegmentKeys;
@@ -49,6 +51,7 @@ export class SqlStore implements History {
     this.#database = database;
     this.#prisma = new PrismaClient({ adapter: new PrismaPg(database.pool) });
     this.#keys = new SegmentKeys(atlas);
+    this.remnants = new SqlRemnants(database, this.#keys, (positions) => this.revisionsAt(positions));
   }
 
   /** Brings the tables up to date, and adds to the atlas the segments that only history has. */
@@ -121,6 +124,7 @@ export class SqlStore implements History {
           "FROM log WHERE position = ANY($1::int8[]) ORDER BY booked_position",
           wanted,
         );
+        if (page.length === 0) continue; // They have been reduced since they were found.
         bookedAfter = page[page.length - 1].bookedPosition;
         yield page;
       }

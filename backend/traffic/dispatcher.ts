@@ -15,6 +15,8 @@ import type { Revision } from "./log.ts";
 export type { Booked, DispatcherParts };
 
 export const unknownTrip = (id: string) => new Problem("not-found", `id: there is no trip "${id}"`);
+export const goneTrip = (id: string) =>
+  new Problem("trip-gone", `id: trip "${id}" was erased, or has passed the retention period; only its counts are left`);
 
 /**
  * Takes commands: decides what each one means, writes that to the log, and answers once it is committed. It emits
@@ -22,6 +24,8 @@ export const unknownTrip = (id: string) => new Problem("not-found", `id: there i
  */
 export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] }> {
   readonly leases: Leases;
+  /** What else falls due with time, and is done before `setClock` answers. */
+  afterClockSet?: () => Promise<void>;
   readonly #parts: DispatcherParts;
   readonly #office: Office;
   readonly #timekeeper: Timekeeper;
@@ -81,11 +85,12 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
    * Moves a manual clock, doing the work that falls due on the way at the time that it falls due. Of the forecast's
    * passes on the way, only the last is made.
    */
-  setClock(to: number): Promise<void> {
-    return this.#timekeeper.move(() => {
+  async setClock(to: number): Promise<void> {
+    await this.#timekeeper.move(() => {
       this.#parts.clock.checkMove(this.now, to);
       return to;
     });
+    await this.afterClockSet?.();
   }
 
   /** Does the work that fell due while nothing ran, and makes the first forecast. A restart alone revises no plan by it. */

@@ -6,6 +6,18 @@ import type { LogRecord, Mark, Store } from "./log.ts";
 
 const MOST_IN_GROUP = 2000;
 const RETRY_MS = 500;
+/** A seal need only outlast the requests that had already read the trip. */
+const SEALS_KEPT = 50_000;
+
+interface Events {
+  committed: [readonly Applied[]];
+  failed: [unknown];
+  recovered: [];
+  /** These trips are no more, and their ids may come to name others. Whoever holds anything of them lets go of it. */
+  reduced: [ids: ReadonlySet<string>, cause: "retention" | "erasure"];
+  /** Without an owner, everybody's vehicle of that id. */
+  "vehicle-erased": [id: string, owner?: string];
+}
 
 interface Waiter {
   position: number;
@@ -20,7 +32,7 @@ interface Waiter {
  *
  * If a commit fails, memory goes back to the last committed record, and writes are refused until the store answers.
  */
-export class Journal extends EventEmitter<{ committed: [readonly Applied[]]; failed: [unknown]; recovered: [] }> {
+export class Journal extends EventEmitter<Events> {
   readonly live: LiveWindow;
   readonly #store: Store;
   #committed: Mark;
@@ -29,6 +41,8 @@ export class Journal extends EventEmitter<{ committed: [readonly Applied[]]; fai
   #writing?: Promise<void>;
   #refusal?: Problem;
   #closed = false;
+  /** The positions at which the sealed trips were booked, the newer lot first. */
+  #sealed = [new Set<number>(), new Set<number>()];
 
   constructor(live: LiveWindow, store: Store) {
     super();
@@ -52,8 +66,17 @@ export class Journal extends EventEmitter<{ committed: [readonly Applied[]]; fai
     if (!inOrder || (record.trip && record.trip.effectiveAt < last.cti)) {
       throw new RangeError(`Record ${record.position} would undo a promise of record ${last.position}`);
     }
+    if (record.trip && record.bookedPosition !== record.position && this.#isSealed(record.bookedPosition)) {
+      throw new Problem("trip-gone", `id: trip "${record.trip.id}" is being erased or reduced to counts`);
+    }
     this.#pending.push(this.live.apply(record));
     this.#writing ??= this.#write();
+  }
+
+  /** Refuses any further revision of these trips, which would count on top of what they are reduced to. */
+  seal(trips: readonly { bookedPosition: number }[]): void {
+    if (this.#sealed[0].size > SEALS_KEPT) this.#sealed = [new Set(), this.#sealed[0]];
+    for (const { bookedPosition } of trips) this.#sealed[0].add(bookedPosition);
   }
 
   /** Resolves once all that memory holds now is committed, and rejects if some of it is taken back. */
@@ -77,6 +100,10 @@ export class Journal extends EventEmitter<{ committed: [readonly Applied[]]; fai
     this.#closed = true;
     this.#refusal ??= new Problem("unavailable", "the server is shutting down");
     await this.#writing;
+  }
+
+  #isSealed(bookedPosition: number): boolean {
+    return this.#sealed.some((lot) => lot.has(bookedPosition));
   }
 
   async #write(): Promise<void> {

@@ -1,4 +1,5 @@
 import { isLeased } from "../trips/lease.ts";
+import type { Plan } from "../trips/plan.ts";
 import { REVIVAL_MS } from "../trips/revise.ts";
 import { dueAt } from "../trips/stops.ts";
 import { MINUTE_MS, type Trip } from "../trips/trip.ts";
@@ -24,6 +25,7 @@ export class LiveWindow {
   /** Told of each trip that enters memory, is replaced there or leaves it, be the change committed or not. */
   onChange?: (id: string, before: Trip | undefined, after: Trip | undefined) => void;
   readonly #trips = new Map<string, { revision: Revision; slot: Slot }>();
+  readonly #pieces = new Map<Plan, Slot>();
   readonly #awaitingWork = new Map<string, Trip>();
   readonly #leased = new Map<string, Trip>();
   readonly #byArrival = new ByTime<Revision>(({ trip }) => trip.plan.arriveAt);
@@ -42,6 +44,9 @@ export class LiveWindow {
     }
     for await (const page of store.incidents?.({ asOf: live.#mark.position, from: live.#horizon }) ?? []) {
       for (const revision of page) live.#setIncident(revision.incident.id, revision);
+    }
+    for await (const page of store.remnants?.pieces({ asOf: live.#mark.position, from: live.#horizon }) ?? []) {
+      for (const { plan } of page) live.#pieces.set(plan, live.ledger.book(plan));
     }
     return live;
   }
@@ -82,6 +87,19 @@ export class LiveWindow {
 
   *trips(): Iterable<Trip> {
     for (const { revision } of this.#trips.values()) yield revision.trip;
+  }
+
+  /** What erased trips have left in the ledger: a plan for each stay on a segment. */
+  pieces(): Iterable<Plan> {
+    return this.#pieces.keys();
+  }
+
+  /** Lets go of a trip, and counts the pieces of its plan in its place. */
+  reduce(id: string, piecesOf: (plan: Plan) => Plan[]): void {
+    const plan = this.get(id)?.trip.plan;
+    if (!plan) return;
+    this.#set(id, undefined);
+    for (const piece of piecesOf(plan)) this.#pieces.set(piece, this.ledger.book(piece));
   }
 
   /**
@@ -138,6 +156,9 @@ export class LiveWindow {
     this.#horizon = horizon;
     for (const { id, plan } of this.arriving(-Infinity, horizon)) {
       if (plan.arriveAt < horizon && (this.get(id)?.position ?? 0) <= committed.position) this.#set(id, undefined);
+    }
+    for (const [piece, slot] of this.#pieces) {
+      if (piece.arriveAt < horizon && this.#pieces.delete(piece)) this.ledger.release(slot);
     }
     for (const [id, { incident, position }] of this.#incidentRevisions) {
       if (incident.end < horizon && position <= committed.position) this.#setIncident(id, undefined);

@@ -2,6 +2,7 @@
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import type { Trip } from "../trips/trip.ts";
 import type { Incident } from "./incidents/incident.ts";
+import type { RemnantStore } from "./privacy/remnant-store.ts";
 
 /** The state of the log just after one record. Positions count from 1, and neither time ever goes back. */
 export interface Mark {
@@ -98,6 +99,8 @@ export interface Store {
   select(selection: Selection): AsyncIterable<Revision[]>;
   /** The same for incidents. A store that lacks this is taken to hold none. */
   incidents?(selection: IncidentSelection): AsyncIterable<IncidentRevision[]>;
+  /** What is left of the trips that were reduced to counts, which all the rest leaves out. */
+  readonly remnants?: RemnantStore;
 }
 
 /** A store that queries can be run over. */

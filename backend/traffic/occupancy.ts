@@ -5,6 +5,7 @@ import type { Trip } from "../trips/trip.ts";
 import type { Atlas } from "./atlas.ts";
 import type { Journal } from "./journal.ts";
 import type { Mark, Store } from "./log.ts";
+import { countable, planOfCountable } from "./privacy/countable.ts";
 import { Stays } from "./stays.ts";
 
 /** The segments that a question is about. `undefined` is the whole map. */
@@ -62,17 +63,24 @@ export class Occupancy {
     }
   }
 
+  /** The same trips' plans, and the pieces of reduced ones. Nothing is reduced until the last has been taken. */
+  async *storedPlans(from: number, to: number, extent: Extent, mark: Mark): AsyncIterable<Plan> {
+    for await (const page of countable(this.#store, { asOf: mark.position, from, to, segments: extent })) {
+      yield* page.map(planOfCountable);
+    }
+  }
+
   #inMemory(from: number, mark: Mark): boolean {
     const { live } = this.#journal;
     return mark === live.mark && from >= live.horizon;
   }
 
-  /** Visits each plan that is under way during `[from, to)`. Some may not touch the extent. */
+  /** Visits each plan that is under way during `[from, to)`. Some may not touch the extent. A reduced trip comes in pieces. */
   async visitPlans(from: number, to: number, extent: Extent, mark: Mark, visit: (plan: Plan) => void): Promise<void> {
     if (this.#inMemory(from, mark)) return this.#journal.live.ledger.plansDuring(from, to, extent).forEach(visit);
     await this.#journal.settled();
-    for await (const page of this.#store.select({ asOf: mark.position, from, to, segments: extent })) {
-      for (const { trip } of page) visit(trip.plan);
+    for await (const page of countable(this.#store, { asOf: mark.position, from, to, segments: extent })) {
+      for (const one of page) visit(planOfCountable(one));
     }
   }
 }

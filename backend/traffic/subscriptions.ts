@@ -49,6 +49,7 @@ export class Subscriptions {
     this.#store = store;
     this.#atlas = atlas;
     journal.on("committed", (group) => this.#publish(group));
+    journal.on("reduced", (ids) => ids.forEach((id) => this.#byKey.delete(id)));
   }
 
   get size(): number {

@@ -15,23 +15,31 @@ export const shownCount = (vehicles: number, leastCount: LeastCount) => (isShown
 export class Witnesses {
   readonly #counts: Int32Array;
   readonly #last: Int32Array;
+  /** Pieces of reduced trips on different segments may be one vehicle, so only a figure's busiest segment counts. */
+  readonly #pieces = new Map<number, Map<number, number>>();
   #vehicle = 0;
+  #pieceOn?: number;
 
   constructor(figures: number) {
     this.#counts = new Int32Array(figures);
     this.#last = new Int32Array(figures);
   }
 
-  nextVehicle(): void {
+  /** `pieceOn` is the segment, if what comes is one stay of a reduced trip. */
+  nextVehicle(pieceOn?: number): void {
     this.#vehicle++;
+    this.#pieceOn = pieceOn;
   }
 
   add(figure: number): void {
-    if (this.#last[figure] !== this.#vehicle) this.#counts[figure]++;
+    if (this.#last[figure] === this.#vehicle) return;
     this.#last[figure] = this.#vehicle;
+    if (this.#pieceOn === undefined) return void this.#counts[figure]++;
+    const bySegment = this.#pieces.get(figure) ?? new Map<number, number>();
+    this.#pieces.set(figure, bySegment.set(this.#pieceOn, (bySegment.get(this.#pieceOn) ?? 0) + 1));
   }
 
   of(figure: number): number {
-    return this.#counts[figure];
+    return this.#counts[figure] + Math.max(0, ...(this.#pieces.get(figure)?.values() ?? []));
   }
 }

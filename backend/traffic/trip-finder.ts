@@ -40,6 +40,11 @@ export class TripFinder {
     return (await this.#store.trips([id], mark.position)).at(0)?.trip;
   }
 
+  /** Whether an id that names no trip once did. */
+  async isGone(id: string): Promise<boolean> {
+    return (await this.#store.remnants?.isGone(id)) ?? false;
+  }
+
   /** Every revision made after a cursor, oldest first. */
   async revisions(after: string | undefined, limit: number, owner?: string): Promise<Page> {
     const from = await this.#markOf(after);

@@ -1,5 +1,6 @@
 import type { Stop } from "../../protocol/queries.ts";
 import type { LogRecord, Mark } from "../../traffic/log.ts";
+import type { Line } from "../line.ts";
 import type { ForecastCopy } from "../sources/speeds.ts";
 
 /** The latest records of a topic as of a position, of those that last until a time. */
@@ -11,6 +12,9 @@ export interface Opening {
 
 /** What the engine asks of the server, which has the store and the forecast. */
 export interface Host {
+  /** Between the two, no trip is reduced, so that a feed sees each one either whole or as counts. */
+  holdHistory(): Promise<void>;
+  releaseHistory(): void;
   lastMark(knownBy: number): Promise<Mark>;
   records(after: number, upTo: number, withTrips: boolean): Promise<LogRecord[]>;
   /** Begins to read an opening, for `page` to give. The last page is empty. */
@@ -18,4 +22,13 @@ export interface Host {
   page(handle: number): Promise<LogRecord[]>;
   forecast(): ForecastCopy;
   stopped(id: string, reason: Stop): void;
+}
+
+export async function holdingHistory<Result>(host: Line<Host>, read: () => Promise<Result>): Promise<Result> {
+  await host.call("holdHistory");
+  try {
+    return await read();
+  } finally {
+    await host.call("releaseHistory");
+  }
 }

@@ -7,7 +7,7 @@ import type { Line } from "../line.ts";
 import type { Sources } from "../sources/sources.ts";
 import { Speeds, SPEEDS } from "../sources/speeds.ts";
 import { Feed, type Changes } from "./feed.ts";
-import type { Host } from "./host.ts";
+import { holdingHistory, type Host } from "./host.ts";
 
 /** The runtime works this long before the thread looks for messages. */
 const SLICE_MS = 1;
@@ -45,9 +45,11 @@ export class Pump {
 
   /** Reads the log up to `mark`. What comes after it is to be given to `take`. */
   static async open(host: Line<Host>, sources: Sources, mark: Mark, tuning: Tuning): Promise<Pump> {
-    const live = await Feed.open(host, sources, sources.topics, mark.cti, mark);
-    while (live.scene.mark.position < mark.position) live.advance(await live.nextPage(mark.position), []);
-    return new Pump(host, sources, live, tuning);
+    return holdingHistory(host, async () => {
+      const live = await Feed.open(host, sources, sources.topics, mark.cti, mark);
+      while (live.scene.mark.position < mark.position) live.advance(await live.nextPage(mark.position), []);
+      return new Pump(host, sources, live, tuning);
+    });
   }
 
   get mark(): Mark {

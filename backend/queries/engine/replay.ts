@@ -4,11 +4,11 @@ import { sourcesOf } from "../../stream/runtime/box.ts";
 import type { LogRecord, Mark } from "../../traffic/log.ts";
 import type { Line } from "../line.ts";
 import type { Span } from "../sources/reading.ts";
-import type { Scene } from "../sources/scene.ts";
+import { TRIPS, type Scene } from "../sources/scene.ts";
 import type { Sources } from "../sources/sources.ts";
 import { SPEEDS } from "../sources/speeds.ts";
 import { Feed } from "./feed.ts";
-import type { Host } from "./host.ts";
+import { holdingHistory, type Host } from "./host.ts";
 import { startOf } from "./prepare.ts";
 import type { Pump } from "./pump.ts";
 import { asInsert, type Run } from "./run.ts";
@@ -51,9 +51,12 @@ export class Replay {
       return;
     }
     const topics = new Set(this.#names.flatMap((name) => this.#sources.get(name)?.topic ?? []));
-    const feed = await Feed.open(this.#host, this.#sources, topics, start, last);
-    await this.#open(feed.scene, { from: feed.scene.mark.cti, to }, feed.ctis(this.#names));
-    await (to < Infinity ? this.#playUpTo(feed, last) : this.#playToLive(feed));
+    const replay = async () => {
+      const feed = await Feed.open(this.#host, this.#sources, topics, start, last);
+      await this.#open(feed.scene, { from: feed.scene.mark.cti, to }, feed.ctis(this.#names));
+      await (to < Infinity ? this.#playUpTo(feed, last) : this.#playToLive(feed));
+    };
+    await (topics.has(TRIPS) ? holdingHistory(this.#host, replay) : replay());
   }
 
   async #open(scene: Scene, span: Span, ctis: Map<string, number>): Promise<void> {

@@ -3,11 +3,11 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Position } from "../../protocol/values.ts";
 import { PlannedMotion } from "../../space/motion.ts";
 import type { Region } from "../../space/region.ts";
-import type { Revision } from "../../traffic/log.ts";
 import { REVIVAL_MS } from "../../trips/revise.ts";
 import { statusAt, type Trip } from "../../trips/trip.ts";
 import type { Names } from "./names.ts";
 import type { Reading } from "./reading.ts";
+import { ofWholeTrips, type Counted } from "./reduced-stays.ts";
 import { TRIPS, type Scene } from "./scene.ts";
 
 const UNREPORTED: readonly Trip["reason"][] = ["declared", "still-stopped", "lost", "forecast", "incident"];
@@ -18,10 +18,15 @@ const pointAt = (coordinates: Position) => ({ type: "Point" as const, coordinate
 const vehicleOf = ({ controls }: Trip) => controls.vehicle?.id ?? null;
 
 /** The latest revision alone says where a vehicle was and will be, and a booking that it leaves alone keeps its id. */
-export function occupancy(names: Names, wanted?: (segment: SegmentIndex) => boolean): Reading<Revision> {
+export function occupancy(names: Names, wanted?: (segment: SegmentIndex) => boolean): Reading<Counted> {
   return {
     topic: TRIPS,
-    rows({ record: { trip } }, next, { from, to }) {
+    rows({ record: { trip, note } }, next, { from, to }) {
+      if (note) {
+        if (next || !note.body || wanted?.(note.body.segment) === false) return [];
+        const { segment, enterAt: start, exitAt: end } = note.body;
+        return [{ id: note.key.slice(1), start, end, payload: [null, names.idOf(segment), names.roadOf(segment)] }];
+      }
       if (next || trip.plan.departAt >= to || trip.plan.arriveAt < from) return [];
       return trip.plan
         .bookings(wanted && { has: wanted })
@@ -31,7 +36,7 @@ export function occupancy(names: Names, wanted?: (segment: SegmentIndex) => bool
           return { id: `${trip.id}@${start}/${payload[1]}`, start, end, payload };
         });
     },
-    firstStart: ({ record }) => record.trip.plan.departAt,
+    firstStart: ({ record: { trip, note } }) => (trip ? trip.plan.departAt : (note.body?.enterAt ?? 0)),
     narrowed(match) {
       if (!BY_PLACE.includes(match.index)) return this;
       const keys = new Set(match.keys);
@@ -45,66 +50,60 @@ export function occupancy(names: Names, wanted?: (segment: SegmentIndex) => bool
 }
 
 /** A revision may rewrite the past back to its CTI, so that is where its row takes over from the one before. */
-export function vehicles({ atlas }: Names, region?: Region): Reading<Revision> {
-  return {
-    topic: TRIPS,
-    rows({ record: { trip, cti, position } }, next, { from, to }) {
-      const [start, end] = [
-        Math.max(trip.plan.departAt, cti),
-        Math.min(trip.plan.arriveAt, next?.record.cti ?? Infinity),
-      ];
-      if (start >= Math.min(end, to) || end < from) return [];
-      const motion = new PlannedMotion(trip.plan, atlas);
-      const payload = [trip.id, vehicleOf(trip), motion];
-      return (region?.during(motion) ?? [[start, end]]).map(([enter, exit], visit) => {
-        return { id: `${position}.${visit}`, start: Math.max(start, enter), end: Math.min(end, exit), payload };
-      });
-    },
-  };
+export function vehicles({ atlas }: Names, region?: Region): Reading<Counted> {
+  return ofWholeTrips(({ record: { trip, cti, position } }, next, { from, to }) => {
+    const [start, end] = [
+      Math.max(trip.plan.departAt, cti),
+      Math.min(trip.plan.arriveAt, next?.record.cti ?? Infinity),
+    ];
+    if (start >= Math.min(end, to) || end < from) return [];
+    const motion = new PlannedMotion(trip.plan, atlas);
+    const payload = [trip.id, vehicleOf(trip), motion];
+    return (region?.during(motion) ?? [[start, end]]).map(([enter, exit], visit) => {
+      return { id: `${position}.${visit}`, start: Math.max(start, enter), end: Math.min(end, exit), payload };
+    });
+  });
 }
 
-export const trips: Reading<Revision> = {
-  topic: TRIPS,
-  rows({ record: { trip, knownAt, position } }, next) {
-    const { id, plan, controls, revision, reason, stop, ended } = trip;
-    const over = ended ? Math.min(knownAt, plan.arriveAt) : plan.arriveAt;
-    const end = Math.min(over + REVIVAL_MS, next?.record.knownAt ?? Infinity);
-    const turns = ended
-      ? []
-      : [plan.departAt, stop?.until ?? 0, plan.arriveAt].filter((time) => knownAt < time && time < end);
-    const starts = [...new Set([knownAt, ...turns])].sort((a, b) => a - b);
-    const route = [
-      plan.departAt,
-      plan.arriveAt,
-      Math.round(10 * plan.distanceM) / 10,
-      pointAt(controls.start),
-      pointAt(controls.destination),
-    ];
-    return starts.map((start, index) => ({
-      id: `${position}@${start}`,
-      start,
-      end: starts.at(index + 1) ?? end,
-      payload: [id, vehicleOf(trip), statusAt(trip, start), controls.policy, revision, reason, ...route],
-    }));
-  },
-};
+export const trips = ofWholeTrips(({ record: { trip, knownAt, position } }, next) => {
+  const { id, plan, controls, revision, reason, stop, ended } = trip;
+  const over = ended ? Math.min(knownAt, plan.arriveAt) : plan.arriveAt;
+  const end = Math.min(over + REVIVAL_MS, next?.record.knownAt ?? Infinity);
+  const turns = ended
+    ? []
+    : [plan.departAt, stop?.until ?? 0, plan.arriveAt].filter((time) => knownAt < time && time < end);
+  const starts = [...new Set([knownAt, ...turns])].sort((a, b) => a - b);
+  const route = [
+    plan.departAt,
+    plan.arriveAt,
+    Math.round(10 * plan.distanceM) / 10,
+    pointAt(controls.start),
+    pointAt(controls.destination),
+  ];
+  return starts.map((start, index) => ({
+    id: `${position}@${start}`,
+    start,
+    end: starts.at(index + 1) ?? end,
+    payload: [id, vehicleOf(trip), statusAt(trip, start), controls.policy, revision, reason, ...route],
+  }));
+});
 
-export function reports({ atlas }: Names): Reading<Revision> {
-  return {
-    topic: TRIPS,
-    rows({ record: { trip, position }, laterMs = 0 }) {
-      if (UNREPORTED.includes(trip.reason)) return [];
-      const { id, reason, effectiveAt: at, plan } = trip;
-      const payload = [id, vehicleOf(trip), reason, at, laterMs / 1000, pointAt(new PlannedMotion(plan, atlas).at(at))];
-      return [{ id: `${position}`.padStart(12, "0"), start: at, end: at + 1, payload }];
-    },
-  };
+export function reports({ atlas }: Names): Reading<Counted> {
+  return ofWholeTrips(({ record: { trip, position }, laterMs = 0 }) => {
+    if (UNREPORTED.includes(trip.reason)) return [];
+    const { id, reason, effectiveAt: at, plan } = trip;
+    const payload = [id, vehicleOf(trip), reason, at, laterMs / 1000, pointAt(new PlannedMotion(plan, atlas).at(at))];
+    return [{ id: `${position}`.padStart(12, "0"), start: at, end: at + 1, payload }];
+  });
 }
 
 /** `occupancy` and `vehicles`, confined to a region and with its CTI. */
-export function regionalReadings(names: Names, region: Region): Record<string, Reading<Revision>> {
+export function regionalReadings(names: Names, region: Region): Record<string, Reading<Counted>> {
   const ctiOf = (scene: Scene) => {
-    const latest = scene.successions(TRIPS).flatMap(([{ record }, next]) => (next ? [] : (record.trip ?? [])));
+    const records = scene.successions(TRIPS).flatMap(([{ record }, next]) => (next ? [] : record));
+    // Nothing says where the vehicle of a reduced trip could have gone.
+    if (records.some(({ note }) => (note?.until ?? 0) > scene.mark.cti)) return scene.mark.cti;
+    const latest = records.flatMap(({ trip }) => trip ?? []);
     return region.finalUntil(latest, scene.mark.cti, scene.mark.knownAt);
   };
   return {

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { Problem } from "../../protocol/problem.ts";
-import { unknownTrip } from "../../traffic/dispatcher.ts";
+import { Id } from "../../protocol/values.ts";
+import { goneTrip, unknownTrip } from "../../traffic/dispatcher.ts";
 import type { Traffic } from "../../traffic/traffic.ts";
 import type { Caller } from "./caller.ts";
 import { RULES, type Rule } from "./rules.ts";
@@ -25,7 +26,7 @@ export class Guard {
 
   /** `id` is what the action is about. Another's trip is refused just as one that does not exist. */
   async allow(caller: Caller, action: string, id = ""): Promise<void> {
-    const { roles, trip } = RULES.get(action) ?? UNLISTED;
+    const { roles, trip, audit } = RULES.get(action) ?? UNLISTED;
     const { role, owner } = caller;
     if (role !== "admin" && !roles.includes(role)) {
       if (role === "nobody")
@@ -35,9 +36,16 @@ export class Guard {
         `key: ${role === "trip" ? "a trip's token" : `the role ${role}`} may not ${action.replace(/^socket /, "")}`,
       );
     }
-    if (!trip || (owner === undefined && !caller.trip)) return;
+    const seesAll = owner === undefined && !caller.trip;
+    // A data set may have a trip to erase under an id that is gone from the log.
+    if (!trip || (seesAll && audit === "erase")) return;
+    if (caller.trip && caller.trip.id !== id) throw unknownTrip(id);
     const { trips, journal } = this.#traffic;
-    const found = caller.trip && caller.trip.id !== id ? undefined : await trips.find(id, journal.live.mark);
+    // What is no id at all is refused by the route, which says why.
+    const found = Id.safeParse(id).success ? await trips.find(id, journal.live.mark) : null;
+    // Nothing is left to say whose a gone trip was.
+    if (found === undefined && (await trips.isGone(id))) throw goneTrip(id);
+    if (seesAll) return;
     // An id can be booked again once its trip has been erased.
     const owns = caller.trip ? found?.declaration === caller.trip.declaration : found?.controls.owner === owner;
     if (!owns) throw unknownTrip(id);
@@ -47,7 +55,8 @@ export class Guard {
   audit({ role, key, owner, trip, local }: Caller, action: string, id?: string): void {
     const audit = RULES.get(action)?.audit;
     const isOwn = owner !== undefined || trip !== undefined;
-    if (!audit || isOwn || (local && audit !== "change roads" && audit !== "change access")) return;
+    const isRoutine = isOwn || (local && audit !== "change roads" && audit !== "change access");
+    if (!audit || (isRoutine && audit !== "erase")) return;
     this.#log.info({ audit, action, id, by: local ? "this machine" : key?.name, keyId: key?.id, role }, "Audit");
   }
 }

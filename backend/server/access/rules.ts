@@ -8,7 +8,7 @@ export interface Rule {
   /** It tells of vehicles, and its handler suppresses what stems from fewer than the caller's `leastCount`. */
   counts?: true;
   /** What the audit log calls it. */
-  audit?: "read trips" | "change a trip" | "change roads" | "change access" | "query";
+  audit?: "read trips" | "change a trip" | "change roads" | "change access" | "query" | "erase";
 }
 
 const STAFF = ["operator"] as const;
@@ -45,7 +45,9 @@ const TABLE: [Rule, string][] = [
      socket subscribe trip`,
   ],
   [{ roles: [...BOOKERS, "trip"], trip: true, audit: "change a trip" }, `POST /v1/trips/:id/reports`],
+  [{ roles: [...BOOKERS, "trip"], trip: true, audit: "erase" }, `DELETE /v1/trips/:id`],
   // These leave out what is not the caller's own.
+  [{ roles: BOOKERS, audit: "erase" }, `DELETE /v1/vehicles/:id`],
   [{ roles: BOOKERS, audit: "read trips" }, `GET /v1/trips`],
   [
     { roles: [...STAFF, "fleet"], audit: "read trips" },

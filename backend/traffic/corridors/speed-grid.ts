@@ -1,3 +1,4 @@
+import type { Plan } from "../../trips/plan.ts";
 import type { Trip } from "../../trips/trip.ts";
 import { Problem } from "../../protocol/problem.ts";
 import { crossingsOf, entriesOn, forecastMsOf, type Entry } from "../insight/crossings.ts";
@@ -42,19 +43,24 @@ export class SpeedGrid {
     const grid = new SpeedGrid(layout, steps, view.leastCount);
     const { atlas } = view;
     const ahead = steps.map((step) => view.isForecast(steps.middleOf(step)));
+    const measure = (plan: Plan, isPiece = false) => {
+      const entries = entriesOn(plan, layout.extent, atlas);
+      grid.#timed.nextVehicle(isPiece ? plan.segmentOf(0) : undefined);
+      for (const { segment, toM, enterAt, exitAt, travelMs } of crossingsOf(plan, entries, view)) {
+        steps.spread(enterAt, exitAt, (step, ms) => {
+          for (const { leg } of layout.placings.get(segment)?.legs ?? []) grid.#timed.add(leg * steps.count + step);
+          if (!ahead[step]) grid.#add(segment, step, ms / (exitAt - enterAt), travelMs / toM);
+        });
+      }
+      return entries;
+    };
+    const visit = (trip: Trip) => {
+      const entries = measure(trip.plan);
+      onTrip?.(trip, entries);
+    };
     const [incidents] = await Promise.all([
       view.incidents(steps.from, steps.to),
-      view.visitTrips(steps.from, steps.to, layout.extent, (trip) => {
-        const entries = entriesOn(trip.plan, layout.extent, atlas);
-        onTrip?.(trip, entries);
-        grid.#timed.nextVehicle();
-        for (const { segment, toM, enterAt, exitAt, travelMs } of crossingsOf(trip.plan, entries, view)) {
-          steps.spread(enterAt, exitAt, (step, ms) => {
-            for (const { leg } of layout.placings.get(segment)?.legs ?? []) grid.#timed.add(leg * steps.count + step);
-            if (!ahead[step]) grid.#add(segment, step, ms / (exitAt - enterAt), travelMs / toM);
-          });
-        }
-      }),
+      view.visitTrips(steps.from, steps.to, layout.extent, visit, (plan) => measure(plan, true)),
     ]);
     for (const segment of layout.extent) {
       if (atlas.isRetired(segment)) continue;

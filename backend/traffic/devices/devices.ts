@@ -78,6 +78,15 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
     this.#parts = { settleMs: 2000, mostDevices: 20_000, ...parts };
     this.#roster = new Roster(parts.traffic.journal);
     this.#matcher = new Matcher(parts.traffic.atlas.roads, parts.router);
+    const { journal } = parts.traffic;
+    journal.on("reduced", (ids) =>
+      this.#forget(({ inbox: { state } }) => state.trip !== undefined && ids.has(state.trip)),
+    );
+    journal.on("vehicle-erased", (vehicle, owner) =>
+      this.#forget(({ id }) =>
+        owner === undefined ? id.split("\n")[0] === vehicle : id === vehicleKey(vehicle, owner),
+      ),
+    );
   }
 
   get size(): number {
@@ -131,6 +140,14 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
       if (place) found.push({ vehicle, owner, fix, place });
     }
     return found;
+  }
+
+  #forget(isErased: (device: Device) => boolean): void {
+    for (const device of this.#devices.values()) {
+      if (!isErased(device)) continue;
+      clearTimeout(device.timer);
+      this.#devices.delete(device.id);
+    }
   }
 
   #drop(reason: DropReason, drops: Drops): void {

@@ -23,6 +23,7 @@ export class Roster {
       for (const { record } of group) if (record.trip) this.#add(record.trip);
       if (live.horizon >= this.#sweptAt + HOUR_MS) this.#sweep();
     });
+    journal.on("reduced", (_, cause) => cause === "erasure" && this.#sweep());
   }
 
   /** The first that is under way, or else the last that is overdue, or else the next that is about to leave. */

@@ -15,6 +15,8 @@ export interface Edition {
   now: number;
   /** Those under way during `[from, to)`, and some that only touch it or that miss the extent. */
   trips(from: number, to: number, extent: Extent): AsyncIterable<Trip>;
+  /** Their plans, and the pieces of reduced trips. Default: only the former. */
+  plans?(from: number, to: number, extent: Extent): AsyncIterable<Plan>;
 }
 
 const narrow = (extent: Extent) => (extent && extent.size <= MOST_SEGMENTS_ASKED ? extent : undefined);
@@ -24,6 +26,7 @@ export function editionOfLog(occupancy: Occupancy, mark: Mark, now: number): Edi
     finalUntil: mark.cti,
     now,
     trips: (from, to, extent) => occupancy.storedTrips(from, to, narrow(extent), mark),
+    plans: (from, to, extent) => occupancy.storedPlans(from, to, narrow(extent), mark),
   };
 }
 
@@ -39,17 +42,24 @@ export function editionOfDataset(replay: Replay): Edition {
 export function ownPartOf(edition: Edition, owner: string): Edition {
   return {
     ...edition,
+    plans: undefined,
     async *trips(from, to, extent) {
       for await (const trip of edition.trips(from, to, extent)) if (trip.controls.owner === owner) yield trip;
     },
   };
 }
 
+/** All that counts during `[from, to)`. */
+export async function* plansIn(edition: Edition, from: number, to: number, extent: Extent): AsyncIterable<Plan> {
+  if (edition.plans) yield* edition.plans(from, to, extent);
+  else for await (const { plan } of edition.trips(from, to, extent)) yield plan;
+}
+
 /** An edition in the shape that a `Survey` reads. */
 export function plansOf(edition: Edition): Pick<Occupancy, "visitPlans"> {
   return {
     async visitPlans(from: number, to: number, extent: Extent, _: Mark, visit: (plan: Plan) => void) {
-      for await (const { plan } of edition.trips(from, to, extent)) visit(plan);
+      for await (const plan of plansIn(edition, from, to, extent)) visit(plan);
     },
   };
 }

@@ -4,7 +4,7 @@ import { HOUR_MS } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Extent } from "../occupancy.ts";
 import { isShown, shownCount } from "../suppression.ts";
-import type { Edition } from "./edition.ts";
+import { plansIn, type Edition } from "./edition.ts";
 import type { Pace } from "./pace.ts";
 
 /** A window holds no more pairs of segment and interval than this, unless one interval has more. */
@@ -89,7 +89,7 @@ export async function* usageOf(
     const closes = Math.min(to, opens + windowMs);
     const window = new Window({ from: opens, to: closes, extent }, intervalMs);
     await pace.rest();
-    for await (const { plan } of edition.trips(opens, closes, extent)) {
+    for await (const plan of plansIn(edition, opens, closes, extent)) {
       window.add(plan.drive(atlas));
       if (pace.due) await pace.rest();
     }

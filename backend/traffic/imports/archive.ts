@@ -63,5 +63,7 @@ export interface Archive {
   recordings(selection: RecordingSelection): AsyncIterable<Recording[]>;
   /** By trace. */
   digests(edition: string): Promise<Map<string, string>>;
+  /** Deletes a trace's or a vehicle's trips from every edition, and says what each was. */
+  eraseRecordings(whose: { id: string } | { vehicle: string }): Promise<{ edition: string; distanceM: number }[]>;
   keepEditions(editions: string[]): Promise<void>;
 }

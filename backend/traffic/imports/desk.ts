@@ -42,6 +42,8 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   /** They are never stored. The oldest is first. */
   readonly #dryRuns = new Map<string, FileImport>();
   readonly #running = new Map<string, AbortController>();
+  /** The runs whose rejected rows retention has deleted. */
+  readonly #cleared = new WeakSet<FileImportSummary>();
   #dryRunCount = 0;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -138,6 +140,54 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
       await this.#sweep();
     });
     return this.find(id);
+  }
+
+  /** Deletes a trip or a vehicle from the data sets, and the rejected rows with these ids. It waits for a running import. */
+  async erase(whose: { id: string } | { vehicle: string }, ids: readonly string[]) {
+    const { archive } = this.#parts;
+    const erased = { recordedTrips: 0, rejections: 0 };
+    const unwanted = new Set<string | undefined>("id" in whose ? ids : [...ids, whose.vehicle]);
+    const without = (rejections: Rejection[]) => {
+      const kept = rejections.filter(({ id }) => !unwanted.has(id));
+      erased.rejections += rejections.length - kept.length;
+      return kept;
+    };
+    await this.#inTurn(async () => {
+      for (const dryRun of this.#dryRuns.values()) dryRun.rejections = without(dryRun.rejections);
+      const recordings = await archive.eraseRecordings(whose);
+      for (const { summary, dataset } of [...this.#records.values()]) {
+        const own = recordings.filter(({ edition }) => edition === dataset?.edition);
+        if (dataset) {
+          erased.recordedTrips += own.length;
+          dataset.trips -= own.length;
+          dataset.distanceM = Math.max(
+            0,
+            Math.round(own.reduce((left, one) => left - one.distanceM, dataset.distanceM)),
+          );
+        }
+        if (own.length === 0 && summary.rejected === 0) continue;
+        const before = await archive.rejections(summary.id);
+        const kept = without(before);
+        if (own.length > 0 || kept.length < before.length) await archive.save({ summary, dataset }, kept);
+      }
+    });
+    return erased;
+  }
+
+  /** Deletes the rejected rows, which may quote positions, of the imports that began before a time. */
+  async dropRejections(before: number): Promise<void> {
+    const isDue = (summary: FileImportSummary) =>
+      summary.status !== "running" && summary.rejected > 0 && Date.parse(summary.startedAt) < before;
+    for (const dryRun of this.#dryRuns.values()) if (isDue(dryRun)) dryRun.rejections = [];
+    const due = () =>
+      [...this.#records.values()].filter(({ summary }) => isDue(summary) && !this.#cleared.has(summary));
+    if (due().length === 0) return;
+    await this.#inTurn(async () => {
+      for (const one of due()) {
+        await this.#parts.archive.save(one, []);
+        this.#cleared.add(one.summary);
+      }
+    });
   }
 
   /** Stops what is running, and waits until that is stored. */

@@ -18,6 +18,9 @@ export class MovedTrips {
         for (const id of this.#byIncident.keys()) if (!journal.live.incidentRevision(id)) this.#byIncident.delete(id);
       }
     });
+    journal.on("reduced", (ids) => {
+      for (const moved of this.#byIncident.values()) for (const id of ids) moved.delete(id);
+    });
   }
 
   /** The largest changes first. */

@@ -10,8 +10,10 @@ import type { Viewpoint } from "./viewpoint.ts";
 const SHORTEST_STOP_MS = 30_000;
 const MOST_ROADS = 10;
 
+type Counted = Pick<Trip, "stop" | "plan" | "effectiveAt">;
+
 /** A revision keeps only its last stop, so an earlier one is told by the standing that it has left in the plan. */
-function isStopped({ stop, plan, effectiveAt }: Trip, at: number): boolean {
+function isStopped({ stop, plan, effectiveAt }: Counted, at: number): boolean {
   if (stop && stop.since <= at) return at < stop.until;
   if (at >= effectiveAt) return false;
   for (let cut = 0; cut < plan.cuts.length; cut += 4) {
@@ -39,15 +41,16 @@ function busiestOf(bySegment: Map<SegmentIndex, number>, { atlas, leastCount }: 
 export async function fleetAt(at: number, view: Viewpoint): Promise<Fleet> {
   const onRoad = { driving: 0, stopped: 0 };
   const bySegment = new Map<SegmentIndex, number>();
+  const count = (trip: Counted) => {
+    const segment = trip.plan.segmentAt(at);
+    if (segment === OFF_ROAD) return;
+    onRoad[isStopped(trip, at) ? "stopped" : "driving"]++;
+    bySegment.set(segment, (bySegment.get(segment) ?? 0) + 1);
+  };
   const [{ lost }, { departures }] = await Promise.all([
     view.census(Math.max(0, at + 1 - HOUR_MS), at + 1),
     view.census(at + 1, at + 1 + HOUR_MS),
-    view.visitTrips(at, at + 1, undefined, (trip) => {
-      const segment = trip.plan.segmentAt(at);
-      if (segment === OFF_ROAD) return;
-      onRoad[isStopped(trip, at) ? "stopped" : "driving"]++;
-      bySegment.set(segment, (bySegment.get(segment) ?? 0) + 1);
-    }),
+    view.visitTrips(at, at + 1, undefined, count, (plan) => count({ plan, effectiveAt: Infinity })),
   ]);
   const { leastCount } = view;
   return {

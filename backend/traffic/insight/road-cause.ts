@@ -19,7 +19,7 @@ export async function roadCause(extent: Set<SegmentIndex>, at: number, view: Vie
   let entered = 0;
   const [incidents] = await Promise.all([
     view.incidents(at, at + 1),
-    view.visitTrips(from, to, extent, ({ plan }) => {
+    view.visitPlans(from, to, extent, (plan) => {
       entered += plan.bookings(extent).filter(({ enterAt }) => enterAt >= from && enterAt < to).length;
     }),
   ]);

@@ -1,6 +1,7 @@
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RoadSeries } from "../../protocol/insight.ts";
 import { writeTime } from "../../protocol/values.ts";
+import type { Plan } from "../../trips/plan.ts";
 import { Stays } from "../stays.ts";
 import { isShown, Witnesses } from "../suppression.ts";
 import { crossingsOf, entriesOn, forecastMsOf, freeFlowMsOf } from "./crossings.ts";
@@ -13,10 +14,10 @@ export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: 
   const timed = new Witnesses(steps.count);
   const stays = new Stays(steps.from, steps.to);
   const [metres, travelMs, vehicleMs, peaks] = [0, 0, 0, 0].map(() => new Float64Array(steps.count));
-  await view.visitTrips(steps.from, steps.to, extent, ({ plan }) => {
+  const measure = (plan: Plan, isPiece = false) => {
     const entries = entriesOn(plan, extent, atlas);
     stays.add(entries);
-    timed.nextVehicle();
+    timed.nextVehicle(isPiece ? plan.segmentOf(0) : undefined);
     for (const { segment, toM, enterAt, exitAt, travelMs: plannedMs } of crossingsOf(plan, entries, view)) {
       steps.spread(enterAt, exitAt, (step, ms) => {
         const [share, middle] = [ms / (exitAt - enterAt), steps.middleOf(step)];
@@ -26,7 +27,14 @@ export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: 
         travelMs[step] += share * (isForecast ? forecastMsOf(segment, middle, view) : plannedMs);
       });
     }
-  });
+  };
+  await view.visitTrips(
+    steps.from,
+    steps.to,
+    extent,
+    ({ plan }) => measure(plan),
+    (piece) => measure(piece, true),
+  );
   for (const { start, end, payload } of stays.count()) {
     if (!isShown(payload.count, leastCount)) continue;
     steps.spread(start, end, (step, ms) => {

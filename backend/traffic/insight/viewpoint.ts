@@ -1,10 +1,12 @@
 import type { Certainty } from "../../protocol/insight.ts";
+import type { Plan } from "../../trips/plan.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Forecast } from "../forecast/forecast.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Mark, Store } from "../log.ts";
 import type { Extent } from "../occupancy.ts";
+import { countable } from "../privacy/countable.ts";
 import { SharedAnswers } from "../shared-answers.ts";
 import type { LeastCount } from "../suppression.ts";
 import type { Traffic } from "../traffic.ts";
@@ -77,8 +79,19 @@ export class Viewpoint {
     return time < this.mark.cti ? "final" : time <= this.now ? "provisional" : "forecast";
   }
 
+  /** Visits all that counts during `[from, to)`: each trip's plan, and each piece of a reduced one. */
+  visitPlans(from: number, to: number, extent: Extent, visit: (plan: Plan) => void): Promise<void> {
+    return this.visitTrips(from, to, extent, ({ plan }) => visit(plan), visit);
+  }
+
   /** Visits each trip that is under way during `[from, to)`. Some may not touch the extent. */
-  async visitTrips(from: number, to: number, extent: Extent, visit: (trip: Trip) => void): Promise<void> {
+  async visitTrips(
+    from: number,
+    to: number,
+    extent: Extent,
+    visit: (trip: Trip) => void,
+    visitPiece?: (plan: Plan) => void,
+  ): Promise<void> {
     const { journal, store } = this.#parts;
     const { live } = journal;
     if (this.#inMemory(from)) {
@@ -86,11 +99,16 @@ export class Viewpoint {
       for (const trip of live.trips()) {
         if (near ? near.has(trip.plan) : trip.plan.departAt < to && trip.plan.arriveAt > from) visit(trip);
       }
+      for (const piece of live.pieces()) if (piece.departAt < to && piece.arriveAt > from) visitPiece?.(piece);
       return;
     }
     await journal.settled();
-    for await (const page of store.select({ asOf: this.mark.position, from, to, segments: extent })) {
-      for (const { trip } of page) visit(trip);
+    const selection = { asOf: this.mark.position, from, to, segments: extent };
+    for await (const page of visitPiece ? countable(store, selection) : store.select(selection)) {
+      for (const one of page) {
+        if ("trip" in one) visit(one.trip);
+        else visitPiece?.(one.plan);
+      }
     }
   }
 

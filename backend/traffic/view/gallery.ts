@@ -23,6 +23,7 @@ export class Gallery {
       incidents = group.findLast(({ record }) => record.incident)?.record.position ?? incidents;
     });
     this.#studio = new Studio(traffic, new Sources(traffic, imports));
+    journal.on("reduced", () => this.#studio.clear());
     this.#parts = {
       pictureOf: (view) => this.#studio.pictureOf(view),
       stamps: () => ({ cursor: cursorOf(journal.committed), incidents }),

@@ -60,7 +60,8 @@ export class Sources {
   #dataset(name: string): Source {
     if (!this.#imports) throw new Problem("not-found", `dataset: there is no data set "${name}"`);
     const replay = this.#imports.replay(name, "dataset");
-    const key = JSON.stringify([name, replay.edition]);
+    // Erasing takes trips out of an edition.
+    const key = JSON.stringify([name, replay.edition, this.#imports.dataset(name).trips]);
     return {
       finalUntil: replay.finalUntil,
       present: false,

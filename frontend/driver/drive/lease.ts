@@ -46,7 +46,7 @@ export class Lease {
     socket.emit("subscribe", { trip, driver: true, revision: revision() }, (answer) => {
       this.held = !("error" in answer);
       if (this.held) clearTimeout(this.timer);
-      else if ("error" in answer && answer.error.code === "not-found") onUnknown();
+      else if ("error" in answer && ["not-found", "trip-gone"].includes(answer.error.code)) onUnknown();
     });
   };
 

@@ -156,7 +156,7 @@ export class Session {
   }
 
   private refused({ trip, perishable }: Letter, refusal: Refusal): void {
-    const isOver = ["trip-ended", "not-found"].includes(refusal.problem.code);
+    const isOver = ["trip-ended", "not-found", "trip-gone"].includes(refusal.problem.code);
     if (trip !== undefined && (trip !== this.drive?.trip.id || !this.lease)) return this.listener?.onChange();
     if (trip !== undefined && isOver) return this.endedElsewhere();
     // A position that the server can make nothing of, such as in a car park, is not the driver's concern.

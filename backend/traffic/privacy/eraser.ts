@@ -1,0 +1,85 @@
+import type { Erased } from "../../protocol/erasure.ts";
+import { Problem } from "../../protocol/problem.ts";
+import { REVIVAL_MS } from "../../trips/revise.ts";
+import { goneTrip, unknownTrip, type Dispatcher } from "../dispatcher.ts";
+import type { ImportDesk } from "../imports/desk.ts";
+import { Turns } from "../turns.ts";
+import { batchOf, reduce, type ReducingParts } from "./reduce.ts";
+import type { Whose, WholeTrip } from "./remnant-store.ts";
+
+export interface PrivacyParts extends ReducingParts {
+  dispatcher: Dispatcher;
+  imports?: ImportDesk;
+  /** Ends all that queries hold or are reading, and starts the registered ones again. */
+  restartQueries?: () => Promise<void>;
+}
+
+/** Erases trips on request. What they added to the counts stays, as after the retention period. */
+export class Eraser {
+  readonly #parts: PrivacyParts;
+  readonly #turns = new Turns();
+  /** The store may have let go of these without saying so, and then only this list leads to what memory has of them. */
+  #unfinished: WholeTrip[] = [];
+
+  constructor(parts: PrivacyParts) {
+    this.#parts = parts;
+  }
+
+  /** Data sets have no owner, so they are searched only for a caller who may erase anybody's trip. */
+  async eraseTrip(id: string, owner: string | undefined, inDatasets: boolean): Promise<Erased> {
+    const erased = await this.#erase({ id, owner }, inDatasets);
+    if (erased.trips + erased.recordedTrips + erased.rejections > 0) return erased;
+    throw (await this.#parts.remnants.isGone(id)) ? goneTrip(id) : unknownTrip(id);
+  }
+
+  async eraseVehicle(vehicle: string, owner?: string): Promise<Erased> {
+    const erased = await this.#erase({ vehicle, owner }, owner === undefined);
+    this.#parts.journal.emit("vehicle-erased", vehicle, owner);
+    return erased;
+  }
+
+  /** The log comes last, so that whoever asks again after a crash still finds the trips by which to reach the rest. */
+  async #erase(whose: Whose, inDatasets: boolean): Promise<Erased> {
+    const { journal, remnants, imports } = this.#parts;
+    await journal.settled();
+    const trips = await remnants.find(whose);
+    // Imports book for nobody, so nothing of theirs is about a fleet's or a driver's trip.
+    const ids = "id" in whose ? [whose.id] : trips.map(({ id }) => id);
+    const imported = inDatasets ? await imports?.erase(whose, ids) : undefined;
+    await this.#turns.take(() => this.#eraseFromLog(trips));
+    // The map's caches may hold a data set's drives.
+    if (imported?.recordedTrips) journal.emit("reduced", new Set(), "erasure");
+    return { trips: trips.length, recordedTrips: 0, rejections: 0, ...imported };
+  }
+
+  async #eraseFromLog(found: WholeTrip[]): Promise<void> {
+    const { journal, remnants, restartQueries } = this.#parts;
+    const trips = [...this.#unfinished, ...found];
+    if (trips.length === 0) return;
+    // An import may book a cancelled trip afresh, so it takes one look at them all with no pause before the seal.
+    for (let open; (open = trips.filter((trip) => this.#isOpen(trip))).length > 0;) {
+      await Promise.all(open.map(({ id }) => this.#cancel(id)));
+    }
+    journal.seal((this.#unfinished = trips));
+    await remnants.lock.rewrite(async () => {
+      // They begin again by reading the store, which waits until this is done.
+      await restartQueries?.();
+      for (const rest = [...trips]; rest.length > 0;) {
+        await reduce(rest.splice(0, batchOf(rest).length), "erasure", this.#parts);
+      }
+    });
+    this.#unfinished = [];
+  }
+
+  #isOpen({ id, bookedPosition }: WholeTrip): boolean {
+    const held = this.#parts.journal.live.get(id);
+    if (held?.bookedPosition !== bookedPosition) return false;
+    return !held.trip.ended && this.#parts.dispatcher.now < held.trip.plan.arriveAt + REVIVAL_MS;
+  }
+
+  async #cancel(id: string): Promise<void> {
+    await this.#parts.dispatcher.report(id, { kind: "cancelled" }).catch((error: unknown) => {
+      if (!(error instanceof Problem && error.code === "trip-ended")) throw error;
+    });
+  }
+}
