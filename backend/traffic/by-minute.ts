@@ -46,6 +46,15 @@ export class ByMinute {
     }
   }
 
+  /** A quarter of the memory, for a count that has to fetch the plan. */
+  addBriefly(slot: number, { departAt, arriveAt }: Plan): void {
+    for (let minute = Math.floor(departAt / MINUTE_MS); minute * MINUTE_MS < arriveAt; minute++) {
+      const list = this.#listWithRoom(minute);
+      list.push(~slot);
+      list.push(pack(TOO_HIGH, MINUTE_MS));
+    }
+  }
+
   /** For the few vehicles that change segment in the very tick of `time`, `exactly` is asked. */
   count(time: number, inUse: NumberList, counts: Int32Array, exactly: (slot: number) => SegmentIndex): void {
     const minute = Math.floor(time / MINUTE_MS);

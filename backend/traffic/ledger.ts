@@ -11,6 +11,8 @@ export type Slot = number;
 const SWEEP_RATE = 16;
 /** What visiting a list costs, counted in numbers swept. */
 const VISIT_COST = 16;
+/** Beyond this many plans, memory matters more than the speed of a count. */
+const MOST_COPIED = 200_000;
 
 /**
  * The exact record of who is booked on which segment, and when. The plans are the record, and two indexes lead to
@@ -30,6 +32,12 @@ export class Ledger {
   readonly #released: Slot[] = [];
   readonly #sweep = this.#sweepForEver();
   #sweepOwed = 0;
+  readonly #mostCopied: number;
+  #size = 0;
+
+  constructor(mostCopied = MOST_COPIED) {
+    this.#mostCopied = mostCopied;
+  }
 
   book(plan: Plan): Slot {
     const slot = this.#free.pop() ?? this.#plans.length;
@@ -37,7 +45,8 @@ export class Ledger {
     else this.#inUse.items[slot] = 1;
     this.#plans[slot] = plan;
     this.#bySegment.add(slot, plan);
-    this.#byMinute.add(slot, plan);
+    if (this.#size++ < this.#mostCopied) this.#byMinute.add(slot, plan);
+    else this.#byMinute.addBriefly(slot, plan);
     return slot;
   }
 
@@ -46,6 +55,7 @@ export class Ledger {
     if (!plan) throw new RangeError(`Slot ${slot} is not booked`);
     this.#plans[slot] = undefined;
     this.#inUse.items[slot] = 0;
+    this.#size--;
     this.#released.push(slot);
     this.#sweepOwed += SWEEP_RATE * (plan.size + VISIT_COST);
     while (this.#sweepOwed > 0) this.#sweepOwed -= this.#sweep.next().value + VISIT_COST;

@@ -35,7 +35,7 @@ const plans = fc
   });
 
 test("through thousands of bookings and releases, which reuse slots, it agrees with a look at every plan", () => {
-  const ledger = new Ledger();
+  const ledger = new Ledger(1090); // Once it is full, most plans are only named in the index by minute.
   const booked = new Map();
   const dice = fc.sample(fc.noBias(fc.nat()), { seed: 2, numRuns: 12_000 });
   let highestSlot = 0;

@@ -4,6 +4,8 @@ import { pathToFileURL } from "node:url";
 import { setTimeout } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { Command } from "commander";
+import { addServeOptions, serveOptionsOf } from "../../../backend/cli/serve-options.ts";
 import { packageRoot } from "../../../backend/package-root.ts";
 import { httpClient } from "../../support/server.ts";
 
@@ -23,7 +25,9 @@ export async function collectGarbage() {
 
 export async function serveInside(map, data, clock) {
   const steps = [];
-  const options = { map, data, clock, host: "127.0.0.1", port: 0, graceS: 300, demo: false };
+  const flags = ["--map", map, "--data", data, "--clock", String(clock), "--port", "0"];
+  const command = addServeOptions(new Command()).parse(flags, { from: "user" });
+  const options = { ...serveOptionsOf(command), databaseUrl: undefined };
   const { url, traffic } = await serve(options, (step) => steps.push(step));
   async function stop() {
     for (const step of steps.toReversed()) await step();
