@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { Worker, type WorkerOptions } from "node:worker_threads";
 
 /** Starts a worker from the URL of its TypeScript source, or from what that was compiled to if this file was. */
@@ -7,4 +8,18 @@ export function startWorker(source: URL, workerData: unknown, options: WorkerOpt
   // Node 20 does not pass a TypeScript loader on to a worker.
   const loader = `import("tsx/esm/api").then(({ register }) => (register(), import(${JSON.stringify(source)})))`;
   return new Worker(loader, { ...options, eval: true, workerData });
+}
+
+/** A worker's next message. It rejects if the worker fails or just ends first, which would otherwise be waited out. */
+export async function nextMessage<Message>(worker: Worker, signal?: AbortSignal): Promise<Message> {
+  const done = new AbortController();
+  const ended = once(worker, "exit", { signal: done.signal }).then(([code]) => {
+    throw new Error(`its thread ended with code ${code}`);
+  });
+  try {
+    const either = signal ? AbortSignal.any([signal, done.signal]) : done.signal;
+    return ((await Promise.race([once(worker, "message", { signal: either }), ended])) as [Message])[0];
+  } finally {
+    done.abort();
+  }
 }

@@ -56,7 +56,12 @@ export function reach(url: string, path: string, request: RequestInit): Promise<
 }
 
 /** Says why an answer is not the one that was wanted. `failure` begins the sentence. */
-export function refusalOf(url: string, { status }: Response, answer: unknown, failure: string): UsageError {
+export function refusalOf(
+  url: string,
+  { status }: Pick<Response, "status">,
+  answer: unknown,
+  failure: string,
+): UsageError {
   const problem = ProblemDetails.safeParse(answer).data;
   if (!problem) return new UsageError(`${url} answered ${status}, but not as Forelane does. Check --url.`);
   if (problem.code === "unauthorized" && !key)

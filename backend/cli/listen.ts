@@ -1,9 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { isIPv6, type AddressInfo, type Server as NetServer } from "node:net";
-import { Problem } from "../protocol/problem.ts";
-import { policyHeaders } from "../server/access/policy.ts";
-import { sendProblem } from "../server/problems.ts";
+import { turningAway } from "./door.ts";
 import { UsageError } from "./flags.ts";
 
 export const urlOf = (scheme: string, host: string, port: number) =>
@@ -28,11 +26,7 @@ export async function bind(server: NetServer, host: string, port: number, portFl
 
 /** Takes the port before the slow work of starting, so that a busy one is refused at once. Until then it answers 503. */
 export async function listen(host: string, port: number): Promise<{ http: Server; url: string; ownUrl: string }> {
-  const http = createServer((request, response) => {
-    response.setHeaders(new Headers(policyHeaders()));
-    if (request.url === "/healthz") response.setHeader("content-type", "application/json").end('{"status":"ok"}');
-    else sendProblem(response, new Problem("unavailable", "the server is still starting"));
-  });
+  const http = createServer(turningAway("the server is still starting"));
   // Longer than clients and proxies keep an idle connection, so that they never reuse one just as it is closed.
   http.keepAliveTimeout = 65_000;
   const bound = await bind(http, host, port, "--port");

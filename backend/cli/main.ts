@@ -4,6 +4,7 @@ import { MapError } from "../../routing/load-map.ts";
 import { version } from "../package-root.ts";
 import { Problem } from "../protocol/problem.ts";
 import { StoreError } from "../storage/store-error.ts";
+import { addBackupCommands } from "./backup.ts";
 import { addEraseCommand } from "./erase.ts";
 import { addExportCommand } from "./export.ts";
 import { UsageError } from "./flags.ts";
@@ -15,15 +16,22 @@ import { addQueryCommand } from "./query.ts";
 import { addKeysCommand } from "./keys.ts";
 import { addRouteCommand } from "./route.ts";
 import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
+import { Teardown } from "./teardown.ts";
 
-const deferred: (() => unknown)[] = [];
+/** Within the 30 s that most supervisors give before they kill. */
+const STOP_WITHIN_MS = 25_000;
+
+const teardown = new Teardown();
 let stopping = false;
 
 async function stop(exitCode: number): Promise<void> {
   if (stopping) return;
   stopping = true;
-  for (const step of deferred.toReversed()) await step();
-  process.exit(exitCode);
+  setTimeout(() => {
+    console.error("The server did not stop in time, and ends now. All that it has acknowledged is stored.");
+    process.exit(1);
+  }, STOP_WITHIN_MS);
+  process.exit((await teardown.run()) ? exitCode : 1);
 }
 
 function stopWhenAsked(): void {
@@ -42,13 +50,16 @@ const program = new Command("forelane")
 addServeOptions(program.command("serve").description("run the server and its pages")).action(
   async (_, command: Command) => {
     stopWhenAsked();
+    // A log that cannot be written, as on a full disk, is no reason to stop serving.
+    for (const output of [process.stdout, process.stderr]) output.on("error", () => {});
     // Imported here, so that the other commands do not wait for the server's libraries to load.
     const { serve } = await import("./serve.ts");
-    await serve(serveOptionsOf(command), (step) => deferred.push(step));
+    await serve(serveOptionsOf(command), teardown.defer);
   },
 );
 addKeysCommand(program);
 addEraseCommand(program);
+addBackupCommands(program);
 addRouteCommand(program);
 addInspectCommand(program);
 addImportCommand(program);

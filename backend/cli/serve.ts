@@ -1,10 +1,13 @@
 /** The one place where the parts of the server are wired together. */
+import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { Logger } from "pino";
+import type { OpenMap } from "../../routing/load-map.ts";
 import { PlaceFinder } from "../places/place-finder.ts";
 import { writeTime } from "../protocol/values.ts";
 import { createApp } from "../server/app.ts";
+import { backupEndpoints, type Backups } from "../server/backup-endpoints.ts";
 import { catalogEndpoints } from "../server/catalog-endpoints.ts";
 import { discreetLog } from "../server/discreet-log.ts";
 import { phoneEndpoints } from "../server/phone-endpoints.ts";
@@ -28,25 +31,28 @@ import { ImportDesk } from "../traffic/imports/desk.ts";
 import { Notebook } from "../traffic/notebook.ts";
 import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
+import { Door } from "./door.ts";
 import { driverServices } from "./driver-services.ts";
 import { listenSecurely } from "./https.ts";
 import { insightServices } from "./insight-services.ts";
 import { listen } from "./listen.ts";
 import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
 import { openGate } from "./open-gate.ts";
-import { invitation, phoneAccess } from "./phone-access.ts";
+import { invitation, phoneAccess, type Listening } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
 import { routingPool } from "./routing-threads.ts";
+import { RunningBackups } from "./running-backups.ts";
+import { Services } from "./services.ts";
 import { startPrivacy } from "./start-privacy.ts";
 import { startQueries } from "./start-queries.ts";
 import { startSinks } from "./start-sinks.ts";
 import type { ServeOptions } from "./serve-options.ts";
+import type { Defer } from "./teardown.ts";
 
 const TICK_MS = 1000;
 const DEMO_SEED = 1;
 
-/** Takes a step to be run when the server stops, or fails to start. The last one taken is run first. */
-export type Defer = (step: () => unknown) => void;
+export type { Defer };
 
 function openDatabase({ data, demo, databaseUrl, map, bbox, clock }: ServeOptions, log: Logger): Promise<Database> {
   const onError = (err: unknown) => log.error({ err }, "The database failed");
@@ -56,9 +62,10 @@ function openDatabase({ data, demo, databaseUrl, map, bbox, clock }: ServeOption
 }
 
 function keepTime({ clock, dispatcher, journal }: Traffic, log: Logger, defer: Defer): void {
-  journal.on("failed", (err) => log.error({ err }, "A commit failed; writes are refused until the store answers"));
+  journal.on("failed", (err) => log.error({ err }, "The store failed; writes are refused until it takes them again"));
   journal.on("recovered", () => log.info("The store answers again"));
   const ticker = setInterval(() => {
+    void journal.check();
     if (!clock.manual && journal.writable)
       dispatcher.tick().catch((err: unknown) => log.error({ err }, "A tick failed"));
   }, TICK_MS);
@@ -116,6 +123,33 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<{ url:
     `Data: ${demo ? `simulated drivers, kept apart in ${join(data, "demo")}` : databaseUrl ? "PostgreSQL" : data}`,
   );
 
+  const backups = new RunningBackups(database, data, (work) => services.reopen(work));
+  await backups.tidy();
+  const ground: Ground = { http, ownUrl, listening, log, database, graph, router, buffer, label, backups };
+  const services: Services<Traffic> = new Services(http, log, (deferred) => openServices(ground, options, deferred));
+  defer(() => services.close());
+  const traffic = await services.open();
+  if (secure)
+    console.log(`HTTPS: ${secure.url}${options.tlsCert ? "" : ", self-signed, so a browser warns of it once"}`);
+  for (const line of invitation(phoneAccess(listening))) console.log(line);
+  console.log(`Forelane is ready at ${url}`);
+  return { url, traffic };
+}
+
+/** What lasts for as long as the process does. */
+interface Ground extends Pick<OpenMap, "graph" | "router" | "buffer"> {
+  http: Server;
+  ownUrl: string;
+  listening: Listening;
+  log: Logger;
+  database: Database;
+  label: { name: string; demo: boolean };
+  backups: Backups;
+}
+
+async function openServices(ground: Ground, options: ServeOptions, defer: Defer): Promise<Traffic> {
+  const { http, ownUrl, listening, log, database, graph, router, buffer, label, backups } = ground;
+  const { data, demo } = options;
   const atlas = new Atlas(graph);
   const store = await SqlStore.open(database, atlas);
   const clock = clockOf(options);
@@ -136,6 +170,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<{ url:
   });
   if (options.declaredShare !== undefined) await traffic.lookout.setDeclaredShare(options.declaredShare);
   traffic.lookout.on("save-failed", (err) => log.error({ err }, "What the forecast has learned could not be stored"));
+  traffic.lookout.on("pass-failed", (err) => log.error({ err }, "A pass of the forecast failed"));
   defer(() => traffic.lookout.save());
   if (!clock.manual && traffic.dispatcher.now > Date.now() + TICK_MS) {
     console.warn(
@@ -164,22 +199,21 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<{ url:
     ...driverServices(traffic, database),
     ...insightServices(traffic, database, store),
     ...placeEndpoints(places),
+    ...backupEndpoints(backups),
     ...phoneEndpoints(() => phoneAccess(listening)),
   ];
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
   more.push(...(await startPrivacy({ traffic, store, imports, queries }, options, log, defer)));
-  http.removeAllListeners("request").on("request", createApp({ traffic, router, label, log, imports, more, gate }));
+  const door = new Door(createApp({ traffic, router, label, log, imports, more, gate }));
+  http.removeAllListeners("request").on("request", door.listener);
   const sockets = attachSockets(http, traffic, log, imports, queries, gate);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   defer(() => imports.close());
   defer(() => sinks.close());
   keepTime(traffic, log, defer);
+  defer(() => door.close("the server is shutting down, or restoring a backup"));
   if (demo) await runDemo({ url: ownUrl, key: gate.keyring.ownKey }, traffic, options, log, defer);
-  if (secure)
-    console.log(`HTTPS: ${secure.url}${options.tlsCert ? "" : ", self-signed, so a browser warns of it once"}`);
-  for (const line of invitation(phoneAccess(listening))) console.log(line);
-  console.log(`Forelane is ready at ${url}`);
-  return { url, traffic };
+  return traffic;
 }

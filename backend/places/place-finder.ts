@@ -56,7 +56,7 @@ export class PlaceFinder {
       .on("exit", () => {
         this.#worker = undefined;
         for (const search of this.#waiting.values())
-          search.reject(new Problem("internal", "the search for places stopped"));
+          search.reject(new Problem("unavailable", "the search for places stopped; try again"));
         this.#waiting.clear();
       });
   }

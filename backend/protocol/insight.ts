@@ -171,6 +171,7 @@ export const DeviationReason = z.enum([
   "lost",
   "forecast",
   "incident",
+  "map",
 ]);
 export type DeviationReason = z.infer<typeof DeviationReason>;
 

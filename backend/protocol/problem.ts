@@ -15,6 +15,7 @@ const PROBLEMS = {
   "clock-not-manual": [409, "The clock cannot be set"],
   "already-decided": [409, "The report has already been decided"],
   "in-use": [409, "Something depends on it"],
+  "not-empty": [409, "The server already holds data"],
   "query-stopped": [409, "The query has stopped"],
   expired: [410, "The link has expired"],
   "trip-gone": [410, "The trip has been erased or reduced to counts"],

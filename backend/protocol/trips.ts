@@ -124,14 +124,14 @@ export const Advice = z
     incident: z.string().optional(),
     moves: z.number().describe("How often the forecast has moved the trip since its driver last reported"),
   })
-  .describe("What a revision for the reason forecast or incident has changed");
+  .describe("What a revision for the reason forecast, incident or map has changed");
 
 export const TripSummary = z.object({
   id: z.string(),
   revision: z.number(),
   reason: z
     .string()
-    .describe("Why this revision exists: declared, a report's kind, forecast, incident, still-stopped or lost"),
+    .describe("Why this revision exists: declared, a report's kind, forecast, incident, map, still-stopped or lost"),
   status: Status,
   knownAt: Timestamp.describe("When this revision was made"),
   token: z.string().optional().describe("In the answer to a booking with a key: reads and reports this trip alone"),
@@ -156,6 +156,7 @@ export const TripSummary = z.object({
     .string()
     .optional()
     .describe("The closure that the plan waits for or runs into, for want of a better way"),
+  noRoute: z.literal(true).optional().describe("The plan uses roads that the map has lost, and there is no other way"),
   distanceM: z.number(),
   unbrokenFrom: z.number().describe("The index of the first segment after the last jump or gap, or 0"),
 });

@@ -42,7 +42,7 @@ import { sendStreamed, Streamed } from "./streamed.ts";
 import { suggestionEndpoints } from "./suggestion-endpoints.ts";
 import { tileEndpoints } from "./tile-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
-import { readRawUpload, readUpload } from "./upload.ts";
+import { passStream, readRawUpload, readUpload } from "./upload.ts";
 import { viewEndpoints } from "./view-endpoints.ts";
 
 export interface AppParts extends Pick<OsrmParts, "router"> {
@@ -161,7 +161,14 @@ export function createApp({ traffic, router, label, log, imports, more = [], gat
   // Any content type is read as JSON, since `curl -d` calls it a form.
   const readJson = express.json({ type: () => true, strict: false, limit: `${MOST_BODY_MB}mb` });
   for (const endpoint of endpoints) {
-    const read = endpoint.upload === "bytes" ? readRawUpload : endpoint.upload ? readUpload : readJson;
+    const read =
+      endpoint.upload === "stream"
+        ? passStream
+        : endpoint.upload === "bytes"
+          ? readRawUpload
+          : endpoint.upload
+            ? readUpload
+            : readJson;
     const guarded = guarding(
       guard,
       gate,

@@ -46,8 +46,11 @@ interface Description<
   params?: Params;
   query?: Query;
   body?: Body;
-  /** The body is a file, which may be large, gzipped, in UTF-16 or in a form. It is JSON, or else `FileBytes`. */
-  upload?: boolean | "bytes";
+  /**
+   * The body is a file, which may be large, gzipped, in UTF-16 or in a form. It is JSON, or else `FileBytes`, or
+   * with "stream" a `Readable` of any length.
+   */
+  upload?: boolean | "bytes" | "stream";
   answer: Answer;
   /** The media types of an answer that is `Streamed`. */
   produces?: string[];

@@ -28,7 +28,8 @@ function parametersOf({ path, params, query }: Endpoint) {
 }
 
 function contentOf(body: z.ZodType, { upload }: Endpoint) {
-  if (upload === "bytes") return { "application/octet-stream": { schema: { type: "string", format: "binary" } } };
+  if (upload === "bytes" || upload === "stream")
+    return { "application/octet-stream": { schema: { type: "string", format: "binary" } } };
   return { "application/json": { schema: schemaOf(body, "input") } };
 }
 

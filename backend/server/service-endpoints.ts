@@ -1,9 +1,12 @@
+import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { ClockReading, ClockRequest } from "../protocol/clock.ts";
 import { Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
+
+const STORE_PATIENCE_MS = 5000;
 
 const Health = z.object({ status: z.literal("ok") });
 
@@ -27,8 +30,9 @@ export function serviceEndpoints({ clock, dispatcher, journal }: Traffic): Endpo
     endpoint({ method: "get", path: "/healthz", summary: "Whether the process is alive", answer: Health }, () => {
       return { status: "ok" as const };
     }),
-    endpoint({ method: "get", path: "/readyz", summary: "Whether it takes writes", answer: Health }, () => {
-      if (!journal.writable) throw new Problem("unavailable", "the store is not taking writes");
+    endpoint({ method: "get", path: "/readyz", summary: "Whether it takes writes", answer: Health }, async () => {
+      const ready = await Promise.race([journal.check(), setTimeout(STORE_PATIENCE_MS, false, { ref: false })]);
+      if (!ready) throw new Problem("unavailable", "the store is not taking writes");
       return { status: "ok" as const };
     }),
   ];

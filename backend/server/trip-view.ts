@@ -44,6 +44,7 @@ export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSum
     stoppedUntil: stop && status === "stopped" ? writeTime(stop.until) : undefined,
     advice: trip.advice,
     blockedBy: trip.blockedBy,
+    noRoute: trip.noRoute,
     distanceM: roundMetres(plan.distanceM),
     unbrokenFrom: plan.entries.includes(OFF_ROAD) ? unbrokenFrom(plan.visits(atlas)) : 0,
   };

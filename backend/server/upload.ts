@@ -42,3 +42,9 @@ export const readRawUpload: RequestHandler = async (request, response, next) => 
 
 /** The `body` of an endpoint with `upload: "bytes"`. `readTextFile` turns it into text. */
 export const FileBytes = z.instanceof(Uint8Array);
+
+/** Leaves the reading to the endpoint. */
+export const passStream: RequestHandler = (request, _, next) => {
+  request.body = request;
+  next();
+};

@@ -1,8 +1,8 @@
-import { once } from "node:events";
 import { MessageChannel, type Worker } from "node:worker_threads";
 import pg from "pg";
-import { startWorker } from "../start-worker.ts";
-import type { Database } from "./database.ts";
+import { nextMessage, startWorker } from "../start-worker.ts";
+import { Turns } from "../traffic/turns.ts";
+import { shared, type Database } from "./database.ts";
 import type { WorkerRequest } from "./embedded-worker.ts";
 import { PortSocket } from "./port-socket.ts";
 import { StoreError } from "./store-error.ts";
@@ -13,7 +13,7 @@ const VACUUM_EVERY = 10;
 async function startDatabase(folder: string): Promise<Worker> {
   const worker = startWorker(new URL("./embedded-worker.ts", import.meta.url), folder);
   try {
-    await once(worker, "message");
+    await nextMessage(worker);
   } catch (error) {
     throw new StoreError(`Cannot open the embedded database in ${folder}: ${(error as Error).message}`);
   }
@@ -23,10 +23,14 @@ async function startDatabase(folder: string): Promise<Worker> {
 /** PGlite in a worker. The caller holds the folder's lock. */
 export async function openEmbeddedDatabase(folder: string, onError: (error: unknown) => void): Promise<Database> {
   let worker: Worker | undefined;
-  const reclaim = async () => {
-    worker ??= (await startDatabase(folder)).on("error", onError).on("exit", () => (worker = undefined));
-  };
-  await reclaim();
+  // Two at once on one folder would corrupt it.
+  const start = shared(async () => {
+    worker ??= (await startDatabase(folder))
+      .on("message", (lastWords: string) => onError(new Error(lastWords)))
+      .on("error", onError)
+      .on("exit", () => (worker = undefined));
+  });
+  await start();
 
   const stream = () => {
     const { port1, port2 } = new MessageChannel();
@@ -46,12 +50,18 @@ export async function openEmbeddedDatabase(folder: string, onError: (error: unkn
   };
   const upkeep = setInterval(() => void keepUp().catch(onError), CHECKPOINT_EVERY_MS).unref();
 
+  let reclaiming: Promise<unknown> | undefined;
+  const reclaim = shared(async () => {
+    if (!pool.ending) await (reclaiming = start());
+    await pool.query("SELECT");
+  });
+
   async function close() {
     clearInterval(upkeep);
-    await pool.end();
+    await Promise.allSettled([pool.end(), reclaiming]);
     if (!worker) return;
     worker.postMessage("close" satisfies WorkerRequest);
-    await once(worker, "exit");
+    await new Promise((resolve) => worker?.once("exit", resolve));
   }
-  return { pool, reclaim, close };
+  return { pool, oneSession: true, rewrites: new Turns(), reclaim, close };
 }

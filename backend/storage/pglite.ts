@@ -7,6 +7,13 @@ interface NodeFileSystem {
   NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
 }
 
+interface MainLoop {
+  _PostgresMainLoopOnce: () => void;
+}
+
+/** The status with which PGlite leaves its loop after an ordinary SQL error. */
+const AFTER_SQL_ERROR = 100;
+
 function syncTree(path: string): void {
   const isFolder = fs.statSync(path).isDirectory();
   if (isFolder) for (const name of fs.readdirSync(path)) syncTree(join(path, name));
@@ -41,4 +48,21 @@ export async function openDurablePglite(folder: string): Promise<PGlite> {
     return 0;
   };
   return database;
+}
+
+/**
+ * PGlite swallows whatever is thrown within PostgreSQL, be it a panic or a failed fsync, and carries on. It might then
+ * acknowledge a commit that is not on the disk. `end` must not return: only a new start can recover from the log.
+ */
+export function onPanic(database: PGlite, end: (cause: Error) => never): void {
+  const loop = database.Module as unknown as MainLoop;
+  const step = loop._PostgresMainLoopOnce;
+  loop._PostgresMainLoopOnce = () => {
+    try {
+      step();
+    } catch (error) {
+      if ((error as { status?: number }).status !== AFTER_SQL_ERROR) end(error as Error);
+      throw error;
+    }
+  };
 }

@@ -4,7 +4,7 @@ import type { Census, Chronicle, DeviationSelection, RevisionCounts } from "../t
 import type { Database } from "./database.ts";
 import type { SqlStore } from "./sql-store.ts";
 
-const ADVICE = ["forecast", "incident"];
+const ADVICE = ["forecast", "incident", "map"];
 /** The revisions that the server makes when time runs out. */
 const LAPSES = ["still-stopped", "lost"];
 

@@ -41,7 +41,7 @@ const TRIP_IN_REPORT = String.raw`[{,]"trip":("(?:[^"\\]|\\.)*")`;
 
 /** The `counts` and `gone_trips` tables, and the one statement that moves trips there from the log. */
 export class SqlRemnants implements RemnantStore {
-  readonly lock = new HistoryLock();
+  readonly lock: HistoryLock;
   readonly #database: Database;
   readonly #keys: SegmentKeys;
   readonly #revisionsAt: (positions: readonly string[]) => Promise<Revision[]>;
@@ -52,6 +52,7 @@ export class SqlRemnants implements RemnantStore {
     keys: SegmentKeys,
     revisionsAt: (positions: readonly string[]) => Promise<Revision[]>,
   ) {
+    this.lock = new HistoryLock(database.rewrites);
     this.#database = database;
     this.#keys = keys;
     this.#revisionsAt = revisionsAt;

@@ -30,6 +30,9 @@ const APPEND = `
   SELECT ${NAMES.map((name) => (name === "segments" || name === "exits" ? `${name}::int4[]` : name)).join()}
   FROM unnest(${NAMES.map((name, index) => `$${index + 5}::${COLUMNS[name]}[]`).join()}) AS given (${NAMES.join()})`;
 
+/** A database on a full disk, or a read-only one, still answers. Only a write that needs new room tells. */
+const PROVE_ROOM = `CREATE TABLE _room AS SELECT repeat('x', 1000) FROM generate_series(1, 250); DROP TABLE _room`;
+
 const MARK = { position: true, knownAt: true, cti: true } as const;
 
 function toMark(row: Record<keyof Mark, bigint> | null): Mark | undefined {
@@ -72,8 +75,13 @@ export class SqlStore implements History {
     this.#keys.markSaved(segments.length);
   }
 
+  check(): Promise<void> {
+    return this.#database.reclaim();
+  }
+
   async recover(after: number): Promise<LogRecord[]> {
     await this.#database.reclaim();
+    await this.#database.pool.query(PROVE_ROOM);
     // The records first: every segment that they use is then sure to be among the keys.
     const rows = await this.#query<ReadRow>(`SELECT ${READ_COLUMNS} FROM log WHERE position > $1 ORDER BY position`, [
       after,

@@ -2,12 +2,14 @@ import { EventEmitter } from "node:events";
 import { Problem } from "../protocol/problem.ts";
 import type { Intent, Report } from "../protocol/trips.ts";
 import { declare } from "../trips/declare.ts";
+import { mayNeedRemapping, remap } from "../trips/remap.ts";
 import { revise } from "../trips/revise.ts";
 import type { Situation } from "../trips/situation.ts";
 import type { Trip } from "../trips/trip.ts";
 import { bookAll, type Booked } from "./dispatch/booking.ts";
 import { Office, type DispatcherParts } from "./dispatch/office.ts";
 import { Recall } from "./dispatch/recall.ts";
+import { reconsiderAll } from "./dispatch/reconsidering.ts";
 import { Timekeeper } from "./dispatch/timekeeper.ts";
 import type { Leases } from "./leases.ts";
 import type { Revision } from "./log.ts";
@@ -93,10 +95,15 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
     await this.afterClockSet?.();
   }
 
-  /** Does the work that fell due while nothing ran, and makes the first forecast. A restart alone revises no plan by it. */
+  /**
+   * Does the work that fell due while nothing ran, and makes the first forecast. A restart alone revises no plan by it,
+   * but a trip whose road the map has lost is routed again.
+   */
   async start(): Promise<void> {
     await this.#timekeeper.catchUp();
     await this.#parts.lookout?.pass(this.now);
+    const offMap = [...this.#parts.journal.live.trips()].filter((trip) => mayNeedRemapping(trip, this.#parts));
+    await reconsiderAll(this.#office, offMap, undefined, remap);
   }
 
   /** Does the work that is due by now. While an earlier tick is still at work on a forecast, it only keeps the time. */

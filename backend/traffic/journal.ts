@@ -95,6 +95,18 @@ export class Journal extends EventEmitter<Events> {
     }
   }
 
+  /** Asks the store whether it is there. If not, writes are refused as after a failed commit, without waiting for one. */
+  async check(): Promise<boolean> {
+    if (this.#refusal) return false;
+    try {
+      await this.#store.check?.();
+      return this.writable;
+    } catch (error) {
+      if (this.writable) this.#writing ??= this.#recoverFrom(error).then(() => this.#write());
+      return false;
+    }
+  }
+
   /** Commits what is pending, and takes no more. */
   async close(): Promise<void> {
     this.#closed = true;

@@ -85,8 +85,10 @@ export interface NoteSelection {
 export interface Store {
   /** Stores all of the records durably, or none. They follow on from the last one stored. */
   append(records: readonly LogRecord[]): Promise<void>;
-  /** Makes sure of the store after a failure, and returns the records that it holds after a position. */
+  /** Makes sure after a failure that the store can be written, and returns the records that it holds after a position. */
   recover(after: number): Promise<LogRecord[]>;
+  /** Rejects if the store is not there, or no longer ours. */
+  check?(): Promise<void>;
 
   /** The last record's mark, among those known by a time if one is given. */
   lastMark(knownBy?: number): Promise<Mark>;
@@ -104,7 +106,7 @@ export interface Store {
 }
 
 /** A store that queries can be run over. */
-export interface History extends Required<Store> {
+export interface History extends Required<Omit<Store, "check">>, Pick<Store, "check"> {
   /** Oldest first, a page at a time. */
   notes(selection: NoteSelection): AsyncIterable<NoteRevision[]>;
   /** The records after one position, and the one at another. Of those between, trips and moves of time may be left out. */

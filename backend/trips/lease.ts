@@ -31,5 +31,6 @@ export function lapsed(trip: Trip, at: number, situation: Situation): Trip {
     stop: undefined,
     advice: undefined,
     blockedBy: undefined,
+    noRoute: undefined,
   });
 }

@@ -1,4 +1,6 @@
 /** Routing on from the end of what a vehicle has driven, or is bound to drive. */
+import { headingOf } from "../../routing/graph/geo.ts";
+import type { Place } from "../../routing/graph/roads.ts";
 import { positionOf } from "../../routing/graph/measure.ts";
 import { ifRoutable, ignoringClosures } from "./detours.ts";
 import { itineraries, type Origin } from "./itinerary.ts";
@@ -13,11 +15,16 @@ export function countViasPassed({ controls, ended }: Trip, behind: Waymarked[], 
   return ended ? (behind.findLast(({ via }) => via)?.via ?? 0) : controls.via.length;
 }
 
+function headingAt({ segment, offsetM }: Place, network: Network): number {
+  const [from, to] = [Math.max(0, offsetM - 1), Math.min(network.lengthOf(segment), offsetM + 1)];
+  return headingOf(positionOf({ segment, offsetM: from }, network), positionOf({ segment, offsetM: to }, network));
+}
+
 export function originAfter(behind: Waymarked[], viasPassed: number, network: Network): Origin {
   const here = endOf(behind);
   const driven = behind.map(({ segment }) => segment).filter((segment, index, all) => segment !== all[index - 1]);
   const waypoint = network.isRetired(here.segment)
-    ? { position: positionOf(here, network) }
+    ? { position: positionOf(here, network), heading: headingAt(here, network) }
     : { ...here, cameBy: driven.slice(0, -1).filter((segment) => !network.isRetired(segment)) };
   return { waypoint, field: "position", viasPassed };
 }

@@ -57,6 +57,7 @@ export function revise(trip: Trip, report: Report, situation: Situation): Trip {
     ...outcome,
     controls,
     blockedBy,
+    noRoute: outcome.plan === trip.plan ? trip.noRoute : undefined,
   });
 }
 

@@ -43,7 +43,7 @@ export interface Advice {
 export interface Trip {
   id: string;
   revision: number;
-  reason: "declared" | Report["kind"] | "still-stopped" | "lost" | "forecast" | "incident";
+  reason: "declared" | Report["kind"] | "still-stopped" | "lost" | "forecast" | "incident" | "map";
   /** When the revision became known, and when it takes effect. */
   knownAt: number;
   effectiveAt: number;
@@ -61,6 +61,8 @@ export interface Trip {
   advice?: Advice;
   /** The closure that the plan waits for or runs into, for want of a better way. */
   blockedBy?: string;
+  /** The plan uses roads that the map has lost, and there is no other way. */
+  noRoute?: true;
 }
 
 /** The same trip in the one compact layout. An object that was built by spreading takes four times the memory. */
@@ -81,6 +83,7 @@ export function compact(trip: Trip): Trip {
     sightedAt: trip.sightedAt,
     advice: trip.advice,
     blockedBy: trip.blockedBy,
+    noRoute: trip.noRoute,
   } satisfies Record<keyof Trip, unknown>;
 }
 

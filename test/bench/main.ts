@@ -14,6 +14,7 @@ const BENCHMARKS = {
   week: () => import("./city/week.ts"),
   router: () => import("./router.ts"),
   dashboard: () => import("./dashboard/run.ts"),
+  faults: () => import("./faults/run.ts"),
   forecast: () => import("./forecast.ts"),
   "rush-hour": () => import("./rush-hour.ts"),
   scale: () => import("./scale.ts"),
@@ -23,6 +24,7 @@ const BENCHMARKS = {
 /** These need other programs and a map, so they run only when named. */
 const ON_REQUEST = [
   "dashboard",
+  "faults",
   "forecast",
   "overload",
   "queries",
@@ -33,7 +35,19 @@ const ON_REQUEST = [
   "tracking",
   "week",
 ];
-const TEXT_FLAGS = ["map", "trips", "bbox", "seeds", "case", "modes", "share", "work", "serve-flags", "traces"];
+const TEXT_FLAGS = [
+  "map",
+  "trips",
+  "bbox",
+  "seeds",
+  "case",
+  "modes",
+  "share",
+  "work",
+  "serve-flags",
+  "traces",
+  "rounds",
+];
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

@@ -18,10 +18,10 @@ const timesIn = (fields) =>
   Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, /^\d\d:\d\d/.test(value) ? at(value) : value]));
 
 /** A drawn map with traffic on it, from 08:00. Places, segments and routes are letters, and times are times of day. */
-export async function openCity(map, { documents, pool, time = "08:00" } = {}) {
+export async function openCity(map, { time = "08:00", ...more } = {}) {
   const { graph, router } = map;
   const parts = { atlas: new Atlas(graph), router, store: NO_STORE, clock: Clock.manual(at(time)), graceMs: 300_000 };
-  const traffic = await openTraffic({ ...parts, documents, pool });
+  const traffic = await openTraffic({ ...parts, ...more });
   const { dispatcher, journal, incidents, lookout } = traffic;
   const intentOf = ([from, to], fields = {}) =>
     Intent.parse({ start: map.position(from), destination: map.position(to), ...timesIn(fields) });

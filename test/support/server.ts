@@ -7,7 +7,7 @@ import { scratchFolder } from "./folders.ts";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** `npm test` has just built dist/, and tests that. A test run on its own takes the source, so as to be up to date. */
-const BUILT = process.env.npm_lifecycle_event === "test";
+const BUILT = ["test", "bench"].includes(process.env.npm_lifecycle_event);
 
 /** Runs the command line as a process, with none of the settings that the person testing may have. */
 export function spawnForelane(args, env = {}, { built = BUILT } = {}) {
@@ -67,5 +67,5 @@ export async function startServer(flags = [], env = {}, options = {}) {
     folder?.remove();
     return result;
   }
-  return { ...httpClient(url), output, stop };
+  return { ...httpClient(url), child, output, stop };
 }

@@ -4,7 +4,7 @@ import { EventsMessage } from "../../backend/protocol/events.ts";
 import { HistoryTable } from "../../backend/stream/history-table.ts";
 import { timeOfDay } from "./times.ts";
 
-function readEvent(event) {
+export function readEvent(event) {
   const times = ["start", "end", "newEnd", "time"].filter((name) => name in event);
   return {
     ...event,

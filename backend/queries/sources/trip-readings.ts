@@ -10,7 +10,7 @@ import type { Reading } from "./reading.ts";
 import { ofWholeTrips, type Counted } from "./reduced-stays.ts";
 import { TRIPS, type Scene } from "./scene.ts";
 
-const UNREPORTED: readonly Trip["reason"][] = ["declared", "still-stopped", "lost", "forecast", "incident"];
+const UNREPORTED: readonly Trip["reason"][] = ["declared", "still-stopped", "lost", "forecast", "incident", "map"];
 /** The indexes of a match on occupancy's `segment` or `road`. */
 const BY_PLACE = ["column:1", "column:2"];
 

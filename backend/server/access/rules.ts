@@ -98,6 +98,8 @@ const TABLE: [Rule, string][] = [
   ],
 
   [{ roles: [] }, `PUT /v1/clock, PUT /v1/forecast/settings, GET /v1/keys`],
+  [{ roles: [], audit: "read trips" }, `GET /v1/backup`],
+  [{ roles: [], audit: "change access" }, `POST /v1/restore`],
   [{ roles: [], audit: "change access" }, `POST /v1/keys, DELETE /v1/keys/:id`],
 ];
 

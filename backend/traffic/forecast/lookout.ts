@@ -28,9 +28,14 @@ export interface LookoutParts {
 
 /**
  * Keeps the forecast in step with the log, and says which trips should be looked at again. It writes nothing to the
- * log itself. It emits `pass` with the seconds that each one took, and `save-failed` with the cause.
+ * log itself. It emits `pass` with the seconds that each one took, and `pass-failed` and `save-failed` with
+ * the cause.
  */
-export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-failed": [unknown] }> {
+export class Lookout extends EventEmitter<{
+  pass: [seconds: number];
+  "pass-failed": [unknown];
+  "save-failed": [unknown];
+}> {
   readonly scorer = new Scorer();
   readonly #atlas: Atlas;
   readonly #memoir?: Memoir;
@@ -141,10 +146,13 @@ export class Lookout extends EventEmitter<{ pass: [seconds: number]; "save-faile
     this.#changes = 0;
     if (forecast.madeAt > -Infinity) this.#evidence.silence(forecast.madeAt, now, live);
     const started = performance.now();
-    const result = await forecast.pass(now).catch((error: unknown) => {
-      forecast.add(live.trips()); // The engine may have lost its copy.
-      throw error;
-    });
+    const attempt = () =>
+      forecast.pass(now).catch((error: unknown) => {
+        forecast.add(live.trips()); // The engine may have lost its copy.
+        this.emit("pass-failed", error);
+        throw error;
+      });
+    const result = await attempt().catch(attempt);
     this.emit("pass", (performance.now() - started) / 1000);
     this.scorer.review(forecast, live, this.#atlas, now);
     if (now >= this.#savedAt + SAVE_EVERY_MS) {

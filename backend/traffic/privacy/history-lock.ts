@@ -11,8 +11,13 @@ import { Turns } from "../turns.ts";
 export class HistoryLock {
   readonly #holders = { read: 0, replay: 0 };
   readonly #left = new EventEmitter<{ read: []; replay: [] }>();
-  readonly #turns = new Turns();
+  readonly #turns: Turns;
   #rewriting?: Promise<unknown>;
+
+  /** Whoever else takes one of the turns, as a backup does, holds up rewriting and no reads. */
+  constructor(turns = new Turns()) {
+    this.#turns = turns;
+  }
 
   get replaying(): boolean {
     return this.#holders.replay > 0;

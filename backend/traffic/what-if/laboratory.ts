@@ -1,8 +1,7 @@
-import { once } from "node:events";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
 import { Problem, type ProblemDetails } from "../../protocol/problem.ts";
 import type { WhatIf, WhatIfRequest } from "../../protocol/what-if.ts";
-import { startWorker } from "../../start-worker.ts";
+import { nextMessage, startWorker } from "../../start-worker.ts";
 import type { Atlas } from "../atlas.ts";
 import type { Knowledge } from "../forecast/knowledge.ts";
 import type { Journal } from "../journal.ts";
@@ -27,7 +26,7 @@ async function runInWorker(trial: Trial, map: SharedArrayBuffer): Promise<WhatIf
   const worker = startWorker(new URL("./trial-worker.ts", import.meta.url), { map, trial });
   const signal = AbortSignal.timeout(LONGEST_TRIAL_MS);
   try {
-    const [reply] = (await once(worker, "message", { signal })) as [{ answer: WhatIf } | { problem: ProblemDetails }];
+    const reply = await nextMessage<{ answer: WhatIf } | { problem: ProblemDetails }>(worker, signal);
     if ("problem" in reply) throw new Problem(reply.problem.code, reply.problem.detail);
     return reply.answer;
   } catch (error) {

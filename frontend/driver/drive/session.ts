@@ -145,7 +145,7 @@ export class Session {
   private takeTrip(trip: Trip): void {
     if (trip.id === this.drive?.trip.id && trip.status === "cancelled") return this.endedElsewhere();
     this.act((drive) => {
-      if (drive.takeTrip(trip) && (trip.advice ?? trip.blockedBy)) this.listener?.onAdvice(trip);
+      if (drive.takeTrip(trip) && (trip.advice ?? trip.blockedBy ?? trip.noRoute)) this.listener?.onAdvice(trip);
     });
   }
 

@@ -103,7 +103,7 @@ describe("behind a proxy", () => {
     /^GET \/v1\/(occupancy|forecast|tiles|roads\/series|exports\/segments|fleet$|.*travel-times)|subscribe road|socket view/;
   const MAY = {
     admin: [/./],
-    operator: [/^(?!.*\/v1\/keys|PUT \/v1\/(clock|forecast))/],
+    operator: [/^(?!.*\/v1\/(keys|backup|restore)|PUT \/v1\/(clock|forecast))/],
     viewer: [PUBLIC, MAP, COUNTS, /^GET \/(metrics|v1\/corridors(\/:id)?)$/],
     fleet: [
       PUBLIC,

@@ -1,18 +1,23 @@
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { once } from "node:events";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { Intent, Report } from "../../../backend/protocol/trips.ts";
 import { detailsOf } from "../../../backend/server/trip-view.ts";
+import { packBackup } from "../../../backend/storage/backup-file.ts";
+import { backUp } from "../../../backend/storage/backup.ts";
 import { PrismaClient } from "../../../backend/storage/generated/client.ts";
 import { migrate } from "../../../backend/storage/migrations.ts";
+import { checkRestorable, restore } from "../../../backend/storage/restore.ts";
 import { HistoryTable } from "../../../backend/stream/history-table.ts";
 import { useDatabase } from "../../support/databases.ts";
 import { drawMap } from "../../support/draw-map.ts";
 import { scratchFolder } from "../../support/folders.ts";
 import { findProgram } from "../../support/programs.ts";
-import { at } from "../../support/times.ts";
+import { at, iso } from "../../support/times.ts";
 import { drawTown, lettersOf, STEADY } from "../../support/town.ts";
 
 const town = await drawTown();
@@ -28,6 +33,35 @@ const timeline = ({ occupancy, atlas }, topic) =>
   );
 const show = async ({ trips, journal, atlas }, id) =>
   detailsOf(await trips.find(id, journal.live.mark), { atlas, now: 0 });
+
+function fileOf(bytes) {
+  const folder = scratchFolder();
+  onTestFinished(folder.remove);
+  writeFileSync(join(folder.path, "backup.gz"), bytes);
+  return join(folder.path, "backup.gz");
+}
+const header = (migrations) => ({ header: { forelane: "0.0.1", createdAt: "", migrations } });
+const FIRST_FORMAT = [header(["0001_log"]), { table: "log", columns: ["position", "kind", "known_at", "cti"] }];
+
+test("a backup that is cut short, damaged, newer or something else is refused in those words", async () => {
+  const good = await buffer(packBackup([...FIRST_FORMAT, { rows: ['["1","cti","7","5"]'] }]));
+  const edited = (from, to) => gzipSync(gunzipSync(good).toString().replace(from, to));
+  const refusalOf = (bytes) => checkRestorable(fileOf(bytes)).catch(({ message }) => message);
+  expect(await refusalOf(good)).toMatchObject({ rows: 1 });
+  for (const [bytes, refusal] of [
+    [good.subarray(0, 60), /cut short/],
+    [good.subarray(0, -1), /cut short/],
+    [edited(/\{"sha256.*\n/, ""), /cut short/],
+    [edited('"7"', '"8"'), /damaged \(wrong checksum/],
+    [good.map((byte, index) => (index === good.length - 6 ? byte ^ 1 : byte)), /damaged/],
+    [Buffer.concat([good, good]), /damaged/],
+    [edited('"version":1', '"version":2'), /format 2, of a newer Forelane/],
+    [await buffer(packBackup([header(["9999_next"])])), /newer Forelane.*9999_next/],
+    [town.xml, /not a Forelane backup/],
+    [gzipSync(town.xml), /not a Forelane backup/],
+  ])
+    expect(await refusalOf(bytes)).toMatch(refusal);
+});
 
 /** Makes the next commit fail, before or after it has reached the database. */
 function failing() {
@@ -100,6 +134,7 @@ for (const [name, program] of [["PGlite"], ["PostgreSQL", initdb]]) {
     test("history keeps its names and shapes on a newer map, where a live trip is routed again", async () => {
       const before = await stored.start(town);
       await before.dispatcher.book(intent("old"));
+      await before.dispatcher.setClock(at("08:00:40"));
       const newer = await drawMap(
         `A---B---C   D---E
                  |   |
@@ -108,16 +143,16 @@ for (const [name, program] of [["PGlite"], ["PostgreSQL", initdb]]) {
       );
 
       const after = await stored.start(newer);
-      expect({ ...(await show(after, "old")), steps: [] }).toEqual({ ...(await show(before, "old")), steps: [] });
+      const asItWas = detailsOf(await after.trips.find("old", before.journal.committed), { ...after, now: 0 });
+      expect({ ...asItWas, steps: [] }).toEqual({ ...(await show(before, "old")), steps: [] });
       expect([await timeline(after, { road: "High Street" }), await timeline(after, { road: "New Street" })]).toEqual([
         [1],
-        [],
+        [1],
       ]);
-      expect(await timeline(after, { segment: town.segment("CD") })).toEqual([1]);
+      expect(await timeline(after, { segment: town.segment("BC") })).toEqual([1]);
 
-      await after.dispatcher.setClock(at("08:00:40"));
-      await after.dispatcher.report("old", Report.parse({ kind: "progress", position: town.position("b") }));
-      const { segments } = await show(await stored.start(newer), "old");
+      const { segments, revision, reason } = await show(await stored.start(newer), "old");
+      expect([revision, reason]).toEqual([2, "map"]);
       expect(segments.map(({ id, name }) => `${lettersOf(id)} ${name}`.trim())).toEqual([
         "AB High Street",
         "BC High Street",
@@ -125,6 +160,100 @@ for (const [name, program] of [["PGlite"], ["PostgreSQL", initdb]]) {
         "CD",
         "DE",
       ]);
+    });
+
+    test("on a newer map a trip goes round a road that is gone, or is flagged until it has a way again", async () => {
+      const picture = `A-a-B-b-C-c-D-d-E
+                       |   |   |   |   |
+                       e   f   g   h   i
+                       |   |   |   |   |
+                       F-j-G-k-H-l-I-m-J`;
+      const draw = (ways) =>
+        drawMap(picture, { AB: {}, BC: {}, BG: {}, GH: {}, CH: {}, ...ways }, { metresPerCell: 1000 });
+      const [older, newer] = [
+        await draw({ CD: {}, DE: {}, HI: {}, DI: {}, EJ: {} }),
+        await draw({ DE: {}, HI: {}, DI: {} }),
+      ];
+      const book = (id, [from, to], more) =>
+        intent(id, { start: older.position(from), destination: older.position(to), ...more });
+      const before = await stored.start(older);
+      await before.dispatcher.bookAll([
+        book("driving", "ad"),
+        book("planned", "ad", { departAt: at("09:00") }),
+        book("parked", "ad"),
+        book("spared", "ak"),
+        book("stranded", "aJ"),
+      ]);
+      await before.dispatcher.setClock(at("08:01"));
+      const stop = { kind: "stopped", position: older.position("B"), until: at("08:30") };
+      await before.dispatcher.report("parked", Report.parse(stop));
+
+      const summary = async (traffic, id) => {
+        const { revision, reason, noRoute, segments } = await show(traffic, id);
+        return `${revision} ${reason} ${noRoute ? "no route " : ""}${segments.map(({ id }) => lettersOf(id)).join(" ")}`;
+      };
+      await stored.start(newer);
+      const after = await stored.start(newer);
+      expect(await summary(after, "driving")).toMatch(/^2 map AB B\w .*H\w/);
+      expect(await summary(after, "planned")).toMatch(/^2 map AB B\w .*H\w/);
+      expect(await summary(after, "parked")).toMatch(/^3 map AB B\w .*H\w/);
+      expect(await show(after, "planned")).toMatchObject({ departAt: iso("09:00"), advice: { rerouted: true } });
+      expect(after.journal.live.get("parked").trip.stop.until).toBe(at("08:30"));
+      expect(await summary(after, "spared")).toMatch(/^1 declared/);
+      expect(await summary(after, "stranded")).toMatch(/^2 map no route AB BC CD/);
+      expect(await summary(await stored.start(older), "stranded")).toMatch(/^3 map AB BC CD/);
+    });
+
+    test("a backup is of one instant, lets commits pass, and is restored row for row", async () => {
+      const { database } = stored;
+      let store;
+      const { dispatcher } = await stored.start(town, { wrap: (opened) => (store = opened) });
+      const rowsOf = async (table) => (await database.pool.query(`SELECT * FROM ${table} ORDER BY 1`)).rows;
+      const everything = async () => [await rowsOf("log"), await rowsOf("segments"), await rowsOf("corridors")];
+      const addCorridor = (id) =>
+        database.pool.query("INSERT INTO corridors (id, name, course) VALUES ($1, $1, '')", [id]);
+      await dispatcher.bookAll([`{"a",NULL} \\ 🚗`, ..."abcdefgh"].map((id) => intent(id)));
+      // It does not compress, so the backup cannot run to its end while nobody reads.
+      await database.pool.query(`INSERT INTO learned
+        SELECT n, to_json(string_agg(md5(random()::text), '')) FROM generate_series(1, 40) AS n, generate_series(1, 2000) GROUP BY n`);
+      await addCorridor("line\nbreak");
+      const expected = await everything();
+
+      const bytes = backUp(database);
+      await once(bytes, "readable");
+      await dispatcher.book(intent("too late", { destination: town.position("m") }));
+      await addCorridor("too late");
+      const rewritten = store.remnants.lock.rewrite(() => database.pool.query("UPDATE log SET body = NULL"));
+      const file = fileOf(await buffer(bytes));
+      await rewritten;
+
+      await expect(restore(database, file)).rejects.toThrow(/already holds data, in its table log/);
+      await stored.empty();
+      await restore(database, file);
+      expect(await everything()).toEqual(expected);
+      await addCorridor("its number is free");
+    });
+
+    test("a backup that is given up lets rewrites go on", async () => {
+      await stored.start(town);
+      const bytes = backUp(stored.database);
+      await once(bytes, "readable");
+      bytes.destroy();
+      expect(await stored.database.rewrites.take(async () => "done")).toBe("done");
+    });
+
+    test("an older backup goes through the migrations, and a restore that fails changes nothing", async () => {
+      const { database } = stored;
+      const backupOf = async (...batches) =>
+        fileOf(await buffer(packBackup([...FIRST_FORMAT, ...batches.map((row) => ({ rows: [row] }))])));
+      await stored.start(town);
+      const row = `["1","cti","${at("09:00")}","5"]`;
+      await expect(restore(database, await backupOf(row, row))).rejects.toThrow(/duplicate key/);
+      expect((await stored.start(town)).dispatcher.now).toBe(at("08:00"));
+
+      await restore(database, await backupOf(row));
+      expect((await database.pool.query("SELECT cti, owner FROM log")).rows).toEqual([{ cti: "5", owner: null }]);
+      expect((await stored.start(town)).dispatcher.now).toBe(at("09:00"));
     });
 
     test.each([

@@ -1,0 +1,64 @@
+import type { Server } from "node:http";
+import { setTimeout } from "node:timers/promises";
+import type { Logger } from "pino";
+import { Turns } from "../traffic/turns.ts";
+import { turningAway } from "./door.ts";
+import { Teardown, type Defer } from "./teardown.ts";
+
+const RETRY_MS = 2000;
+
+/** The parts of a server that hold what they have read from the database, and so must begin again after a restore. */
+export class Services<Opened> {
+  readonly #http: Server;
+  readonly #log: Logger;
+  readonly #open: (defer: Defer) => Promise<Opened>;
+  readonly #teardown = new Teardown();
+  readonly #turns = new Turns();
+  #closed = false;
+
+  constructor(http: Server, log: Logger, open: (defer: Defer) => Promise<Opened>) {
+    this.#http = http;
+    this.#log = log;
+    this.#open = open;
+  }
+
+  open(): Promise<Opened> {
+    return this.#open(this.#teardown.defer);
+  }
+
+  /** Stops them, does the work, and starts them again whether or not that went well. */
+  reopen(work: () => Promise<void>): Promise<void> {
+    return this.#turns.take(async () => {
+      await this.#stop();
+      try {
+        await work();
+      } finally {
+        await this.#insistOnOpening();
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    if (!(await this.#turns.take(() => this.#teardown.run()))) throw new Error("The server did not stop cleanly");
+  }
+
+  async #stop(): Promise<void> {
+    await this.#teardown.run();
+    this.#http.removeAllListeners("upgrade").removeAllListeners("request");
+    this.#http.on("request", turningAway("the server is restoring a backup"));
+  }
+
+  async #insistOnOpening(): Promise<void> {
+    while (!this.#closed) {
+      try {
+        await this.open();
+        return;
+      } catch (err) {
+        this.#log.error({ err }, "The server could not open its store again");
+        await this.#stop();
+        await setTimeout(RETRY_MS);
+      }
+    }
+  }
+}
