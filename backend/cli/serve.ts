@@ -9,7 +9,7 @@ import { writeTime } from "../protocol/values.ts";
 import { createApp } from "../server/app.ts";
 import { backupEndpoints, type Backups } from "../server/backup-endpoints.ts";
 import { catalogEndpoints } from "../server/catalog-endpoints.ts";
-import { discreetLog } from "../server/discreet-log.ts";
+import { discreetLog, logCrashes } from "../server/discreet-log.ts";
 import { phoneEndpoints } from "../server/phone-endpoints.ts";
 import { placeEndpoints } from "../server/place-endpoints.ts";
 import { queryEndpoints } from "../server/query-endpoints.ts";
@@ -100,6 +100,7 @@ function clockOf({ demo, clock }: ServeOptions): Clock {
 export async function serve(options: ServeOptions, defer: Defer): Promise<{ url: string; traffic: Traffic }> {
   const { data, demo, databaseUrl } = options;
   const log = discreetLog(process.stderr);
+  defer(logCrashes(log));
   const { http, url, ownUrl } = await listen(options.host, options.port);
   defer(() => http.close().closeAllConnections());
   defer(lockFolder(data));

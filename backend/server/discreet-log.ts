@@ -72,3 +72,13 @@ export function discreetLog(destination: DestinationStream): Logger {
     destination,
   );
 }
+
+/** Node itself would print the error whole. Gives the function that undoes this. */
+export function logCrashes(log: Logger): () => void {
+  const crash = (err: unknown) => {
+    log.fatal({ err }, "The server crashed");
+    process.exit(1);
+  };
+  process.on("uncaughtException", crash);
+  return () => void process.off("uncaughtException", crash);
+}
