@@ -333,6 +333,10 @@ describe.skipIf(!chromium)("the operator's page", () => {
       .locator("html")
       .evaluate((root) => ({ width: root.scrollWidth, height: root.scrollHeight }));
     expect(size).toEqual(PHONE.viewport);
+
+    // There is room for one panel, so the one that was tapped last is shown.
+    for (const name of ["Corridors", "Road"]) await button(name).tap();
+    await button("Other direction").waitFor();
   });
 
   test("tiles are fetched from elsewhere only once the operator gives their address, and the server allows it", async () => {

@@ -14,11 +14,14 @@ export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: 
   const timed = new Witnesses(steps.count);
   const stays = new Stays(steps.from, steps.to);
   const [metres, travelMs, vehicleMs, peaks] = [0, 0, 0, 0].map(() => new Float64Array(steps.count));
+  const driven = { metres: 0, freeMs: 0 };
   const measure = (plan: Plan, isPiece = false) => {
     const entries = entriesOn(plan, extent, atlas);
     stays.add(entries);
     timed.nextVehicle(isPiece ? plan.segmentOf(0) : undefined);
     for (const { segment, toM, enterAt, exitAt, travelMs: plannedMs } of crossingsOf(plan, entries, view)) {
+      driven.metres += atlas.lengthOf(segment);
+      driven.freeMs += freeFlowMsOf(segment, atlas);
       steps.spread(enterAt, exitAt, (step, ms) => {
         const [share, middle] = [ms / (exitAt - enterAt), steps.middleOf(step)];
         const isForecast = view.isForecast(middle) && !atlas.isRetired(segment);
@@ -62,7 +65,11 @@ export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: 
     ...writeRange(steps, view),
     leastCount,
     stepS: steps.stepMs / 1000,
-    freeFlowKmh: speedOver(present.length > 0 ? present : [...extent], (segment) => freeFlowMsOf(segment, atlas)),
+    // Weighed as the speeds are, or a slow side lane that nobody uses would put them above it. That tells of few vehicles.
+    freeFlowKmh:
+      driven.freeMs > 0 && !leastCount
+        ? rounded((driven.metres * 3600) / driven.freeMs, 1)
+        : speedOver(present.length > 0 ? present : [...extent], (segment) => freeFlowMsOf(segment, atlas)),
     steps: steps.map((step) => ({
       start: writeTime(steps.startOf(step)),
       certainty: view.certaintyOf(steps.endOf(step) - 1),

@@ -5,6 +5,8 @@ import type { Panel } from "./panel.ts";
 
 const KINDS = ["segment", "road", "trip", "incident", "corridor"] as const;
 const CLOSED = "none";
+/** As in shell.css: below this width the side and the dock are one place. */
+const hasOnePlace = () => matchMedia("(max-width: 860px)").matches;
 
 export interface OpenPanels extends Pick<Desk, "selection" | "select" | "openPanel" | "closePanel"> {
   side?: Panel;
@@ -25,7 +27,11 @@ export function usePanels(panels: Panel[]): OpenPanels {
 
   const actions = useMemo(() => {
     const openPanel = (id: string) =>
-      changeAddress({ [panels.find((panel) => panel.id === id)?.wide ? "dock" : "panel"]: id });
+      changeAddress(
+        panels.find((panel) => panel.id === id)?.wide
+          ? { dock: id }
+          : { panel: id, ...(hasOnePlace() && { dock: undefined }) },
+      );
     const closePanel = (id: string) => {
       if (readAddress("dock") === id) changeAddress({ dock: undefined });
       else if (sideOf(readAddress("panel"))?.id === id) changeAddress({ panel: CLOSED });
@@ -40,5 +46,6 @@ export function usePanels(panels: Panel[]): OpenPanels {
     return { openPanel, closePanel, select };
   }, [panels]);
 
-  return { ...actions, selection, side: sideOf(sideId), dock: panels.find(({ id, wide }) => id === dockId && wide) };
+  const dock = panels.find(({ id, wide }) => id === dockId && wide);
+  return { ...actions, selection, side: dock && hasOnePlace() ? undefined : sideOf(sideId), dock };
 }

@@ -1,9 +1,13 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { roadSeries } from "../../../backend/traffic/insight/road-series.ts";
+import { Steps } from "../../../backend/traffic/insight/steps.ts";
+import { lookingAt } from "../../../backend/traffic/insight/viewpoint.ts";
+import { openCity } from "../../support/city.ts";
 import { drawMap } from "../../support/draw-map.ts";
 import { scratchFolder } from "../../support/folders.ts";
 import { mapFileOf } from "../../support/map-file.ts";
 import { startServer } from "../../support/server.ts";
-import { iso, timeOfDay } from "../../support/times.ts";
+import { at, iso, timeOfDay } from "../../support/times.ts";
 
 // Capitals are 400 m apart, which takes 40 s at free flow: nine tenths of the limit.
 const PICTURE = `A-a-B-b-C-c-D-d-E
@@ -286,4 +290,22 @@ test("hours later, on a newer map, the store gives the same answers", async () =
 
   await api.delete(`/v1/corridors/${corridor.id}`);
   expect([(await get("/v1/corridors")).corridors, (await along("diagram")).status]).toEqual([[], 404]);
+});
+
+test("a road's free flow is that of the segments that are driven, as its speed is", async () => {
+  const lanes = await drawMap("A-a-B\n\nC---D", {
+    AB: road("Bridge"),
+    BD: road("Link"),
+    CD: { ...road("Bridge"), maxspeed: 10 },
+  });
+  const city = await openCity(lanes);
+  const trip = await city.book("AB");
+  const series = await lookingAt({ ...city, store: { select: () => [[{ trip }]] } })({ about: "test" }, (view) =>
+    roadSeries(
+      city.atlas.segmentsOf({ road: "Bridge" }),
+      new Steps({ from: at("08:00"), to: at("08:01") }, 60_000),
+      view,
+    ),
+  );
+  expect(series.freeFlowKmh).toBe(36);
 });
