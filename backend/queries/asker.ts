@@ -10,6 +10,7 @@ import type { EngineLink } from "./link.ts";
 export class Asker {
   readonly #link: EngineLink;
   readonly #notebook: Notebook;
+  readonly #standingFor = new Map<string, string>();
   #made = 0;
 
   constructor(link: EngineLink, notebook: Notebook) {
@@ -42,8 +43,16 @@ export class Asker {
     return this.#read(open, signal, open);
   }
 
-  ask(order: Order, signal: AbortSignal): Promise<AsyncIterable<Delivery>> {
-    return this.#read((reader) => this.#link.call("ask", reader, order), signal);
+  /** `query` is the registered query that the order stands for, if any. */
+  ask(order: Order, signal: AbortSignal, query?: string): Promise<AsyncIterable<Delivery>> {
+    return this.#read(async (reader) => {
+      await this.#link.call("ask", reader, order);
+      if (query !== undefined && !signal.aborted) this.#standingFor.set(reader, query);
+    }, signal);
+  }
+
+  endRunsOf(deleted: string): void {
+    for (const [reader, query] of this.#standingFor) if (query === deleted) this.#link.tell("end", reader);
   }
 
   async #read(
@@ -52,7 +61,10 @@ export class Asker {
     reopen?: (reader: string, cursor: string) => Promise<void>,
   ) {
     const [link, reader] = [this.#link, this.#newId()];
-    const leave = () => link.tell("leave", reader);
+    const leave = () => {
+      this.#standingFor.delete(reader);
+      link.tell("leave", reader);
+    };
     await this.#notebook.settled();
     signal.throwIfAborted();
     signal.addEventListener("abort", leave, { once: true });

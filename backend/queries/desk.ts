@@ -35,7 +35,9 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     this.#asker = new Asker(link, notebook);
     shelves.queries.on("change", (now, before) => {
       if (now && !before) this.emit("added", now);
-      if (before && !now) this.emit("removed", before);
+      if (!before || now) return;
+      this.#asker.endRunsOf(before.id);
+      this.emit("removed", before);
     });
   }
 
@@ -159,13 +161,7 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
   ): Promise<AsyncIterable<Delivery>> {
     const standing = this.#running(id, "query");
     if (from === undefined) return this.#asker.follow(id, after, signal);
-    const own = new AbortController();
-    const onRemoved = (removed: Standing) => removed.id === id && own.abort();
-    const stop = () => own.abort();
-    this.setMaxListeners(0).on("removed", onRemoved);
-    signal.addEventListener("abort", stop, { signal: own.signal });
-    own.signal.addEventListener("abort", () => this.off("removed", onRemoved));
-    return this.#asker.ask({ ...orderOf(standing), from }, own.signal);
+    return this.#asker.ask({ ...orderOf(standing), from }, signal, id);
   }
 
   stream(request: StreamRequest, signal: AbortSignal): Promise<AsyncIterable<Delivery>> {

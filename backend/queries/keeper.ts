@@ -1,6 +1,6 @@
-import { Problem } from "../protocol/problem.ts";
 import type { Stop } from "../protocol/queries.ts";
 import type { Shelf } from "../traffic/notebook.ts";
+import { isOutage, OUTAGE_MS } from "./engine/host.ts";
 import type { Order } from "./engine/runs.ts";
 import type { EngineLink } from "./link.ts";
 import type { Standing } from "./notes.ts";
@@ -28,7 +28,12 @@ export class Keeper {
       else if (now) this.start(now);
       else if (before) this.#end(before);
     });
-    link.on("stopped", (id, reason) => queries.get(id) && this.#stops.set(id, reason));
+    link.on("stopped", (id, reason, metOutage) => {
+      if (!queries.get(id)) return;
+      this.#stops.set(id, reason);
+      if (metOutage)
+        setTimeout(() => this.#stops.get(id) === reason && this.start(queries.get(id)!), OUTAGE_MS).unref();
+    });
     link.on("restarted", () => {
       for (const standing of queries.list()) if (!this.#stops.has(standing.id)) this.start(standing);
     });
@@ -52,8 +57,7 @@ export class Keeper {
     this.#stops.delete(standing.id);
     this.#link.call("start", standing.id, orderOf(standing)).catch((error: Error) => {
       // It compiled once, but the administrator's module may have changed since.
-      if (!(error instanceof Problem && error.code === "unavailable"))
-        this.#stops.set(standing.id, { kind: "failed", message: error.message });
+      if (!isOutage(error)) this.#stops.set(standing.id, { kind: "failed", message: error.message });
     });
   }
 

@@ -30,7 +30,7 @@ interface Thread {
 export class EngineLink extends EventEmitter<{
   lost: [cause: unknown];
   restarted: [];
-  stopped: [id: string, reason: Stop];
+  stopped: [id: string, reason: Stop, metOutage: boolean];
 }> {
   readonly #traffic: Traffic;
   readonly #store: History;
@@ -102,7 +102,7 @@ export class EngineLink extends EventEmitter<{
     });
     const thread: Thread = { worker, line: new Line(worker), ended: new AbortController() };
     thread.line.serve(
-      hostOf(this.#traffic, this.#store, (id, reason) => this.emit("stopped", id, reason), thread.ended.signal),
+      hostOf(this.#traffic, this.#store, (...stop) => this.emit("stopped", ...stop), thread.ended.signal),
     );
 
     let missed = 0;

@@ -1,4 +1,3 @@
-import type { Stop } from "../protocol/queries.ts";
 import { EMPTY_LOG, type History, type LogRecord } from "../traffic/log.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import type { Host, Opening } from "./engine/host.ts";
@@ -27,7 +26,7 @@ function pagesOf({ topic, asOf, from }: Opening, store: History): AsyncIterable<
 export function hostOf(
   { journal, lookout }: Traffic,
   store: History,
-  stopped: (id: string, reason: Stop) => void,
+  stopped: Host["stopped"],
   ended?: AbortSignal,
 ): Host {
   const openings = new Map<number, AsyncIterator<LogRecord[], unknown>>();

@@ -74,9 +74,10 @@ export class Engine {
 
   /** Starts a registered query. The host is told if it stops. */
   start(id: string, order: Order): void {
-    const cti = (this.#pump.absorb(), this.#pump.mark.cti);
-    this.#runs.start(id, { ...order, from: Math.max(cti, order.origin ?? cti) }, (reason) => {
-      if (reason.kind !== "deleted") void this.#host.call("stopped", id, reason);
+    this.#pump.absorb();
+    const { cti } = this.#pump.mark;
+    const run: Run = this.#runs.start(id, { ...order, from: Math.max(cti, order.origin ?? cti) }, (reason) => {
+      if (reason.kind !== "deleted") void this.#host.call("stopped", id, reason, run.metOutage);
     });
   }
 

@@ -1,3 +1,4 @@
+import { Problem } from "../../protocol/problem.ts";
 import type { Stop } from "../../protocol/queries.ts";
 import type { LogRecord, Mark } from "../../traffic/log.ts";
 import type { Line } from "../line.ts";
@@ -21,8 +22,12 @@ export interface Host {
   open(opening: Opening): number;
   page(handle: number): Promise<LogRecord[]>;
   forecast(): ForecastCopy;
-  stopped(id: string, reason: Stop): void;
+  stopped(id: string, reason: Stop, metOutage: boolean): void;
 }
+
+export const isOutage = (error: unknown) => error instanceof Problem && error.code === "unavailable";
+/** How long to wait before the store is tried again. */
+export const OUTAGE_MS = 1000;
 
 export async function holdingHistory<Result>(host: Line<Host>, read: () => Promise<Result>): Promise<Result> {
   await host.call("holdHistory");

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import type { Tuple } from "../../cql/catalog.ts";
 import type { Row } from "../../stream/events.ts";
 import type { Match } from "../../stream/runtime/box.ts";
@@ -7,7 +8,7 @@ import type { Line } from "../line.ts";
 import type { Sources } from "../sources/sources.ts";
 import { Speeds, SPEEDS } from "../sources/speeds.ts";
 import { Feed, type Changes } from "./feed.ts";
-import { holdingHistory, type Host } from "./host.ts";
+import { holdingHistory, isOutage, OUTAGE_MS, type Host } from "./host.ts";
 
 /** The runtime works this long before the thread looks for messages. */
 const SLICE_MS = 1;
@@ -43,13 +44,20 @@ export class Pump {
     });
   }
 
-  /** Reads the log up to `mark`. What comes after it is to be given to `take`. */
+  /** Reads the log up to `mark`, waiting for the store if it must. What comes after it is to be given to `take`. */
   static async open(host: Line<Host>, sources: Sources, mark: Mark, tuning: Tuning): Promise<Pump> {
-    return holdingHistory(host, async () => {
+    const read = async () => {
       const live = await Feed.open(host, sources, sources.topics, mark.cti, mark);
       while (live.scene.mark.position < mark.position) live.advance(await live.nextPage(mark.position), []);
       return new Pump(host, sources, live, tuning);
-    });
+    };
+    for (; ; await setTimeout(OUTAGE_MS)) {
+      try {
+        return await holdingHistory(host, read);
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+      }
+    }
   }
 
   get mark(): Mark {

@@ -24,6 +24,8 @@ export class Run implements Sink<Tuple> {
   readonly outbox = new Outbox();
   caughtUp = false;
   stopped?: Stop;
+  /** It stopped only because the store could not be read. */
+  metOutage = false;
   quality: Quality = {};
   readonly #onStop: (reason: Stop) => void;
 

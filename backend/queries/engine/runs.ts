@@ -1,3 +1,4 @@
+import { reasonOf } from "../../cql/error.ts";
 import { Problem } from "../../protocol/problem.ts";
 import type { Service, Stop } from "../../protocol/queries.ts";
 import { sourcesOf } from "../../stream/runtime/box.ts";
@@ -5,8 +6,8 @@ import type { QuerySettings } from "../../stream/runtime/index.ts";
 import type { Line } from "../line.ts";
 import type { Sources } from "../sources/sources.ts";
 import { SPEEDS } from "../sources/speeds.ts";
-import type { Host } from "./host.ts";
-import { prepare, type Asked } from "./prepare.ts";
+import { isOutage, type Host } from "./host.ts";
+import { prepare, startOf, type Asked } from "./prepare.ts";
 import type { Pump } from "./pump.ts";
 import { Replay } from "./replay.ts";
 import { Run } from "./run.ts";
@@ -62,8 +63,8 @@ export class Runs {
     });
     this.#runs.set(id, run);
     this.#bringUp(run, order).catch((error: unknown) => {
-      const kind = error instanceof Problem && error.code === "unavailable" ? "suspended" : "failed";
-      run.stop({ kind, message: error instanceof Error ? error.message : String(error) });
+      run.metOutage = isOutage(error);
+      run.stop({ kind: run.metOutage ? "suspended" : "failed", message: reasonOf(error) });
     });
     return run;
   }
@@ -101,8 +102,11 @@ export class Runs {
     pump.wake();
   }
 
-  async #inTurn(run: Run, { paced }: Order, replay: () => Promise<void>): Promise<void> {
-    if (paced) return replay();
+  async #inTurn(run: Run, { paced, knownAt }: Order, replay: () => Promise<void>): Promise<void> {
+    const { query, from, to } = run;
+    const isInMemory =
+      to < Infinity && knownAt === undefined && startOf(query.plan, from, query.origin) >= this.#pump.mark.cti;
+    if (paced || isInMemory) return replay();
     await this.#pump.until(() => this.#replays < MOST_REPLAYS && ++this.#replays > 0);
     try {
       if (!run.stopped) await replay();

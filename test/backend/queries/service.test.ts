@@ -76,6 +76,14 @@ describe("a count on a road", () => {
     await cars.folds(["08:00:00–08:02:00 1", "08:10:00–08:10:40 1", "10:00:00–10:00:40 1"]);
   });
 
+  test("tells its subscribers when it is deleted", async () => {
+    const query = await town.register(CARS);
+    const subscribers = [await town.follow({ query }), await town.follow({ query, from: iso("08:00") })];
+    await town.server.delete(`/v1/queries/${query}`);
+    for (const { messages } of subscribers)
+      await vi.waitFor(() => expect(messages.at(-1).stopped?.kind).toBe("deleted"), { timeout: 20_000 });
+  });
+
   test("with final output says nothing until the CTI has passed", async () => {
     const id = await town.register(CARS, { output: "final" });
     const cars = await town.follow({ query: id });
