@@ -52,7 +52,7 @@ export async function roadSeries(extent: Set<SegmentIndex>, steps: Steps, view: 
     return rounded((lengthM * 3600) / (segments.reduce((sum, segment) => sum + msOf(segment), 0) || 1), 1);
   };
   const kmhOf = (step: number) => {
-    if (!isShown(timed.of(step), leastCount)) return null;
+    if (!isShown(Math.min(timed.of(step), peaks[step]), leastCount)) return null;
     if (travelMs[step] > 0) return rounded((metres[step] * 3600) / travelMs[step], 1);
     const middle = steps.middleOf(step);
     if (!view.isForecast(middle)) return null;
