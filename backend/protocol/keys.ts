@@ -32,6 +32,7 @@ export const NewKey = Key.extend({ key: z.string().describe("Shown only this onc
 export type NewKey = z.infer<typeof NewKey>;
 
 export const Keys = z.object({ keys: z.array(Key) });
+export type Keys = z.infer<typeof Keys>;
 
 export const SignIn = z.strictObject({ key: z.string().trim().min(1).max(1000) });
 

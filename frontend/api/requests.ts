@@ -3,11 +3,44 @@ import type { ProblemDetails } from "../../backend/protocol/problem.ts";
 /** The server answered, and said no. Any other failure of a request means that it could not be reached. */
 export class Refusal extends Error {
   readonly problem: ProblemDetails;
+  /** How long the server has asked to be left alone. */
+  readonly retryAfterMs: number;
 
-  constructor(problem: ProblemDetails) {
+  constructor(problem: ProblemDetails, retryAfterMs = 0) {
     super(problem.detail);
     this.problem = problem;
+    this.retryAfterMs = retryAfterMs;
   }
+}
+
+export const retryAfterMsOf = (error: unknown) => (error instanceof Refusal ? error.retryAfterMs : 0);
+
+/** It was refused for who asked, and not for what was asked. */
+export const lacksKey = (error: unknown) =>
+  error instanceof Refusal && ["unauthorized", "forbidden"].includes(error.problem.code);
+
+/** Emits `key` at each such refusal, for whoever looks after the session. */
+export const refusals = new EventTarget();
+
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
+
+/** The header holds seconds or a date. */
+function retryAfterIn(headers: Headers): number {
+  const text = headers.get("retry-after") ?? "";
+  const ms = /^\d+$/.test(text) ? 1000 * Number(text) : Date.parse(text) - Date.now();
+  return Math.min(LONGEST_RETRY_AFTER_MS, Math.max(0, ms || 0));
+}
+
+async function failureOf(response: Response): Promise<Error> {
+  const { headers, status } = response;
+  const retryAfterMs = retryAfterIn(headers);
+  if (headers.get("content-type")?.includes("problem+json"))
+    return new Refusal((await response.json()) as ProblemDetails, retryAfterMs);
+  // A proxy asks for patience in words of its own.
+  const busy = { type: "about:blank", title: "The server is busy", detail: "try again later" };
+  return retryAfterMs > 0
+    ? new Refusal({ ...busy, status: 503, code: "unavailable" }, retryAfterMs)
+    : new Error(`HTTP ${status}`);
 }
 
 /** Long enough for a large map on a slow link; without it, a dead connection would look like a quiet city. */
@@ -18,8 +51,9 @@ export async function request<Answer>(path: string, init?: RequestInit): Promise
   const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
   if (response.status === 204) return undefined as Answer;
   if (response.ok) return (await response.json()) as Answer;
-  const isProblem = response.headers.get("content-type")?.includes("problem+json");
-  throw isProblem ? new Refusal((await response.json()) as ProblemDetails) : new Error(`HTTP ${response.status}`);
+  const failure = await failureOf(response);
+  if (lacksKey(failure) && path !== "/v1/session") refusals.dispatchEvent(new Event("key"));
+  throw failure;
 }
 
 export function get<Answer>(path: string): Promise<Answer> {

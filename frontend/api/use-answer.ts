@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { explain, get, type Failure } from "./requests.ts";
+import { explain, get, retryAfterMsOf, type Failure } from "./requests.ts";
 
 const RETRY_MS = 2000;
 
@@ -37,7 +37,7 @@ export function useAnswer<Answer>(path: string | undefined, { everyMs, version }
           setFetched({ answer: await get<Answer>(path), path });
         } catch (error) {
           setFetched((last) => ({ ...last, failure: explain(error) }));
-          againInMs = RETRY_MS;
+          againInMs = Math.max(RETRY_MS, retryAfterMsOf(error));
         }
         if (wanted && againInMs !== undefined) timer = window.setTimeout(whenVisible, againInMs);
       });

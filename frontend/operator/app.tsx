@@ -1,16 +1,13 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { ClockReading } from "../../backend/protocol/clock.ts";
 import type { MapSegments, MapSummary } from "../../backend/protocol/map.ts";
-import type { EventSocket } from "../api/subscriptions.ts";
 import { useAnswer } from "../api/use-answer.ts";
 import { Network } from "../map/network.ts";
-import type { Theme } from "../map/palette.ts";
+import type { Desk } from "./desk.ts";
 import { Loading } from "./kit/index.ts";
-import { useUrlState } from "./shell/address.ts";
 import { useSilence, useSocketUp } from "./shell/connection.tsx";
 import { Dashboard } from "./shell/dashboard.tsx";
 import { TopBar } from "./shell/top-bar.tsx";
-import { useTheme } from "./use-theme.ts";
 
 /** Frames name segments by their place in the map, so a server that comes back with another map needs a new page. */
 function useSummary(connected: boolean): MapSummary | undefined {
@@ -24,11 +21,12 @@ function useSummary(connected: boolean): MapSummary | undefined {
   return first.current;
 }
 
+interface Props extends Pick<Desk, "session" | "socket" | "theme"> {
+  toggleTheme: () => void;
+}
+
 /** Loads the map, and shows what it can even when the server is not there. */
-export function App({ socket }: { socket: EventSocket }) {
-  const [written, write] = useUrlState("theme");
-  const [theme] = useTheme((["light", "dark"] as Theme[]).find((known) => known === written));
-  const toggleTheme = () => write(theme === "dark" ? "light" : "dark");
+export function App({ session, socket, theme, toggleTheme }: Props) {
   const clock = useAnswer<ClockReading>("/v1/clock", { everyMs: 1000 });
   const socketUp = useSocketUp(socket);
   const silent = useSilence(clock.answer);
@@ -43,7 +41,9 @@ export function App({ socket }: { socket: EventSocket }) {
   const failure = clock.failure ?? segments.failure;
 
   if (summary && network && clock.answer) {
-    return <Dashboard {...{ summary, network, socket, theme, toggleTheme, connected }} reading={clock.answer} />;
+    return (
+      <Dashboard {...{ session, summary, network, socket, theme, toggleTheme, connected }} reading={clock.answer} />
+    );
   }
   return (
     <div class="app">

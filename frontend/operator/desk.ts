@@ -10,6 +10,7 @@
  */
 import { createContext } from "preact";
 import { useContext, useEffect } from "preact/hooks";
+import type { Session } from "../../backend/protocol/keys.ts";
 import type { MapSummary } from "../../backend/protocol/map.ts";
 import type { Position } from "../../backend/protocol/values.ts";
 import type { EventSocket } from "../api/subscriptions.ts";
@@ -48,6 +49,10 @@ export interface Asking {
 }
 
 export interface Desk {
+  /** Who is looking. With a `leastCount`, a count of 0 means fewer than that. */
+  session: Session;
+  /** False for a viewer, who may ask only for aggregates, and for no earlier belief. */
+  operates: boolean;
   summary: MapSummary;
   network: Network;
   socket: EventSocket;

@@ -4,7 +4,6 @@ import "./kit/base.css";
 import "./kit/parts.css";
 
 import { render } from "preact";
-import { io } from "socket.io-client";
-import { App } from "./app.tsx";
+import { Door } from "./access/door.tsx";
 
-render(<App socket={io({ transports: ["websocket", "polling"], tryAllTransports: true })} />, document.body);
+render(<Door />, document.body);

@@ -1,3 +1,4 @@
+import type { Session } from "../../backend/protocol/keys.ts";
 import { ActPanel, WaitingReports } from "./act/act-panel.tsx";
 import { DropZone } from "./act/drop-zone.tsx";
 import { ImportPanel } from "./act/import-panel.tsx";
@@ -14,15 +15,24 @@ import { TripPanel } from "./trip/trip-panel.tsx";
 
 const QueryConsole = lazily(async () => (await import("./queries/console.tsx")).QueryConsole);
 const MonitorPanel = lazily(async () => (await import("./monitor/monitor-panel.tsx")).MonitorPanel);
+const KeysPanel = lazily(async () => (await import("./access/keys-panel.tsx")).KeysPanel);
 
 /** In the order of the rail. The first is open when the page is. */
 export const PANELS: Panel[] = [
-  { id: "attention", title: "Attention", icon: "gauge", component: AttentionPanel },
+  { id: "attention", title: "Attention", icon: "gauge", component: AttentionPanel, role: "viewer" },
   { id: "alerts", title: "Alerts", icon: "bell", component: AlertsPanel, companion: Bell },
 
-  { id: "road", title: "Road", icon: "road", component: RoadPanel, shows: ["segment", "road"] },
+  { id: "road", title: "Road", icon: "road", component: RoadPanel, role: "viewer", shows: ["segment", "road"] },
   { id: "trip", title: "Trip", icon: "route", component: TripPanel, shows: ["trip"] },
-  { id: "corridors", title: "Corridors", icon: "corridor", component: CorridorsPanel, wide: true, shows: ["corridor"] },
+  {
+    id: "corridors",
+    title: "Corridors",
+    icon: "corridor",
+    component: CorridorsPanel,
+    role: "viewer",
+    wide: true,
+    shows: ["corridor"],
+  },
 
   {
     id: "act",
@@ -37,7 +47,14 @@ export const PANELS: Panel[] = [
   { id: "book", title: "Book a trip", label: "Book", icon: "plus", component: BookingPanel, lasting: true },
 
   { id: "import", title: "Import", icon: "upload", component: ImportPanel, companion: DropZone, lasting: true },
-  { id: "export", title: "Export", icon: "download", component: ExportPanel },
+  { id: "export", title: "Export", icon: "download", component: ExportPanel, role: "viewer" },
   { id: "queries", title: "Query console", label: "Queries", icon: "code", component: QueryConsole, wide: true },
   { id: "monitor", title: "Plan monitor", label: "Monitor", icon: "boxes", component: MonitorPanel, wide: true },
+
+  { id: "keys", title: "Keys", icon: "key", component: KeysPanel, role: "admin", lasting: true },
 ];
+
+const RANKS: unknown[] = ["viewer", "operator", "admin"];
+
+export const panelsFor = ({ role }: Session) =>
+  PANELS.filter((panel) => RANKS.indexOf(panel.role ?? "operator") <= RANKS.indexOf(role));

@@ -1,3 +1,4 @@
+import { SmallCounts } from "../access/small-counts.tsx";
 import { useDesk } from "../desk.ts";
 import { Button, Card, Empty } from "../kit/index.ts";
 import type { Fleet } from "../../../backend/protocol/insight.ts";
@@ -10,14 +11,16 @@ import { Jams } from "./jams.tsx";
 import { MessagesSaved } from "./messages-saved.tsx";
 
 function LogAttention() {
+  const { operates } = useDesk();
   const fleet = useFigures<Fleet>("/v1/fleet", useInstant(), { everyMs: 2000 });
   return (
     <>
+      <SmallCounts />
       <Jams />
       <FleetState fleet={fleet} />
-      <DeviationFeed />
+      {operates && <DeviationFeed />}
       {fleet.answer && <BusiestRoads busiest={fleet.answer.busiest} />}
-      <MessagesSaved />
+      {operates && <MessagesSaved />}
       <ForecastScore />
     </>
   );

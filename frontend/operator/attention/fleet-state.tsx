@@ -1,4 +1,5 @@
 import type { Fleet } from "../../../backend/protocol/insight.ts";
+import { toldCount } from "../access/small-counts.tsx";
 import { useDesk } from "../desk.ts";
 import { Answered, Card, CertaintyBadge, List, ListRow, Stat, Stats } from "../kit/index.ts";
 import type { Figures } from "../use-figures.ts";
@@ -23,34 +24,34 @@ export function FleetState({ fleet }: { fleet: Figures<Fleet> }) {
     <Card
       label="Fleet"
       title={moment.live || !answer ? "Vehicles" : `Vehicles at ${time.minute(Date.parse(answer.at))}`}
-      subtitle={answer && <OnTheRoad {...answer} />}
+      subtitle={answer && !answer.leastCount && <OnTheRoad {...answer} />}
       actions={answer && <CertaintyBadge certainty={answer.certainty} />}
       busy={fleet.busy}
     >
       <Answered fetched={fleet} loading="Counting vehicles…">
-        {({ driving, stopped, lost, planned }) => (
+        {({ driving, stopped, lost, planned, leastCount }) => (
           <>
             <div class="fleet">
               <Stats>
-                <Stat label="Driving" value={figure(driving)} note="on the move" testId="driving" />
+                <Stat label="Driving" value={toldCount(driving, leastCount)} note="on the move" testId="driving" />
                 <Stat
                   label="Stopped"
-                  value={figure(stopped)}
+                  value={toldCount(stopped, leastCount)}
                   note="standing"
                   tone={stopped > 0 ? "warning" : undefined}
                   testId="stopped"
                 />
                 <Stat
                   label="Lost"
-                  value={figure(lost)}
+                  value={toldCount(lost, leastCount)}
                   note="last hour"
                   tone={lost > 0 ? "danger" : undefined}
                   testId="lost"
                 />
-                <Stat label="Planned" value={figure(planned)} note="next hour" testId="planned" />
+                <Stat label="Planned" value={toldCount(planned, leastCount)} note="next hour" testId="planned" />
               </Stats>
             </div>
-            {driving + stopped === 0 && (
+            {driving + stopped === 0 && !leastCount && (
               <p class="hint">Nobody is on the road at this time. Move the slider, or book a trip.</p>
             )}
           </>

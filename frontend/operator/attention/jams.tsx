@@ -39,7 +39,7 @@ interface RowProps {
 }
 
 function JamRow({ jam, rank, hour, open, onClick }: RowProps) {
-  const { time } = useDesk();
+  const { time, operates } = useDesk();
   const [start, end] = [Date.parse(jam.start), Date.parse(jam.end)];
   const shareOf = (instant: number) => `${(100 * (instant - hour.from)) / (hour.to - hour.from)}%`;
   const aheadMs = start - hour.from;
@@ -59,13 +59,20 @@ function JamRow({ jam, rank, hour, open, onClick }: RowProps) {
         <small class="wait">up to +{duration(jam.peakDelayS * 1000)}</small>
         <i class="hour" style={{ "--from": shareOf(start), "--to": shareOf(end) }} />
       </button>
-      {open && <JamCause key={jam.segment} jam={jam} />}
+      {open && operates && <JamCause key={jam.segment} jam={jam} />}
     </li>
   );
 }
 
 export function Jams() {
-  const { knownAt, time, network, focus, setAt } = useDesk();
+  const {
+    knownAt,
+    time,
+    network,
+    focus,
+    setAt,
+    session: { leastCount = 1 },
+  } = useDesk();
   const [chosen, choose] = useUrlState("attention-jam");
   const [showsAll, showAll] = useState(false);
   const [sought, setSought] = useState<string>();
@@ -123,7 +130,8 @@ export function Jams() {
         {() =>
           !hour || all.length === 0 ? (
             <Empty icon="check" title={coming ? "No jam is expected" : "No jam in this hour"}>
-              Nowhere does a vehicle lose over 15 s on one segment.
+              {leastCount > 1 ? `Nowhere do ${leastCount} vehicles` : "Nowhere does a vehicle"} lose over 15 s on one
+              segment.
             </Empty>
           ) : (
             <ol class="jams" aria-label="Jams, the costliest first">

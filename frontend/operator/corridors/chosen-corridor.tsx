@@ -14,7 +14,7 @@ interface Props {
 }
 
 export function ChosenCorridor({ corridor, onRenamed, onDeleted }: Props) {
-  const { toast, palette } = useDesk();
+  const { toast, palette, operates } = useDesk();
   const [task, setTask] = useState<"rename" | "delete">();
   const [failure, setFailure] = useState<Failure>();
   const form = useRef<HTMLFormElement>(null);
@@ -53,7 +53,7 @@ export function ChosenCorridor({ corridor, onRenamed, onDeleted }: Props) {
     onDeleted();
   }
 
-  const actions = (
+  const actions = operates && (
     <>
       <IconButton icon="edit" label="Rename the corridor" onClick={() => begin("rename")} />
       <IconButton icon="trash" label="Delete the corridor" onClick={() => begin("delete")} />
@@ -83,7 +83,7 @@ export function ChosenCorridor({ corridor, onRenamed, onDeleted }: Props) {
         )}
         <TravelTime corridor={corridor} />
       </Card>
-      <TimeSpace corridor={corridor} />
+      {operates && <TimeSpace corridor={corridor} />}
     </>
   );
 }

@@ -32,7 +32,7 @@ function CorridorRow({ corridor, selected, onClick }: { corridor: Corridor; sele
 }
 
 export function CorridorsPanel() {
-  const { selection, select, focus, network, dataset } = useDesk();
+  const { selection, select, focus, network, dataset, operates } = useDesk();
   const [writes, setWrites] = useState(0);
   const [isAdding, setAdding] = useState(false);
   /** Gone before the list says so, and not to be asked about meanwhile. */
@@ -43,7 +43,7 @@ export function CorridorsPanel() {
     select({ corridor: id });
     focus(network.boxAround(geometry.coordinates));
   };
-  const add = (
+  const add = operates && (
     <Button kind="primary" icon="plus" onClick={() => setAdding(true)}>
       New corridor
     </Button>
@@ -65,7 +65,9 @@ export function CorridorsPanel() {
         if (!chosen) {
           return (
             <Empty icon="corridor" title="No corridor is saved" action={add}>
-              Save a route that matters, to watch its travel time against free flow and see where its queues form.
+              {operates
+                ? "Save a route that matters, to watch its travel time against free flow and see where its queues form."
+                : "An operator can save a route that matters, and its travel time is then shown here."}
             </Empty>
           );
         }

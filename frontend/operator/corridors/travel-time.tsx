@@ -17,14 +17,16 @@ function minutesOf({ steps, to }: TravelTimes): Values {
   };
 }
 
-function Headline({ answer: { steps, freeFlowS }, believed }: { answer: TravelTimes; believed: boolean }) {
+function Headline({ answer: { steps, freeFlowS, leastCount }, believed }: { answer: TravelTimes; believed: boolean }) {
   const { at, time } = useDesk();
   const step = steps.findLast(({ start }) => Date.parse(start) <= at) ?? steps[0];
   const { travelS, closed, measuredShare } = step;
   const tone = toneOf(step, freeFlowS);
   const facts = [
     `${believed ? "Believed for" : "Entering at"} ${time.minute(Date.parse(step.start))}`,
-    travelS === null ? !closed && "nobody drove it" : `${(travelS / freeFlowS).toFixed(1)} × free flow`,
+    travelS === null
+      ? !closed && (leastCount ? `fewer than ${leastCount} drove it` : "nobody drove it")
+      : `${(travelS / freeFlowS).toFixed(1)} × free flow`,
     travelS !== null && measuredShare < WELL_MEASURED && `${Math.round(100 * measuredShare)} % of it measured`,
   ];
   return (

@@ -12,7 +12,7 @@ export function CopyField({ label, value }: { label: string; value: string }) {
     } catch {
       // A page that came over plain HTTP has no clipboard.
       input.current?.focus();
-      toast("The address is selected: copy it with the keyboard.", "accent");
+      toast("It is selected: copy it with the keyboard.", "accent");
     }
   }
   return (

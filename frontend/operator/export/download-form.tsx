@@ -35,10 +35,11 @@ async function download(path: string): Promise<void> {
 }
 
 export function DownloadForm() {
-  const { at, moment, time, summary, source, selection, bbox, toast } = useDesk();
+  const { at, moment, time, summary, source, selection, bbox, toast, session, operates } = useDesk();
   const { busy, failure, run } = useAction();
   const [chosen, choose] = useUrlState("export-file");
-  const kind = Object.keys(FILES).includes(chosen ?? "") ? (chosen as keyof typeof FILES) : "csv";
+  const offered = Object.entries(FILES).filter(([key]) => operates || key !== "trips");
+  const kind = offered.some(([key]) => key === chosen) ? (chosen as keyof typeof FILES) : "csv";
   const [range, setRange] = useState<keyof typeof RANGES>(source.dataset ? "day" : "before");
   const [typed, setTyped] = useState<{ from?: number; to?: number }>({});
   const [intervalS, setIntervalS] = useState(300);
@@ -81,7 +82,7 @@ export function DownloadForm() {
       <Card title="Download">
         <Field label="File" hint={FILES[kind].hint}>
           <select value={kind} onChange={({ currentTarget }) => choose(currentTarget.value, { step: false })}>
-            {Object.entries(FILES).map(([key, { name }]) => (
+            {offered.map(([key, { name }]) => (
               <option key={key} value={key}>
                 {name}
               </option>
@@ -131,6 +132,11 @@ export function DownloadForm() {
           Download
         </Button>
         {ready && <CopyField label="Its address, for a script" value={location.origin + path} />}
+        {ready && !session.local && (
+          <p class="hint">
+            A script sends its key as <code>Authorization: Bearer KEY</code>.
+          </p>
+        )}
       </Card>
     </form>
   );

@@ -7,7 +7,7 @@ interface Props {
   face: ComponentChildren;
   worded?: boolean;
   /** The corner of the button from which it opens. */
-  towards: "up" | "up-left" | "left";
+  towards: "up" | "up-left" | "down-left" | "left";
   open: boolean;
   onToggle: (open: boolean) => void;
   children: ComponentChildren;

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { useDesk } from "../desk.ts";
 import { Button, Check, Field, Icon, Popover, Row } from "../kit/index.ts";
-import { isTileUrl, LAYERS, siteToAllow, type Layer, type Layers } from "./use-layers.ts";
+import { isTileUrl, LAYERS, siteToAllow, type Layers } from "./use-layers.ts";
 
 function BackdropForm({ barred, backdrop = barred, setBackdrop }: Layers) {
   const { backdrops } = useDesk().summary;
@@ -60,7 +60,7 @@ export function LayersMenu({ layers }: { layers: Layers }) {
   return (
     <Popover label="Layers" towards="left" open={open} onToggle={setOpen} face={<Icon name="layers" />}>
       <div>
-        {(Object.keys(LAYERS) as Layer[]).map((layer) => (
+        {layers.offered.map((layer) => (
           <Check
             key={layer}
             label={LAYERS[layer]}

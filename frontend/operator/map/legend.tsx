@@ -1,6 +1,7 @@
 import type { Measure } from "../../../backend/protocol/view.ts";
 import { colourOf } from "../../map/palette.ts";
 import type { Scale } from "../../map/scales.ts";
+import { toldCount } from "../access/small-counts.tsx";
 import { useDesk, type Overlay } from "../desk.ts";
 import { Switch } from "../kit/index.ts";
 import { figure } from "../wording.ts";
@@ -21,7 +22,11 @@ interface Props {
 }
 
 export function Legend({ scale, measure, onMeasure, overlays, vehicles, believed, oneIn, tracked }: Props) {
-  const { palette, difference } = useDesk();
+  const {
+    palette,
+    difference,
+    session: { leastCount = 1 },
+  } = useDesk();
   return (
     <div class="legends">
       {overlays.map(
@@ -56,13 +61,14 @@ export function Legend({ scale, measure, onMeasure, overlays, vehicles, believed
         {vehicles !== undefined && (
           <p>
             <span>
-              <b data-testid="map-vehicles">{figure(vehicles)}</b> on the road
+              <b data-testid="map-vehicles">{toldCount(vehicles, leastCount)}</b> on the road
               {believed !== undefined && (
                 <>
                   , <b data-testid="map-believed">{figure(believed)}</b> believed
                 </>
               )}
             </span>
+            {leastCount > 1 && <span>Hidden where under {leastCount}</span>}
             {oneIn > 1 && (
               <span>
                 <i class="dot" /> 1 in {oneIn} drawn

@@ -35,6 +35,8 @@ function storedBackdrop(): Backdrop | undefined {
 }
 
 export interface Layers {
+  /** A viewer has none that shows single vehicles. */
+  offered: Layer[];
   shows: (layer: Layer) => boolean;
   toggle: (layer: Layer) => void;
   backdrop?: Backdrop;
@@ -47,10 +49,15 @@ export interface Layers {
 export function useLayers(): Layers {
   const [written, write] = useUrlState("hide");
   const [backdrop, setBackdrop] = useState(storedBackdrop);
-  const { backdrops } = useDesk().summary;
+  const {
+    summary: { backdrops },
+    operates,
+  } = useDesk();
+  const offered: Layer[] = operates ? (Object.keys(LAYERS) as Layer[]) : ["incidents"];
   const hidden = written?.split(",") ?? [];
   return {
-    shows: (layer) => !hidden.includes(layer),
+    offered,
+    shows: (layer) => offered.includes(layer) && !hidden.includes(layer),
     toggle: (layer) =>
       write(
         (hidden.includes(layer) ? hidden.filter((other) => other !== layer) : [...hidden, layer]).join() || undefined,

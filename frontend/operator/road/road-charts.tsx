@@ -2,6 +2,7 @@ import { useMemo } from "preact/hooks";
 import type { RoadSeries } from "../../../backend/protocol/insight.ts";
 import type { Occupancy, Timeline } from "../../../backend/protocol/occupancy.ts";
 import { peakOf, readIntervals, stepsOf } from "../../api/counts.ts";
+import { toldCount } from "../access/small-counts.tsx";
 import { useDesk } from "../desk.ts";
 import { ComparedChart, type Values } from "../kit/compared-chart.tsx";
 import { Answered, Card, Stat, Stats, TimeChart } from "../kit/index.ts";
@@ -16,12 +17,26 @@ interface Props {
 }
 
 const countOf = ({ answer }: Figures<Occupancy>) => answer?.segments.reduce((sum, { count }) => sum + count, 0);
-const written = (count: number | undefined) => (count === undefined ? "–" : figure(count));
+const written = (count: number | undefined, leastCount?: number) =>
+  count === undefined ? "–" : toldCount(count, leastCount);
+
+/** A road can reach the least count while none of its segments does, so under one it is asked about as a whole. */
+function useCount(topic: Props["topic"], at: number | undefined, changes: number): number | undefined {
+  const { session, moment } = useDesk();
+  const [whole, from, options] = [session.leastCount !== undefined, at ?? moment.at, { everyMs: 1000, changes }];
+  const summed = countOf(useFigures(whole ? undefined : "/v1/occupancy", { ...topic, at }, options));
+  const { answer } = useFigures<Timeline>(
+    whole ? "/v1/occupancy/timeline" : undefined,
+    { ...topic, from, to: from + 1 },
+    options,
+  );
+  return summed ?? (answer && (answer.intervals.at(0)?.count ?? 0));
+}
 
 export function RoadFigures({ topic, live, changes }: Props & { live: LiveCount }) {
-  const { moment, time, knownAt, clock } = useDesk();
+  const { moment, time, knownAt, clock, session } = useDesk();
   const { at } = useInstant();
-  const count = countOf(useFigures("/v1/occupancy", { ...topic, at }, { everyMs: 1000, changes }));
+  const count = useCount(topic, at, changes);
   const believed = countOf(useFigures(knownAt === undefined ? undefined : "/v1/occupancy", { ...topic, at, knownAt }));
   const when = moment.live && knownAt === undefined ? "now" : `at ${time.second(moment.at)}`;
 
@@ -54,10 +69,10 @@ export function RoadFigures({ topic, live, changes }: Props & { live: LiveCount 
   const peak = live.table && peakOf(stepsOf([...live.table.values()], moment.now, until), moment.now);
   return (
     <Stats>
-      <Stat label={`Vehicles ${when}`} value={written(count)} testId="road-count" />
+      <Stat label={`Vehicles ${when}`} value={written(count, session.leastCount)} testId="road-count" />
       <Stat
         label={`Peak ahead${peak?.count ? `, at ${time.minute(peak.time)}` : ""}`}
-        value={written(peak?.count)}
+        value={written(peak?.count, session.leastCount)}
         testId="road-peak"
       />
     </Stats>
@@ -96,7 +111,8 @@ function Charts({ happened, believed }: { happened: RoadSeries; believed?: RoadS
       </h4>
       <ComparedChart label="Vehicles" name="Mean" filled heightPx={130} {...count} />
       <h4 class="chart-title">
-        Speed <small>km/h; a gap where nobody drove</small>
+        Speed{" "}
+        <small>km/h; a gap where {happened.leastCount ? `fewer than ${happened.leastCount}` : "nobody"} drove</small>
       </h4>
       <ComparedChart label="Speed" name="Speed" heightPx={120} {...speed} />
     </>

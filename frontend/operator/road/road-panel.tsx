@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import type { Segment } from "../../../backend/protocol/map.ts";
 import { useAnswer } from "../../api/use-answer.ts";
+import { SmallCounts } from "../access/small-counts.tsx";
 import { useDesk, useUrlState } from "../desk.ts";
 import { Button, Card, CertaintyBadge, Empty, Row, Switch, Tabs } from "../kit/index.ts";
 import { usePaced } from "../use-figures.ts";
@@ -47,7 +48,7 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
 }
 
 function RoadTraffic({ topic }: { topic: RoadTopic }) {
-  const { knownAt } = useDesk();
+  const { knownAt, operates } = useDesk();
   const [tab, setTab] = useUrlState("road-tab");
   const live = useLiveCount(topic, knownAt === undefined);
   const changes = usePaced(live.inserts + live.retractions, 1000);
@@ -66,16 +67,18 @@ function RoadTraffic({ topic }: { topic: RoadTopic }) {
           </p>
         )}
       </Card>
-      <Card>
-        <Tabs
-          label="Its traffic"
-          options={{ flows: "From and to", trips: "Trips" }}
-          value={shown}
-          onChange={(next) => setTab(next === "flows" ? undefined : next)}
-        >
-          {shown === "flows" ? <Flows topic={topic} /> : <RoadTrips {...{ topic, changes }} />}
-        </Tabs>
-      </Card>
+      {operates && (
+        <Card>
+          <Tabs
+            label="Its traffic"
+            options={{ flows: "From and to", trips: "Trips" }}
+            value={shown}
+            onChange={(next) => setTab(next === "flows" ? undefined : next)}
+          >
+            {shown === "flows" ? <Flows topic={topic} /> : <RoadTrips {...{ topic, changes }} />}
+          </Tabs>
+        </Card>
+      )}
     </>
   );
 }
@@ -97,6 +100,7 @@ export function RoadPanel() {
   const key = JSON.stringify(topic);
   return (
     <>
+      <SmallCounts />
       <Heading topic={topic} lastSegment={lastSegment.current} />
       {dataset === undefined ? (
         <RoadTraffic key={key} topic={topic} />

@@ -1,13 +1,15 @@
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import type { ClockReading } from "../../../backend/protocol/clock.ts";
+import { isStaff } from "../../api/keys.ts";
 import { useFeed } from "../../api/use-feed.ts";
 import { ViewFeed } from "../../api/view-feed.ts";
 import type { WorldBox } from "../../map/network.ts";
 import { PALETTES } from "../../map/palette.ts";
+import { Account } from "../access/account.tsx";
 import { DeskContext, type Desk, type Overlay } from "../desk.ts";
 import { Stage } from "../map/stage.tsx";
 import { useQuestion } from "../map/use-question.ts";
-import { PANELS } from "../panels.ts";
+import { panelsFor } from "../panels.ts";
 import { TimeBar } from "../time/time-bar.tsx";
 import { useChosenTime } from "../time/use-chosen-time.ts";
 import { usePlayback } from "../time/use-playback.ts";
@@ -26,7 +28,7 @@ const VERSION_EVERY_MS = 1000;
 /** Some things change outside the log: the forecast, drivers' incident reports, imports. */
 const VERSION_AT_LEAST_EVERY_MS = 10_000;
 
-interface Props extends Pick<Desk, "summary" | "network" | "socket" | "theme" | "connected"> {
+interface Props extends Pick<Desk, "session" | "summary" | "network" | "socket" | "theme" | "connected"> {
   reading: ClockReading;
   toggleTheme: () => void;
 }
@@ -44,13 +46,15 @@ function useVersion(feed: ViewFeed, writes: number, connected: boolean): unknown
 
 /** Holds what the user has chosen, and gives it to the parts that show it. */
 export function Dashboard({ reading, toggleTheme, ...given }: Props) {
-  const { summary, network, socket, theme, connected } = given;
+  const { session, summary, network, socket, theme, connected } = given;
+  const operates = isStaff(session);
+  const panels = useMemo(() => panelsFor(session), [session.role]);
   const feed = useMemo(() => new ViewFeed(socket, network.ids.length), [socket, network]);
   const time = useMemo(() => localTime(summary.timeZone), [summary]);
   const clock = { now: Date.parse(reading.now), finalUntil: Date.parse(reading.finalUntil), manual: reading.manual };
-  const chosen = useChosenTime(clock, feed);
+  const chosen = useChosenTime(clock, feed, operates);
   const playback = usePlayback(feed, chosen);
-  const { side, dock, ...choices } = usePanels(PANELS);
+  const { side, dock, ...choices } = usePanels(panels);
   const [question, ask] = useQuestion(network);
   const [toasts, toast] = useToasts();
   const [framed, focus] = useState<WorldBox>();
@@ -78,6 +82,7 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
     ...given,
     ...chosen,
     ...choices,
+    operates,
     clock,
     time,
     version,
@@ -95,9 +100,10 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
         <TopBar {...{ summary, theme, toggleTheme }}>
           <RoadFinder />
           <Connection />
+          <Account />
           <ShortcutsHelp />
         </TopBar>
-        <Rail panels={PANELS} open={[side, dock]} />
+        <Rail panels={panels} open={[side, dock]} />
         <main class="floor">
           <PanelFrame place="side" open={side} />
           <Stage {...{ feed, playback, drawn, question, framed }} onMoved={setBbox}>

@@ -11,6 +11,8 @@ export interface Panel {
   label?: string;
   icon: IconName;
   component: ComponentType;
+  /** The least role that has it. Default: `operator`. */
+  role?: "viewer" | "operator" | "admin";
   /** It opens in the dock under the map, and not at the side. */
   wide?: boolean;
   /** It has no button in the rail: only `openPanel` or a selection opens it. */

@@ -1,4 +1,5 @@
 import { useRef } from "preact/hooks";
+import { useDesk } from "../desk.ts";
 import { IconButton } from "../kit/index.ts";
 import { useShortcuts } from "./use-shortcuts.ts";
 
@@ -27,7 +28,10 @@ const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
   ],
 };
 
+const FOR_OPERATORS = ["R", "V"];
+
 export function ShortcutsHelp() {
+  const { operates } = useDesk();
   const dialog = useRef<HTMLDialogElement>(null);
   const open = () => dialog.current?.showModal();
   const close = () => dialog.current?.close();
@@ -46,16 +50,18 @@ export function ShortcutsHelp() {
             <section key={group}>
               <h3 class="eyebrow">{group}</h3>
               <dl>
-                {shortcuts.map(([keys, does]) => (
-                  <div key={does}>
-                    <dt>{does}</dt>
-                    <dd>
-                      {keys.map((key) => (
-                        <kbd key={key}>{key}</kbd>
-                      ))}
-                    </dd>
-                  </div>
-                ))}
+                {shortcuts
+                  .filter(([[key]]) => operates || !FOR_OPERATORS.includes(key))
+                  .map(([keys, does]) => (
+                    <div key={does}>
+                      <dt>{does}</dt>
+                      <dd>
+                        {keys.map((key) => (
+                          <kbd key={key}>{key}</kbd>
+                        ))}
+                      </dd>
+                    </div>
+                  ))}
               </dl>
             </section>
           ))}

@@ -28,7 +28,7 @@ interface Props {
 }
 
 export function TimeBar({ feed, chosen, playback, writes }: Props) {
-  const { time, clock, connected } = useDesk();
+  const { time, clock, connected, operates } = useDesk();
   const { moment, span, setSpan, setAt, knownAt, difference, dataset, setDataset } = chosen;
   const { playing, rate, setRate, toggle } = playback;
   const [jumping, setJumping] = useState(false);
@@ -89,7 +89,7 @@ export function TimeBar({ feed, chosen, playback, writes }: Props) {
           <span class="day">{moment.live ? time.day(at) : `${time.day(at)} · ${offset}`}</span>
         </div>
       </div>
-      <ReplayControls writes={writes} />
+      {operates ? <ReplayControls writes={writes} /> : <div class="replay" />}
       <div class="range">
         <Popover
           label="Go to a date"

@@ -37,13 +37,13 @@ export interface ChosenTime extends Pick<
 }
 
 /** Which instant is shown, and of which source. All of it is in the URL. */
-export function useChosenTime(clock: Desk["clock"], feed: ViewFeed): ChosenTime {
+export function useChosenTime(clock: Desk["clock"], feed: ViewFeed, hasBeliefs = true): ChosenTime {
   const chosenAt = readTime(useUrlState("at")[0]);
   const span = spanOf(useUrlState("span")[0]);
   const placed = placeWindow(span, clock.now, chosenAt, readTime(useUrlState("from")[0]));
   const dataset = useUrlState("dataset")[0] || undefined;
   const known = readTime(useUrlState("known")[0]);
-  const knownAt = dataset === undefined && known !== undefined ? Math.min(known, clock.now) : undefined;
+  const knownAt = hasBeliefs && dataset === undefined && known !== undefined ? Math.min(known, clock.now) : undefined;
   const difference = useUrlState("difference")[0] !== undefined && knownAt !== undefined;
   const source = useMemo(
     () => (dataset === undefined ? (knownAt === undefined ? {} : { knownAt }) : { dataset }),
