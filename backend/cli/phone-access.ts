@@ -51,6 +51,7 @@ export function invitation({ urls, hint }: PhoneAccess): string[] {
   return [
     `On a phone, open ${urls.join(" or ")}`,
     renderUnicodeCompact(urls[0], { border: 2 }),
+    "It asks for a driver's key. The page's Keys panel makes one, with a QR code that signs the phone in.",
     ...(hint ? [hint] : []),
   ];
 }

@@ -16,6 +16,7 @@ import type { Town } from "./map/use-town.ts";
 import { Banner } from "./screens/banner.tsx";
 import { Home } from "./screens/home.tsx";
 import { Icon } from "./screens/icon.tsx";
+import { KeyForm } from "./screens/key-form.tsx";
 import { Credit, Heading, RoundButton } from "./screens/parts.tsx";
 import { Plan } from "./screens/plan.tsx";
 import { Search } from "./screens/search.tsx";
@@ -46,7 +47,9 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
   /** `free` once the driver has moved the map. */
   const [view, setView] = useState<"near" | "whole" | "free">("near");
 
-  const { drive, outbox } = session;
+  const [signingIn, setSigningIn] = useState(false);
+
+  const { drive, outbox, access } = session;
   const now = session.clock.now();
   const outlook = drive && outlookOf(drive, now);
   const underWay = outlook !== undefined && outlook.phase !== "arrived";
@@ -62,6 +65,7 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
   useAnnouncements(outlook, muted);
   const close = () => (asking ? ask(undefined) : wish ? setWish(undefined) : setMenu(undefined));
   useBack(Boolean(asking ?? wish ?? menu), close);
+  useEffect(() => setSigningIn(false), [access.needsKey]);
   useEffect(() => setBooking({ busy: false }), [wish]);
   useEffect(() => {
     for (const reset of [setMenu, setWish, ask]) reset(undefined);
@@ -74,7 +78,7 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
     ask(undefined);
     setMenu(undefined);
   };
-  const tap = (position: Position) => (asking?.onMap || !(drive ?? wish)) && choose({ position });
+  const tap = (position: Position) => !access.needsKey && (asking?.onMap || !(drive ?? wish)) && choose({ position });
 
   async function go(simulated: boolean) {
     const { intent, routes, chosen, destination } = proposal;
@@ -119,6 +123,15 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
   }
 
   function sheet() {
+    // Guidance needs no server, so a drive is not interrupted for a key.
+    const isBarred = access.needsKey && !underWay;
+    if (isBarred || access.offer || (access.needsKey && signingIn)) {
+      const leave = () => {
+        setSigningIn(false);
+        access.decline();
+      };
+      return <KeyForm key={access.offer?.key} access={access} onClose={isBarred ? undefined : leave} />;
+    }
     if (asking?.onMap) {
       return (
         <section class="sheet">
@@ -162,6 +175,7 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
       return (
         <Home
           trouble={fix ? undefined : gps.fix ? "far" : gps.trouble}
+          access={access}
           recents={recents}
           onSearch={search}
           onChoose={choose}
@@ -192,6 +206,12 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
           {toast && (
             <button class="toast" onClick={() => showToast()}>
               {toast}
+            </button>
+          )}
+          {underWay && access.needsKey && !signingIn && (
+            <button class="toast" onClick={() => setSigningIn(true)}>
+              {say("signInToSend")}{" "}
+              {outbox.waiting.length > 0 && say("waiting", { count: String(outbox.waiting.length) })}
             </button>
           )}
           {(underWay || outbox.waiting.length > 0) && offline && (

@@ -18,6 +18,18 @@ const session = new Session(
 );
 addEventListener("online", () => session.reconnect());
 
+/** A key comes after the #, which no request carries, and is not left in the address for a bookmark to keep. */
+function takeLink(): void {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (!key) return;
+  history.replaceState(history.state, "", location.pathname + location.search);
+  void session.access.follow(key);
+}
+addEventListener("hashchange", takeLink);
+takeLink();
+// Another tab may have signed in meanwhile.
+document.addEventListener("visibilitychange", () => document.hidden || session.reconnect());
+
 function Root() {
   const { town, failed } = useTown();
   // Here, so that a resumed drive is tracked while the map is still loading.

@@ -1,4 +1,5 @@
 import type { Trip } from "../../../backend/protocol/trips.ts";
+import { lacksKey, retryAfterMsOf } from "../../api/requests.ts";
 import type { EventSocket } from "../../api/subscriptions.ts";
 import { backoffMs } from "./backoff.ts";
 
@@ -66,7 +67,8 @@ export class Lease {
             this.renewed();
             this.parts.onTrip(trip);
           },
-          () => this.beatIn(backoffMs(failures + 1), failures + 1),
+          (error) =>
+            this.beatIn(lacksKey(error) ? SILENCE_MS : retryAfterMsOf(error) + backoffMs(failures + 1), failures + 1),
         ),
       Math.max(0, ms),
     );

@@ -1,4 +1,4 @@
-import { Refusal } from "../../api/requests.ts";
+import { lacksKey, Refusal, retryAfterMsOf } from "../../api/requests.ts";
 import { backoffMs } from "./backoff.ts";
 import type { Shelf } from "./shelf.ts";
 
@@ -34,6 +34,10 @@ export class Outbox {
   private sending = false;
   private closed = false;
   private failures = 0;
+  /** The server wants a key, which no wait will bring. */
+  private locked = false;
+  /** The server has asked for a wait, which not even `flush` cuts short. */
+  private resting = false;
   private pause?: ReturnType<typeof setTimeout>;
 
   constructor(parts: OutboxParts) {
@@ -53,17 +57,19 @@ export class Outbox {
     const full = this.letters.length >= MOST_WAITING;
     const spare = full ? this.letters.find((one, index) => index > 0 && one.perishable) : undefined;
     this.keep([...this.letters.filter((one) => one !== spare), letter]);
-    if (this.pause === undefined) void this.flush();
+    if (this.pause === undefined && !this.locked) void this.flush();
   }
 
   /** Tries at once. For when there is a reason to think that the server is back. */
   async flush(): Promise<void> {
-    if (this.sending) return;
+    if (this.sending || this.resting) return;
+    this.locked = false;
     clearTimeout(this.pause);
     this.pause = undefined;
     this.sending = true;
     try {
-      while (this.letters.length > 0 && !this.closed && this.pause === undefined) await this.send(this.letters[0]);
+      while (this.letters.length > 0 && !this.closed && !this.locked && this.pause === undefined)
+        await this.send(this.letters[0]);
     } finally {
       this.sending = false;
     }
@@ -87,8 +93,21 @@ export class Outbox {
   }
 
   private fail(letter: Letter, error: unknown): void {
+    if (lacksKey(error)) {
+      this.locked = true;
+      return this.parts.onDelayed();
+    }
     if (!isFinal(error)) {
-      this.pause = setTimeout(() => void this.flush(), backoffMs(++this.failures));
+      const askedMs = retryAfterMsOf(error);
+      this.resting = askedMs > 0;
+      // On top of what was asked for, so that phones that were told the same return apart.
+      this.pause = setTimeout(
+        () => {
+          this.resting = false;
+          void this.flush();
+        },
+        askedMs + backoffMs(++this.failures),
+      );
       return this.parts.onDelayed();
     }
     this.failures = 0;

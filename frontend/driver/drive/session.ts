@@ -1,8 +1,9 @@
 import type { ClockReading } from "../../../backend/protocol/clock.ts";
 import type { IntentBody, Trip } from "../../../backend/protocol/trips.ts";
 import type { Fix } from "../../../routing/tracking/tracker.ts";
-import { get, post, type Refusal } from "../../api/requests.ts";
+import { get, post, refusals, type Refusal } from "../../api/requests.ts";
 import type { EventSocket } from "../../api/subscriptions.ts";
+import { Access } from "./access.ts";
 import { Drive, tripPath, type DriveParts } from "./drive.ts";
 import { Lease, LEASE_S } from "./lease.ts";
 import { newId } from "./new-id.ts";
@@ -28,6 +29,10 @@ export interface Listener {
 /** Wires a drive to the clock, the outbox and the lease. The outbox outlasts the drive, for its last reports. */
 export class Session {
   readonly clock = new ServerClock(shelf("clock"), () => get<ClockReading>("/v1/clock"));
+  readonly access = new Access((admitted) => {
+    if (admitted) this.resume();
+    this.listener?.onChange();
+  });
   readonly outbox: Outbox;
   drive?: Drive;
   listener?: Listener;
@@ -42,6 +47,10 @@ export class Session {
 
   constructor(socket: EventSocket) {
     this.socket = socket.on("connect", () => void this.outbox.flush());
+    // Only the server's word ends a socket for good, and it gives it when a key or a session ends.
+    socket.on("disconnect", (reason) => reason === "io server disconnect" && this.access.check());
+    socket.on("connect_error", () => socket.active || this.access.check());
+    refusals.addEventListener("key", () => this.access.check());
     this.outbox = new Outbox({
       shelf: shelf("outbox"),
       post,
@@ -62,7 +71,8 @@ export class Session {
   reconnect(): void {
     if (this.closed) return;
     void this.clock.set();
-    void this.outbox.flush();
+    this.access.check();
+    this.resume();
     // Closing it first skips what is left of its wait.
     if (this.lease && !this.socket.connected && this.socket.io._reconnecting) this.socket.disconnect().connect();
   }
@@ -102,6 +112,13 @@ export class Session {
     clearInterval(this.ticker);
     this.outbox.close();
     this.follow(undefined);
+  }
+
+  /** Takes up what has waited for a key. */
+  private resume(): void {
+    if (this.closed || this.access.needsKey) return;
+    void this.outbox.flush();
+    if (this.lease && !this.socket.active) this.socket.connect();
   }
 
   private follow(drive: Drive | undefined): void {

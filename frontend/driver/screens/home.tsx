@@ -1,23 +1,31 @@
+import { useState } from "preact/hooks";
 import type { PhoneAccess } from "../../../backend/protocol/phone.ts";
+import { isStaff } from "../../api/keys.ts";
 import type { Gps } from "../device/use-gps.ts";
 import { useReply } from "../device/use-reply.ts";
+import type { Access } from "../drive/access.ts";
 import type { Spot } from "../drive/recents.ts";
 import { say } from "../wording/phone-locale.ts";
 import { Icon } from "./icon.tsx";
-import { Row } from "./parts.tsx";
+import { Failure, Row } from "./parts.tsx";
 
 const RECENTS_SHOWN = 3;
 
 interface Props {
+  access: Access;
   trouble?: Gps["trouble"] | "far";
   recents: Spot[];
   onSearch: () => void;
   onChoose: (spot: Spot) => void;
 }
 
-export function Home({ trouble, recents, onSearch, onChoose }: Props) {
+export function Home({ access, trouble, recents, onSearch, onChoose }: Props) {
   const atDesk = matchMedia("(min-width: 720px) and (hover: hover)").matches;
-  const { answer: phone } = useReply<PhoneAccess>(atDesk || trouble === "insecure" ? "/v1/phone" : undefined);
+  const { holder } = access;
+  const [failure, setFailure] = useState<unknown>();
+  const { answer: phone } = useReply<PhoneAccess>(
+    isStaff(holder) && (atDesk || trouble === "insecure") ? "/v1/phone" : undefined,
+  );
   const secureUrl = phone?.urls.find((url) => url.startsWith("https:"));
 
   return (
@@ -61,6 +69,13 @@ export function Home({ trouble, recents, onSearch, onChoose }: Props) {
           </div>
         </aside>
       )}
+      {holder?.name !== undefined && (
+        <p class="holder hint">
+          <span>{say("signedInAs", { name: holder.name })}</span>
+          <button onClick={() => void access.signOut().catch(setFailure)}>{say("signOut")}</button>
+        </p>
+      )}
+      {failure !== undefined && <Failure error={failure} />}
     </section>
   );
 }

@@ -26,6 +26,18 @@ export const de: Wording = {
   otherTab: "Forelane ist in einem anderen Tab geöffnet.",
   useHere: "Hier verwenden",
 
+  signIn: "Anmelden",
+  signOut: "Abmelden",
+  key: "Schlüssel",
+  keyNeeded: "Dieser Server verlangt einen Schlüssel. Den erhaltenen Link öffnen oder den Schlüssel hier einfügen.",
+  keyUnknown: "Dieser Schlüssel ist unbekannt oder wurde widerrufen.",
+  notForDriving: "Der Schlüssel von {name} ist nicht zum Fahren gedacht. Bitte einen Fahrerschlüssel verwenden.",
+  replaceKey:
+    "Angemeldet als {name}. Stattdessen den Schlüssel aus dem Link verwenden? Wer ihn hat, kann die Fahrten sehen.",
+  signedInAs: "Angemeldet als {name}",
+  signInToSend: "Abgemeldet. Zum Anmelden tippen.",
+  busy: "Der Server ist ausgelastet. Bitte in {time} erneut versuchen.",
+
   when: "Wann",
   now: "Jetzt los",
   departAt: "Abfahrt um",

@@ -27,6 +27,18 @@ export const en = {
   otherTab: "Forelane is open in another tab.",
   useHere: "Use it here",
 
+  // Keys
+  signIn: "Sign in",
+  signOut: "Sign out",
+  key: "Key",
+  keyNeeded: "This server needs a key. Open the link that you were given, or paste the key here.",
+  keyUnknown: "That key is not known, or has been revoked.",
+  notForDriving: "The key of {name} is not for driving. Use a driver’s key.",
+  replaceKey: "You are signed in as {name}. Use the link’s key instead? Whoever has that key can see your trips.",
+  signedInAs: "Signed in as {name}",
+  signInToSend: "Signed out. Tap to sign in.",
+  busy: "The server is busy. Try again in {time}.",
+
   // Planning
   when: "When",
   now: "Leave now",

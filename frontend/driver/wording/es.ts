@@ -26,6 +26,17 @@ export const es: Wording = {
   otherTab: "Forelane está abierto en otra pestaña.",
   useHere: "Usar aquí",
 
+  signIn: "Iniciar sesión",
+  signOut: "Cerrar sesión",
+  key: "Clave",
+  keyNeeded: "Este servidor pide una clave. Abre el enlace que recibiste o pega aquí la clave.",
+  keyUnknown: "Esa clave no se reconoce o se ha revocado.",
+  notForDriving: "La clave de {name} no sirve para conducir. Usa una clave de conductor.",
+  replaceKey: "Tienes la sesión iniciada como {name}. ¿Usar la clave del enlace? Quien la tenga podrá ver tus viajes.",
+  signedInAs: "Sesión iniciada como {name}",
+  signInToSend: "Sesión cerrada. Toca para iniciarla.",
+  busy: "El servidor está ocupado. Vuelve a intentarlo en {time}.",
+
   when: "Cuándo",
   now: "Salir ahora",
   departAt: "Salir a las",

@@ -26,6 +26,18 @@ export const fr: Wording = {
   otherTab: "Forelane est ouvert dans un autre onglet.",
   useHere: "Utiliser ici",
 
+  signIn: "Se connecter",
+  signOut: "Se déconnecter",
+  key: "Clé",
+  keyNeeded: "Ce serveur demande une clé. Ouvrez le lien que vous avez reçu ou collez la clé ici.",
+  keyUnknown: "Cette clé est inconnue ou a été révoquée.",
+  notForDriving: "La clé de {name} ne permet pas de conduire. Utilisez une clé de conducteur.",
+  replaceKey:
+    "Session ouverte au nom de {name}. Utiliser plutôt la clé du lien ? Quiconque la détient pourra voir vos trajets.",
+  signedInAs: "Session ouverte au nom de {name}",
+  signInToSend: "Session fermée. Touchez pour vous connecter.",
+  busy: "Le serveur est occupé. Réessayez dans {time}.",
+
   when: "Quand",
   now: "Partir maintenant",
   departAt: "Partir à",

@@ -19,11 +19,13 @@ const REFUSALS = {
   "in-the-past": "timePassed",
   "too-far-ahead": "tooFarAhead",
   "trip-ended": "tripEnded",
+  unauthorized: "keyUnknown",
 } as const;
 
 /** The server's own sentence, in English, is the last resort. */
 export function sayFailure(error: unknown): string {
   if (!(error instanceof Refusal)) return say("unreachable");
   const { code, detail } = error.problem;
+  if (error.retryAfterMs > 0) return say("busy", { time: duration(error.retryAfterMs / 1000) });
   return code in REFUSALS ? say(REFUSALS[code as keyof typeof REFUSALS]) : say("refused", { detail });
 }

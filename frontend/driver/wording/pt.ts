@@ -26,6 +26,17 @@ export const pt: Wording = {
   otherTab: "O Forelane está aberto noutro separador.",
   useHere: "Usar aqui",
 
+  signIn: "Iniciar sessão",
+  signOut: "Terminar sessão",
+  key: "Chave",
+  keyNeeded: "Este servidor pede uma chave. Abra a ligação que recebeu ou cole aqui a chave.",
+  keyUnknown: "Essa chave é desconhecida ou foi revogada.",
+  notForDriving: "A chave de {name} não serve para conduzir. Use uma chave de condutor.",
+  replaceKey: "Tem sessão iniciada como {name}. Usar antes a chave da ligação? Quem a tiver pode ver as suas viagens.",
+  signedInAs: "Sessão iniciada como {name}",
+  signInToSend: "Sessão terminada. Toque para a iniciar.",
+  busy: "O servidor está ocupado. Tente de novo dentro de {time}.",
+
   when: "Quando",
   now: "Partir agora",
   departAt: "Partir às",

@@ -26,6 +26,17 @@ export const sv: Wording = {
   otherTab: "Forelane är öppet i en annan flik.",
   useHere: "Använd här",
 
+  signIn: "Logga in",
+  signOut: "Logga ut",
+  key: "Nyckel",
+  keyNeeded: "Servern kräver en nyckel. Öppna länken som du har fått, eller klistra in nyckeln här.",
+  keyUnknown: "Nyckeln är okänd eller har återkallats.",
+  notForDriving: "Nyckeln för {name} är inte till för körning. Använd en förarnyckel.",
+  replaceKey: "Du är inloggad som {name}. Vill du använda länkens nyckel i stället? Den som har den kan se dina resor.",
+  signedInAs: "Inloggad som {name}",
+  signInToSend: "Utloggad. Tryck för att logga in.",
+  busy: "Servern är upptagen. Försök igen om {time}.",
+
   when: "När",
   now: "Åk nu",
   departAt: "Åk kl.",

@@ -1,6 +1,6 @@
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { Problem } from "../../../backend/protocol/problem.ts";
-import { Refusal } from "../../../frontend/api/requests.ts";
+import { post, Refusal } from "../../../frontend/api/requests.ts";
 import { Outbox } from "../../../frontend/driver/drive/outbox.ts";
 import { shelf } from "../../../frontend/driver/drive/shelf.ts";
 import { memoryStore } from "./memory-store.ts";
@@ -73,4 +73,38 @@ test("storage that is damaged or full does not stop delivery", async () => {
   outbox.add(letter(1));
   await vi.runAllTimersAsync();
   expect(delivered).toEqual([1]);
+});
+
+test.each(["unauthorized", "forbidden"])(
+  "a letter that is %s is kept, and nothing is tried until a flush",
+  async (code) => {
+    const { outbox, tried, delivered, refused } = outboxWith(
+      (_, count) => count === 1 && Promise.reject(refusal(code)),
+    );
+    for (const seq of [1, 2, 3]) {
+      outbox.add(letter(seq));
+      await vi.advanceTimersByTimeAsync(600_000);
+    }
+    expect([tried.length, outbox.waiting.length, refused]).toEqual([1, 3, []]);
+    await outbox.flush();
+    expect(delivered).toEqual([1, 2, 3]);
+  },
+);
+
+test.each([
+  ["the server's seconds", 429, "application/problem+json", () => "120"],
+  ["a proxy's date", 503, "text/html", () => new Date(Date.now() + 121_000).toUTCString()],
+])("Retry-After is waited out, whatever happens meanwhile: %s", async (_, status, type, retryAfter) => {
+  const headers = { "content-type": type, "retry-after": retryAfter() };
+  const answers = [new Response(JSON.stringify(refusal("too-many").problem), { status, headers })];
+  vi.stubGlobal("fetch", async () => answers.pop() ?? Response.json({}));
+  onTestFinished(() => vi.unstubAllGlobals());
+  const { outbox, tried, delivered } = outboxWith((body) => post("/reports", body));
+  outbox.add(letter(1));
+  await vi.advanceTimersByTimeAsync(119_000);
+  outbox.add(letter(2));
+  await outbox.flush();
+  expect(tried).toHaveLength(1);
+  await vi.advanceTimersByTimeAsync(5000);
+  expect(delivered).toEqual([1, 2]);
 });
