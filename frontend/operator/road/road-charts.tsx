@@ -7,7 +7,7 @@ import { useDesk } from "../desk.ts";
 import { ComparedChart, type Values } from "../kit/compared-chart.tsx";
 import { Answered, Card, Stat, Stats, TimeChart } from "../kit/index.ts";
 import { inSteps, useFigures, useInstant, type Figures } from "../use-figures.ts";
-import { duration, figure } from "../wording.ts";
+import { duration } from "../wording.ts";
 import type { LiveCount, RoadTopic } from "./use-live-count.ts";
 
 interface Props {
