@@ -151,6 +151,17 @@ describe.skipIf(!chromium)("signing in, and keys", () => {
     expect([...takeRefusals(phone), ...admin.faults]).toEqual([]);
   });
 
+  test("a trip is erased at the second click", async () => {
+    const [{ id }] = (await server.get("/v1/trips", asAdmin())).body.trips;
+    await admin.page.goto(`${server.url}/?panel=trip&trip=${id}`);
+    await admin.button("Erase this trip").click();
+    await expectAccessible(admin);
+    expect((await server.get(`/v1/trips/${id}`, asAdmin())).status).toBe(200);
+    await admin.button("Erase it for good").click();
+    await admin.shows("No trip is chosen");
+    expect((await server.get(`/v1/trips/${id}`, asAdmin())).status).toBe(410);
+  });
+
   test("the arrival page needs no key, and works under the policy", async () => {
     const { trips } = (await server.get("/v1/trips", asAdmin())).body;
     const { url } = (await server.post(`/v1/trips/${trips[0].id}/shares`, {}, asAdmin())).body;

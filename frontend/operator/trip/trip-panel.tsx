@@ -1,7 +1,10 @@
 import type { TripRevisions } from "../../../backend/protocol/insight.ts";
 import type { Trip } from "../../../backend/protocol/trips.ts";
+import { request } from "../../api/requests.ts";
+import { GuardedButton } from "../act/parts.tsx";
+import { useAction } from "../act/use-action.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Badge, Button, Card, Empty, Field, Row } from "../kit/index.ts";
+import { Answered, Badge, Button, Card, Empty, Failed, Field, Row } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
 import { counted } from "../wording.ts";
 import { STATUSES } from "./change-wording.ts";
@@ -9,6 +12,29 @@ import { RevisionStepper } from "./revision-stepper.tsx";
 import "./trip.css";
 
 const MOST_REVISIONS = 1000;
+
+function Erasure({ path }: { path: string }) {
+  const { select, toast } = useDesk();
+  const { busy, failure, run } = useAction();
+  const erase = async () => {
+    // It waits for an import that is running, so it has no time limit.
+    await request(path, { method: "DELETE", signal: null });
+    select({ trip: undefined });
+    toast("The trip is erased.");
+  };
+  return (
+    <Card>
+      <p class="hint">Erasing cancels the trip if it is not over, and leaves only its counts. It cannot be undone.</p>
+      {failure && <Failed failure={failure} />}
+      <GuardedButton
+        label="Erase this trip"
+        sure="Erase it for good"
+        busy={Boolean(busy)}
+        onClick={() => run("erase", erase)}
+      />
+    </Card>
+  );
+}
 
 function ChosenTrip({ id }: { id: string }) {
   const { select } = useDesk();
@@ -39,6 +65,7 @@ function ChosenTrip({ id }: { id: string }) {
       <Answered fetched={latest ? history : { failure: trip.failure }} loading="Reading its revisions…">
         {({ revisions }) => <RevisionStepper revisions={revisions} />}
       </Answered>
+      {latest && <Erasure path={path} />}
     </>
   );
 }
