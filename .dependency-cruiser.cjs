@@ -10,6 +10,7 @@ const MAY_IMPORT = {
   "routing/places": ["routing/(osm|graph|search|map-cache.ts)"],
   routing: [],
   "backend/protocol": [],
+  "backend/client": ["backend/protocol"],
   "backend/places": ["routing", "backend/(protocol|start-worker.ts)"],
   "backend/stream": [],
   "backend/cql": ["backend/(protocol|stream)"],
@@ -21,7 +22,7 @@ const MAY_IMPORT = {
   "backend/storage": ["routing", "backend/(protocol|trips|traffic|start-worker.ts|package-root.ts)"],
   "backend/formats": ["routing", "backend/(protocol|trips|traffic|space/geometry-input.ts)"],
   "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|queries|formats|package-root.ts)"],
-  "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/protocol"],
+  "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/(protocol|client)"],
   frontend: ["routing/(tracking|graph/(geo|polyline).ts)", "backend/protocol"],
 };
 

@@ -1,65 +1,65 @@
-import type { ClockReading } from "../protocol/clock.ts";
+import { Forelane, ForelaneError, type Search } from "../client/index.ts";
 import type { Incident, IncidentPage } from "../protocol/incidents.ts";
 import type { MapSegments, Segment } from "../protocol/map.ts";
-import { Problem, ProblemDetails } from "../protocol/problem.ts";
-import type { BatchResults, IntentBody, ReportBody, Routes, Trip, TripPage } from "../protocol/trips.ts";
+import { Problem } from "../protocol/problem.ts";
+import type { BatchResults, IntentBody, ReportBody, Trip, TripPage } from "../protocol/trips.ts";
 
 export const PAGE_SIZE = 500;
 
-const pageAfter = (cursor?: string) => `limit=${PAGE_SIZE}${cursor === undefined ? "" : `&after=${cursor}`}`;
+function asProblem(error: unknown): never {
+  throw error instanceof ForelaneError && error.problem ? Problem.from(error.problem) : error;
+}
 
 /** The part of the public interface that simulated drivers use. A refusal is thrown as a `Problem`. */
 export class Client {
-  private readonly url: string;
-  private readonly headers: Record<string, string>;
+  readonly #server: Forelane;
 
   constructor(url: string, key?: string) {
-    this.url = url;
-    this.headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+    // A request that came again later would make a seeded run depend on the wall clock.
+    this.#server = new Forelane(url, { key, retries: 0 });
   }
 
   segments(): Promise<MapSegments> {
-    return this.request("GET", "/v1/map/segments");
+    return this.#get("/v1/map/segments");
   }
 
   segment(id: string): Promise<Segment> {
-    return this.request("GET", `/v1/segments/${encodeURIComponent(id)}`);
+    return this.#get(`/v1/segments/${encodeURIComponent(id)}`);
   }
 
   async now(): Promise<number> {
-    return Date.parse((await this.request<ClockReading>("GET", "/v1/clock")).now);
+    return Date.parse((await this.#server.clock().catch(asProblem)).now);
   }
 
   async setClock(now: number): Promise<void> {
-    await this.request("PUT", "/v1/clock", { now });
+    await this.#server.request("PUT", "/v1/clock", { body: { now } }).catch(asProblem);
   }
 
-  async book(trips: IntentBody[], detail: "summary" | "full" = "summary"): Promise<BatchResults["results"]> {
-    return (await this.request<BatchResults>("POST", `/v1/trips/batch?detail=${detail}`, { trips })).results;
+  book(trips: IntentBody[], detail: "summary" | "full" = "summary"): Promise<BatchResults["results"]> {
+    return this.#server.trips.bookAll(trips, { detail }).catch(asProblem);
   }
 
-  async routes(intent: IntentBody): Promise<Trip[]> {
-    return (await this.request<Routes>("POST", "/v1/routes", intent)).routes;
+  routes(intent: IntentBody): Promise<Trip[]> {
+    return this.#server.routes(intent).catch(asProblem);
   }
 
   trip(id: string): Promise<Trip> {
-    return this.request("GET", `/v1/trips/${encodeURIComponent(id)}`);
+    return this.#server.trips.get(id).catch(asProblem);
   }
 
   /** The trips that are on the road, in full. The last page's cursor is the end of the log. */
   underWay(after?: string): Promise<TripPage> {
-    return this.request("GET", `/v1/trips?status=driving,stopped&detail=full&${pageAfter(after)}`);
+    return this.#get("/v1/trips", { status: "driving,stopped", detail: "full", limit: PAGE_SIZE, after });
   }
 
   revisions(after?: string): Promise<TripPage> {
-    return this.request("GET", `/v1/revisions?${pageAfter(after)}`);
+    return this.#server.trips.revisions({ limit: PAGE_SIZE, after }).catch(asProblem);
   }
 
   async activeIncidents(): Promise<Incident[]> {
     const incidents: Incident[] = [];
     for (let after: string | undefined; ;) {
-      const path = `/v1/incidents?status=active&${pageAfter(after)}`;
-      const page = await this.request<IncidentPage>("GET", path);
+      const page: IncidentPage = await this.#get("/v1/incidents", { status: "active", limit: PAGE_SIZE, after });
       incidents.push(...page.incidents);
       if (page.incidents.length < PAGE_SIZE) return incidents;
       after = page.cursor;
@@ -67,18 +67,10 @@ export class Client {
   }
 
   report(id: string, report: ReportBody): Promise<Trip> {
-    return this.request("POST", `/v1/trips/${encodeURIComponent(id)}/reports`, report);
+    return this.#server.trips.report(id, report).catch(asProblem);
   }
 
-  private async request<Answer>(method: string, path: string, body?: object): Promise<Answer> {
-    const response = await fetch(new URL(path, this.url), {
-      method,
-      headers: this.headers,
-      body: body && JSON.stringify(body),
-    });
-    if (response.ok) return (await response.json()) as Answer;
-    const { data: problem } = ProblemDetails.safeParse(await response.json().catch(() => undefined));
-    if (problem) throw new Problem(problem.code, problem.detail);
-    throw new Error(`${method} ${path} answered ${response.status}`);
+  #get<Answer>(path: string, search?: Search): Promise<Answer> {
+    return this.#server.request<Answer>("GET", path, { search }).catch(asProblem);
   }
 }

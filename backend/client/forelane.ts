@@ -1,0 +1,135 @@
+import type { ClockReading } from "../protocol/clock.ts";
+import type { Incident, IncidentPage } from "../protocol/incidents.ts";
+import type { Key, NewKey } from "../protocol/keys.ts";
+import type { Occupancy, Timeline } from "../protocol/occupancy.ts";
+import type { Query, Result, ResultRow } from "../protocol/queries.ts";
+import type { BatchResults, IntentBody, ReportBody, Routes, Suggestion } from "../protocol/trips.ts";
+import type { Trip, TripPage, TripSummary } from "../protocol/trips.ts";
+import { Connection } from "./connection.ts";
+import type * as Requests from "./requests.ts";
+import type { PayloadOf, SubscribeOptions, Subscription, Topic } from "./subscription.ts";
+import { Transport, type ClientOptions, type Method, type RequestOptions, type Search } from "./transport.ts";
+
+type Detail = { detail?: "summary" | "full" };
+type Rows<Row> = Omit<Result, "rows"> & { rows: Row[] };
+
+const pathOf = (collection: string, id: string, more = "") => `/v1/${collection}/${encodeURIComponent(id)}${more}`;
+const hasId = ({ id }: { id?: string }) => id !== undefined;
+
+/** A Forelane server. A refusal is thrown as a `ForelaneError`. */
+export class Forelane {
+  readonly #url: string;
+  readonly #options: ClientOptions;
+  readonly #transport: Transport;
+  readonly #connection: Connection;
+
+  constructor(url: string | URL, options: ClientOptions = {}) {
+    if (!/^https?:\/\//i.test(String(url)))
+      throw new TypeError(`url: must begin with http:// or https://, and is "${String(url)}"`);
+    this.#url = String(url).replace(/\/+$/, "");
+    this.#options = options;
+    this.#transport = new Transport(this.#url, options);
+    this.#connection = new Connection(this.#url, options);
+  }
+
+  /** The same server with other options, such as a trip's token or a deadline. */
+  with(options: ClientOptions): Forelane {
+    return new Forelane(this.#url, { ...this.#options, ...options });
+  }
+
+  readonly trips = {
+    book: (intent: IntentBody): Promise<Trip> => this.#post("/v1/trips", intent, hasId(intent)),
+    /** Up to 1,000, in order. A trip that is refused has an `error`, and does not stop the others. */
+    bookAll: async (trips: IntentBody[], search: Detail = {}): Promise<BatchResults["results"]> => {
+      const options = { search, body: { trips }, repeatable: trips.every(hasId) };
+      return (await this.request<BatchResults>("POST", "/v1/trips/batch", options)).results;
+    },
+    get: (id: string, search: { knownAt?: string | number } = {}): Promise<Trip> =>
+      this.#get(pathOf("trips", id), search),
+    list: (filter: Requests.TripFilter = {}): AsyncGenerator<Trip | TripSummary> =>
+      this.#all("/v1/trips", filter, (page: TripPage) => page.trips),
+    report: (id: string, report: ReportBody): Promise<Trip> =>
+      this.#post(pathOf("trips", id, "/reports"), report, report.seq !== undefined),
+    heartbeat: (id: string): Promise<Trip> => this.#post(pathOf("trips", id, "/heartbeat"), undefined, true),
+    /** One page of the revisions made since a cursor. */
+    revisions: (search: Detail & { after?: string; limit?: number } = {}): Promise<TripPage> =>
+      this.#get("/v1/revisions", search),
+  };
+
+  readonly occupancy = {
+    at: (filter: Requests.OccupancyFilter = {}): Promise<Occupancy> => this.#get("/v1/occupancy", filter),
+    timeline: (filter: Requests.TimelineFilter): Promise<Timeline> => this.#get("/v1/occupancy/timeline", filter),
+  };
+
+  readonly incidents = {
+    open: (incident: Requests.IncidentBody): Promise<Incident> =>
+      this.#post("/v1/incidents", incident, hasId(incident)),
+    get: (id: string): Promise<Incident> => this.#get(pathOf("incidents", id)),
+    list: (filter: Requests.IncidentFilter = {}): AsyncGenerator<Incident> =>
+      this.#all("/v1/incidents", filter, (page: IncidentPage) => page.incidents),
+    edit: (id: string, body: Requests.IncidentChange): Promise<Incident> =>
+      this.request("PATCH", pathOf("incidents", id), { body }),
+    end: (id: string): Promise<Incident> => this.request("DELETE", pathOf("incidents", id)),
+  };
+
+  /** `Row` is the caller's word for the query's columns, and is not checked. */
+  readonly queries = {
+    register: (query: Requests.QueryBody): Promise<Query> => this.#post("/v1/queries", query, hasId(query)),
+    get: (id: string): Promise<Query> => this.#get(pathOf("queries", id)),
+    list: async (): Promise<Query[]> => (await this.#get<{ queries: Query[] }>("/v1/queries")).queries,
+    result: <Row = ResultRow>(id: string, span: Requests.ResultSpan = {}): Promise<Rows<Row>> =>
+      this.#get(pathOf("queries", id, "/result"), span),
+    run: <Row = ResultRow>(query: Requests.RunBody): Promise<Rows<Row>> => this.#post("/v1/queries/run", query, true),
+    remove: (id: string): Promise<Query> => this.request("DELETE", pathOf("queries", id)),
+  };
+
+  readonly keys = {
+    create: (key: Requests.KeyBody): Promise<NewKey> => this.#post("/v1/keys", key, false),
+    list: async (): Promise<Key[]> => (await this.#get<{ keys: Key[] }>("/v1/keys")).keys,
+    revoke: (id: string): Promise<Key> => this.request("DELETE", pathOf("keys", id)),
+  };
+
+  /** Best first, and not booked. */
+  async routes(intent: Requests.RoutesBody): Promise<Suggestion[]> {
+    return (await this.#post<Routes>("/v1/routes", intent, true)).routes;
+  }
+
+  clock(): Promise<ClockReading> {
+    return this.#get("/v1/clock");
+  }
+
+  /** Resolves once the first events have been folded. It then keeps itself up to date until it is closed. */
+  subscribe<Subject extends Topic>(
+    topic: Subject,
+    options: SubscribeOptions<PayloadOf<Subject>> = {},
+  ): Promise<Subscription<PayloadOf<Subject>>> {
+    return this.#connection.subscribe(topic, options);
+  }
+
+  /** Any route that answers JSON. */
+  request<Answer = unknown>(method: Method, path: string, options: RequestOptions = {}): Promise<Answer> {
+    return this.#transport.send(method, path, options, (response) => response.json() as Promise<Answer>);
+  }
+
+  /** Any route, with its answer unread: an export, a tile. */
+  fetch(method: Method, path: string, options: RequestOptions = {}): Promise<Response> {
+    return this.#transport.send(method, path, options, (response) => response);
+  }
+
+  #get<Answer>(path: string, search?: Search): Promise<Answer> {
+    return this.request("GET", path, { search });
+  }
+
+  #post<Answer>(path: string, body: unknown, repeatable: boolean): Promise<Answer> {
+    return this.request("POST", path, { body, repeatable });
+  }
+
+  async *#all<Page extends { cursor: string }, Item>(path: string, search: Search, itemsOf: (page: Page) => Item[]) {
+    for (let { after } = search; ;) {
+      const page = await this.#get<Page>(path, { ...search, after });
+      if (itemsOf(page).length === 0) return;
+      yield* itemsOf(page);
+      after = page.cursor;
+    }
+  }
+}

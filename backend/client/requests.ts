@@ -1,0 +1,30 @@
+/** What a caller writes, as the server's own schemas read it. */
+import type { z } from "zod";
+import type { IncidentEdit, IncidentRequest, IncidentsQuery, IncidentStatus } from "../protocol/incidents.ts";
+import type { KeyRequest } from "../protocol/keys.ts";
+import type { OccupancyQuery, TimelineQuery } from "../protocol/occupancy.ts";
+import type { QueryRequest, ResultQuery, RunRequest } from "../protocol/queries.ts";
+import type { RoutesRequest, Status, TripsQuery } from "../protocol/trips.ts";
+
+/** A URL holds these as text, and a caller has them as numbers and lists. */
+interface Natural<State> {
+  limit: number;
+  stepS: number;
+  bbox: readonly [west: number, south: number, east: number, north: number];
+  status: State | readonly State[];
+}
+type Written<Schema, State = never> = {
+  [Field in keyof z.input<Schema>]: Field extends keyof Natural<State> ? Natural<State>[Field] : z.input<Schema>[Field];
+};
+
+export type RoutesBody = z.input<typeof RoutesRequest>;
+export type TripFilter = Written<typeof TripsQuery, Status>;
+export type OccupancyFilter = Written<typeof OccupancyQuery>;
+export type TimelineFilter = Written<typeof TimelineQuery>;
+export type IncidentBody = z.input<typeof IncidentRequest>;
+export type IncidentChange = z.input<typeof IncidentEdit>;
+export type IncidentFilter = Written<typeof IncidentsQuery, z.infer<typeof IncidentStatus>>;
+export type QueryBody = z.input<typeof QueryRequest>;
+export type RunBody = Written<typeof RunRequest>;
+export type ResultSpan = Written<typeof ResultQuery>;
+export type KeyBody = z.input<typeof KeyRequest>;
