@@ -39,6 +39,7 @@ export default defineConfig({
         operator: inFrontend("index.html"),
         drive: inFrontend("drive/index.html"),
         arrival: inFrontend("drive/arrival.html"),
+        docs: inFrontend("docs/index.html"),
         worker: inFrontend("driver/worker.ts"),
       },
       output: { entryFileNames: ({ name }) => (name === "worker" ? WORKER : "assets/[name]-[hash].js") },

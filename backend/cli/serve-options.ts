@@ -29,6 +29,8 @@ export interface ServeOptions extends MapOptions {
   queryMemoryMb?: number;
   routingThreads?: number;
   allowWebhook?: string[];
+  logLevel?: z.infer<typeof LogLevel>;
+  logRequests?: boolean;
   demo: boolean;
   databaseUrl?: string;
 }
@@ -50,6 +52,8 @@ const Share = z
   .string()
   .transform(Number)
   .refine((share) => DeclaredShare.safeParse(share).success, "must be a number from 0.01 to 1, such as 0.3");
+
+const LogLevel = z.enum(["debug", "info", "warn", "error", "silent"], "must be debug, info, warn, error or silent");
 
 const Origin = z
   .url({ protocol: /^https?$/, error: "must be a site such as https://maps.example.org" })
@@ -152,6 +156,12 @@ export function addServeOptions(command: Command): Command {
         ),
       ),
     )
+    .addOption(
+      flag("--log-level <level>", "the least that is logged: debug, info, warn, error or silent", LogLevel).default(
+        "info",
+      ),
+    )
+    .option("--log-requests", "log each request's route, status, duration and key id (env: FORELANE_LOG_REQUESTS)")
     .option(
       "--demo",
       "simulate drivers, in a database of their own (default: when no map, data or clock is given) (env: FORELANE_DEMO)",
@@ -187,6 +197,7 @@ export function serveOptionsOf(command: Command): ServeOptions {
     databaseUrl,
     https: wantsHttps(given),
     behindProxy: given.behindProxy ?? switchVariable("FORELANE_BEHIND_PROXY"),
+    logRequests: given.logRequests ?? switchVariable("FORELANE_LOG_REQUESTS"),
     data: given.data ?? userPath(".forelane"),
     demo: given.demo ?? switchVariable("FORELANE_DEMO") ?? nothingOfTheUsers,
   };

@@ -6,7 +6,7 @@ import type { Logger } from "pino";
 import type { OpenMap } from "../../routing/load-map.ts";
 import { PlaceFinder } from "../places/place-finder.ts";
 import { writeTime } from "../protocol/values.ts";
-import { createApp } from "../server/app.ts";
+import { createApp, type AppParts } from "../server/app.ts";
 import { backupEndpoints, type Backups } from "../server/backup-endpoints.ts";
 import { catalogEndpoints } from "../server/catalog-endpoints.ts";
 import { discreetLog, logCrashes } from "../server/discreet-log.ts";
@@ -14,6 +14,7 @@ import { phoneEndpoints } from "../server/phone-endpoints.ts";
 import { placeEndpoints } from "../server/place-endpoints.ts";
 import { queryEndpoints } from "../server/query-endpoints.ts";
 import { queryEventEndpoints } from "../server/query-event-endpoints.ts";
+import { measureQueries, measureSinks } from "../server/query-metrics.ts";
 import { rowImportEndpoints } from "../server/row-import-endpoints.ts";
 import { attachSockets } from "../server/sockets.ts";
 import { DEMO_HEAD_START_MS, startDemo } from "../simulation/demo.ts";
@@ -101,6 +102,7 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<{ url:
   const { data, demo, databaseUrl } = options;
   const log = discreetLog(process.stderr);
   defer(logCrashes(log));
+  log.level = options.logLevel ?? "info";
   const { http, url, ownUrl } = await listen(options.host, options.port);
   defer(() => http.close().closeAllConnections());
   defer(lockFolder(data));
@@ -206,7 +208,14 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
   more.push(...(await startPrivacy({ traffic, store, imports, queries }, options, log, defer)));
-  const door = new Door(createApp({ traffic, router, label, log, imports, more, gate }));
+  const watching: Pick<AppParts, "measure" | "requestLog"> = {
+    measure(registry) {
+      measureQueries(queries, registry);
+      measureSinks(queries, (id) => sinks.stateOf(id), registry);
+    },
+    requestLog: options.logRequests ? log.child({}, { level: "info" }) : undefined,
+  };
+  const door = new Door(createApp({ traffic, router, label, log, imports, more, gate, ...watching }));
   http.removeAllListeners("request").on("request", door.listener);
   const sockets = attachSockets(http, traffic, log, imports, queries, gate);
   defer(() => sockets.engine.close());

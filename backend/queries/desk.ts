@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Delivery } from "../protocol/events.ts";
 import { Problem } from "../protocol/problem.ts";
-import type { Explanation, Query, QueryEdit, QueryRequest, Question } from "../protocol/queries.ts";
+import type { Explanation, Query, QueryEdit, QueryRequest, Question, Stop } from "../protocol/queries.ts";
 import type { Result, ResultQuery, RunRequest, StreamRequest } from "../protocol/queries.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Notebook } from "../traffic/notebook.ts";
@@ -43,6 +43,11 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
 
   list(): Standing[] {
     return this.#shelves.queries.list();
+  }
+
+  /** Why a query is not running, if it is not. */
+  stopOf(id: string): Stop | undefined {
+    return this.#keeper.stopOf(id);
   }
 
   /** `created` is false when the same query had been registered before. */

@@ -57,6 +57,10 @@ export class EngineLink extends EventEmitter<{
     traffic.lookout.on("pass", () => this.tell("forecastChanged"));
   }
 
+  get started(): boolean {
+    return this.#thread !== undefined;
+  }
+
   readonly call: Line<Engine>["call"] = (name, ...values) => {
     if (this.#closed) return Promise.reject(new Problem("unavailable", "the server is shutting down"));
     this.#flush();

@@ -10,6 +10,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import type { Logger } from "pino";
+import type { Registry } from "prom-client";
 import { z } from "zod";
 import { packageRoot, version } from "../package-root.ts";
 import { parse, Problem } from "../protocol/problem.ts";
@@ -36,6 +37,7 @@ import type { OsrmParts } from "./osrm/inquiry.ts";
 import { osrmServices } from "./osrm/services.ts";
 import { packAnswers } from "./packed-answers.ts";
 import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
+import { meteringRequests } from "./request-meter.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { speedEndpoints } from "./speed-endpoints.ts";
 import { sendStreamed, Streamed } from "./streamed.ts";
@@ -55,6 +57,10 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
   more?: Endpoint[];
   /** Default: no keys, and only callers on this machine. */
   gate?: Gate;
+  /** Adds the metrics of what lies beyond the traffic. */
+  measure?: (registry: Registry) => void;
+  /** Where to write a line for each request. Default: nowhere. */
+  requestLog?: Logger;
 }
 
 const NO_QUERY = z.strictObject({});
@@ -127,7 +133,8 @@ function answeringOnce(endpoint: Endpoint): RequestHandler {
 }
 
 /** The HTTP interface and the pages. */
-export function createApp({ traffic, router, label, log, imports, more = [], gate = new Gate() }: AppParts): Express {
+export function createApp(parts: AppParts): Express {
+  const { traffic, router, label, log, imports, more = [], gate = new Gate() } = parts;
   const devices = openDevices(traffic, router, log);
   const endpoints = [
     ...tripEndpoints(traffic, gate.keyring),
@@ -149,7 +156,9 @@ export function createApp({ traffic, router, label, log, imports, more = [], gat
   ];
   const metrics = metricsOf(traffic);
   measureDevices(devices, metrics);
+  parts.measure?.(metrics);
   const app = express().disable("x-powered-by").disable("etag").use(packAnswers);
+  app.use(meteringRequests(metrics, parts.requestLog));
   const policy = policyHeaders(label.backdrops);
   app.use((_, response, next) => {
     response.set(policy);
@@ -184,8 +193,9 @@ export function createApp({ traffic, router, label, log, imports, more = [], gat
       throw new Problem("method-not-allowed", `${request.path} takes ${allow}, not ${request.method}`);
     });
   }
+  let document: object | undefined;
   app.get("/openapi.json", guarding(guard, gate, "GET /openapi.json"), (_, response) =>
-    response.json(openApiDocument(endpoints, version)),
+    response.json((document ??= openApiDocument(endpoints, version))),
   );
   app.get("/metrics", guarding(guard, gate, "GET /metrics"), async (_, response) =>
     response.type(metrics.contentType).send(await metrics.metrics()),

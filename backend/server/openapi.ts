@@ -1,66 +1,69 @@
-import { z } from "zod";
 import { ProblemDetails } from "../protocol/problem.ts";
+import { SESSION_COOKIE } from "./access/gate.ts";
+import { RULES } from "./access/rules.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { Components } from "./openapi/components.ts";
+import { operationOf, PATH_PARAMETER } from "./openapi/operation.ts";
+import { osrmRoutes, plainRoutes } from "./openapi/other-routes.ts";
+import { TAGS, tagOf } from "./openapi/tags.ts";
 
-function schemaOf(schema: z.ZodType, io: "input" | "output") {
-  return { ...z.toJSONSchema(schema, { io }), $schema: undefined };
+const DESCRIPTION = `A position is [lon, lat]. A time is read as RFC 3339 with an offset or as Unix milliseconds, and is \
+written in UTC. An unknown field is refused. A 2xx means that the write is committed. A caller on the server's own \
+machine needs no key, unless the server listens on another address or is behind a proxy. Subscriptions are served by \
+socket.io, and are not described here.`;
+
+const SECURITY_SCHEMES = {
+  key: {
+    type: "http",
+    scheme: "bearer",
+    description: "A key, or a trip's token. An operation's `x-roles` lists the roles that may call it.",
+  },
+  session: { type: "apiKey", in: "cookie", name: SESSION_COOKIE, description: "What `POST /v1/session` sets." },
+};
+
+/** `getTripsByIdRevisions`. It follows from the route, so it lasts as long as the route does. */
+function operationIdOf(method: string, path: string): string {
+  const words = path.replace(/^\/v1\/|\/v1\/:profile.*/, " ").replace(PATH_PARAMETER, "by $1");
+  return method + words.replace(/[^a-z\d]+([a-z\d]?)/gi, (_, initial: string) => initial.toUpperCase());
 }
 
-const PATH_PARAMETER = /:(\w+)/g;
-
-function parametersOf({ path, params, query }: Endpoint) {
-  const inPath = (params && schemaOf(params, "input").properties) ?? {};
-  const { properties = {}, required = [] } = query ? schemaOf(query, "input") : {};
-  return [
-    ...[...path.matchAll(PATH_PARAMETER)].map(([, name = ""]) => ({
-      name,
-      in: "path",
-      required: true,
-      schema: inPath[name] ?? { type: "string" },
-    })),
-    ...Object.entries(properties).map(([name, schema]) => ({
-      name,
-      in: "query",
-      required: required.includes(name),
-      schema,
-    })),
-  ];
-}
-
-function contentOf(body: z.ZodType, { upload }: Endpoint) {
-  if (upload === "bytes" || upload === "stream")
-    return { "application/octet-stream": { schema: { type: "string", format: "binary" } } };
-  return { "application/json": { schema: schemaOf(body, "input") } };
-}
-
-function operationOf(endpoint: Endpoint) {
-  const { summary, body, answer, creates, produces } = endpoint;
-  const content = produces
-    ? Object.fromEntries(produces.map((type) => [type, {}]))
-    : { "application/json": { schema: schemaOf(answer, "output") } };
-  return {
-    summary,
-    parameters: parametersOf(endpoint),
-    requestBody: body && { required: true, content: contentOf(body, endpoint) },
-    responses: {
-      200: { description: creates ? "It was there already" : "The answer", content },
-      ...(creates && { 201: { description: "It was made, and is stored", content } }),
-      default: { $ref: "#/components/responses/Problem" },
-    },
-  };
+function accessOf(action: string) {
+  const { roles = [], trip } = RULES.get(action) ?? {};
+  const keyed = Object.keys(SECURITY_SCHEMES).map((scheme) => ({ [scheme]: [] }));
+  const all = ["admin", ...roles];
+  if (all.includes("nobody")) return { description: "Needs no key.", security: [{}, ...keyed], "x-roles": all };
+  const own = trip ? " All but admin and operator reach only their own trips." : "";
+  return { description: `Roles: ${all.join(", ")}.${own}`, security: keyed, "x-roles": all };
 }
 
 export function openApiDocument(endpoints: readonly Endpoint[], version: string) {
+  const components = new Components();
   const paths: Record<string, object> = {};
-  for (const endpoint of endpoints) {
-    const path = endpoint.path.replace(PATH_PARAMETER, "{$1}");
-    paths[path] = { ...paths[path], [endpoint.method]: operationOf(endpoint) };
+  function add(method: string, path: string, operation: object, action = `${method.toUpperCase()} ${path}`) {
+    const template = path.replace(PATH_PARAMETER, "{$1}");
+    const naming = { operationId: operationIdOf(method, path), tags: [tagOf(path)] };
+    paths[template] = { ...paths[template], [method]: { ...naming, ...accessOf(action), ...operation } };
   }
-  const content = { "application/problem+json": { schema: schemaOf(ProblemDetails, "output") } };
+  for (const endpoint of endpoints) add(endpoint.method, endpoint.path, operationOf(endpoint, components));
+  for (const [path, operation] of osrmRoutes(components)) add("get", path, operation, "GET osrm");
+  for (const [path, operation] of plainRoutes()) add("get", path, operation);
+
+  const problem = {
+    description: "A refusal. A 4xx has changed nothing",
+    headers: {
+      "Retry-After": {
+        description: "With a 429 or a 503 that will pass: seconds to wait",
+        schema: { type: "integer" },
+      },
+    },
+    content: { "application/problem+json": { schema: components.schemaOf(ProblemDetails, "output") } },
+  };
   return {
     openapi: "3.1.0",
-    info: { title: "Forelane", version, license: { name: "MIT", identifier: "MIT" } },
+    info: { title: "Forelane", version, description: DESCRIPTION, license: { name: "MIT", identifier: "MIT" } },
+    servers: [{ url: "/" }],
+    tags: TAGS.map(({ name, description }) => ({ name, description })),
     paths,
-    components: { responses: { Problem: { description: "A refusal, which changed nothing", content } } },
+    components: { schemas: components.used, responses: { Problem: problem }, securitySchemes: SECURITY_SCHEMES },
   };
 }

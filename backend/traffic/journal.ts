@@ -13,6 +13,8 @@ interface Events {
   committed: [readonly Applied[]];
   failed: [unknown];
   recovered: [];
+  /** What the store took for a commit. */
+  timed: [seconds: number];
   /** These trips are no more, and their ids may come to name others. Whoever holds anything of them lets go of it. */
   reduced: [ids: ReadonlySet<string>, cause: "retention" | "erasure"];
   /** Without an owner, everybody's vehicle of that id. */
@@ -122,6 +124,7 @@ export class Journal extends EventEmitter<Events> {
     await setImmediate(); // Lets the requests that arrived together share a commit.
     while (this.#pending.length > 0) {
       const group = this.#pending.slice(0, MOST_IN_GROUP);
+      const begun = performance.now();
       try {
         await this.#store.append(group.map(({ record }) => record));
       } catch (error) {
@@ -129,6 +132,7 @@ export class Journal extends EventEmitter<Events> {
         continue;
       }
       this.#pending.splice(0, group.length);
+      this.emit("timed", (performance.now() - begun) / 1000);
       this.#announce(group);
     }
     this.#writing = undefined;

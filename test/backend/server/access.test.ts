@@ -78,7 +78,8 @@ describe("behind a proxy", () => {
     const routes = Object.entries(paths).flatMap(([path, methods]) =>
       Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace(/\{(\w+)\}/g, ":$1")}`),
     );
-    return [...routes, "GET /openapi.json", "GET /metrics", "GET osrm", ...Object.keys(SOCKET_MESSAGES)].sort();
+    const actions = new Set(routes.map((route) => (route.includes("/v1/:profile/") ? "GET osrm" : route)));
+    return [...actions, ...Object.keys(SOCKET_MESSAGES)].sort();
   }
 
   test("every route and socket message has a rule, and every rule has its route", async () => {
