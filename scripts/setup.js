@@ -40,12 +40,20 @@ function step(message, inputs, stamp, work) {
   writeFileSync(stamp, digest);
 }
 
+// npm runs this as `prepare`: before it packs, and after it has installed a checkout's packages or a git URL's.
+const packaging = process.argv.includes("--package");
+const afterInstall = packaging && ["install", "ci"].includes(process.env.npm_command);
+const hasTools = existsSync("node_modules/vite");
+// That is `--omit=dev`, which leaves nothing to build with.
+if (afterInstall && !hasTools && process.env.NODE_ENV === "production") process.exit(0);
+
 // No package needs its install script, and Prisma's would try to download an engine that is not used.
-step("Installing packages…", ["package-lock.json"], "node_modules/.stamp", () =>
-  run(
-    `npm ${existsSync("node_modules") ? "install --no-save" : "ci"} --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error`,
-  ),
-);
+step("Installing packages…", ["package-lock.json"], "node_modules/.stamp", () => {
+  if (afterInstall && hasTools) return;
+  // The flags of an npm that runs this script are passed down, such as those of `npm pack --dry-run`.
+  const flags = "--include=dev --ignore-scripts --no-global --no-dry-run --no-audit --no-fund --loglevel=error";
+  run(`npm ${existsSync("node_modules") ? "install --no-save" : "ci"} ${flags}`);
+});
 
 // `generate` looks for that engine too, without running it, so any file will do.
 step(
@@ -70,3 +78,12 @@ step(
   "dist/.pages-stamp",
   () => run("npx --no -- vite build --logLevel warn"),
 );
+
+if (packaging) {
+  const inputs = ["package-lock.json", "tsconfig.json", "tsconfig.types.json"];
+  const sources = ["backend/client", "backend/protocol", "backend/stream"];
+  step("Writing type declarations…", [...inputs, ...sources], "dist/.types-stamp", () => {
+    rmSync("dist/types", { recursive: true, force: true });
+    run("npx --no -- tsc -p tsconfig.types.json --noCheck");
+  });
+}
