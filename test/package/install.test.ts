@@ -42,7 +42,9 @@ async function run(program, args, options = {}) {
 }
 
 async function install(source) {
-  for (const path of [installed, join(project, ".forelane")]) rmSync(path, { recursive: true, force: true });
+  // npm makes the command executable only when it makes the link to it.
+  for (const path of ["node_modules/forelane", "node_modules/.bin/forelane", ".forelane"])
+    rmSync(join(project, path), { recursive: true, force: true });
   await run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source]);
 }
 
@@ -100,6 +102,8 @@ Stream.source<{ kmh: number }>().filter(({ mph }) => mph);
 // @ts-expect-error
 insertion("a", "now", 1, {});`;
 
+const REQUIRED = /(?<=(?:\brequire|createRequire\(import\.meta\.url\))\(")[^"]+/g;
+
 function importsOfBuild() {
   const files = ["backend", "routing", "types"].flatMap((folder) =>
     readdirSync(join(installed, "dist", folder), { recursive: true, withFileTypes: true }).filter((one) =>
@@ -107,10 +111,12 @@ function importsOfBuild() {
     ),
   );
   const names = files
-    .flatMap(
-      (file) => ts.preProcessFile(readFileSync(join(file.parentPath, file.name), "utf8"), true, true).importedFiles,
-    )
-    .flatMap(({ fileName }) => (isBuiltin(fileName) ? [] : (/^(@[^/]+\/)?[^./][^/]*/.exec(fileName)?.[0] ?? [])));
+    .map((file) => readFileSync(join(file.parentPath, file.name), "utf8"))
+    .flatMap((code) => [
+      ...ts.preProcessFile(code).importedFiles.map(({ fileName }) => fileName),
+      ...(code.includes("createRequire") ? (code.match(REQUIRED) ?? []) : []),
+    ])
+    .flatMap((name) => (isBuiltin(name) ? [] : (/^(@[^/]+\/)?[^./][^/]*/.exec(name)?.[0] ?? [])));
   return [...new Set(names)].filter((name) => name !== "forelane").sort();
 }
 
