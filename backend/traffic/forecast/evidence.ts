@@ -3,8 +3,10 @@ import type { Network } from "../../trips/situation.ts";
 import { splitAtTime, type Stretch } from "../../trips/stretches.ts";
 import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { LiveWindow } from "../live-window.ts";
+import { driverOf } from "./drivers.ts";
 import type { Forecast } from "./forecast.ts";
 import { Learner } from "./learner.ts";
+import { Witnesses } from "./witnesses.ts";
 
 /** How far one report moves the belief in a hold-up towards what it says, and how far one silent vehicle does. */
 const REPORT_GAIN = 0.6;
@@ -23,6 +25,7 @@ export class Evidence {
   readonly #forecast: Forecast;
   readonly #network: Network;
   readonly #learner: Learner;
+  readonly #witnesses = new Witnesses();
   readonly #heldUp = new Set<SegmentIndex>();
 
   constructor(forecast: Forecast, network: Network) {
@@ -45,11 +48,13 @@ export class Evidence {
     const drive = splitAtTime(whole, from)[1];
     if (!this.#isSound(drive)) return;
     const inTraffic = before.controls.speed.model === "forecast";
-    const surpriseMs = inTraffic ? this.#learner.learn(drive, from, at) : after.plan.arriveAt - before.plan.arriveAt;
-    if (surpriseMs < 0) this.#ease(drive, -surpriseMs, at);
+    const teaches = this.#forecast.drivers.mayTeach(after, after.knownAt);
+    const surpriseMs =
+      inTraffic && teaches ? this.#learner.learn(drive, from, at) : after.plan.arriveAt - before.plan.arriveAt;
+    if (surpriseMs < 0) return teaches ? this.#ease(drive, -surpriseMs, at) : undefined;
     // Lateness at the very start is a late departure.
-    else if (after.reason === "progress" && whole[0].segment !== whole[whole.length - 1].segment)
-      this.#holdUp(whole, inTraffic, at);
+    if (after.reason === "progress" && whole[0].segment !== whole[whole.length - 1].segment)
+      this.#holdUp(whole, inTraffic, at, driverOf(after));
   }
 
   /** Takes in that a vehicle with no trip drove these spans, with the traffic, from one time to another. */
@@ -59,11 +64,12 @@ export class Evidence {
 
   /** Takes in that nobody reported anything but what `report` was given during `(from, to]`. */
   silence(from: number, to: number, live: LiveWindow): void {
-    const { knowledge } = this.#forecast;
+    const { knowledge, drivers } = this.#forecast;
     const heldUp = this.#heldUp;
     for (const segment of heldUp) if (knowledge.holdUpMs(segment, to) === 0) heldUp.delete(segment);
     const passing = heldUp.size > 0 ? live.ledger.plansDuring(from - SILENCE_MS, to - SILENCE_MS + 1, heldUp) : [];
-    for (const { segment, enterAt, exitAt } of passing.flatMap((plan) => plan.bookings(heldUp))) {
+    const believed = passing.filter((plan) => !drivers.ignores(plan));
+    for (const { segment, enterAt, exitAt } of believed.flatMap((plan) => plan.bookings(heldUp))) {
       const sinceReport = enterAt > knowledge.data.holdUpAt[segment];
       if (!sinceReport || exitAt <= from - SILENCE_MS || exitAt > to - SILENCE_MS) continue;
       // It would have spoken if the hold-up had cost it much more than its plan allowed.
@@ -73,13 +79,14 @@ export class Evidence {
     }
 
     const arrived = live.arriving(from - SILENT_ARRIVAL_MS, to - SILENT_ARRIVAL_MS);
-    for (const { plan, ended, controls, sightedAt = 0, stop, blockedBy } of arrived) {
+    for (const trip of arrived) {
+      const { plan, ended, controls, sightedAt = 0, stop, blockedBy } = trip;
       const settledAt = plan.arriveAt + SILENT_ARRIVAL_MS;
       if (settledAt <= from || settledAt > to || ended || stop || blockedBy || controls.speed.model !== "forecast")
         continue;
       const since = Math.max(plan.departAt, sightedAt);
       const drive = splitAtTime(plan.drive(this.#network), since)[1];
-      if (this.#isSound(drive) && to - since < 30 * MINUTE_MS)
+      if (this.#isSound(drive) && to - since < 30 * MINUTE_MS && drivers.mayTeach(trip, to))
         this.#learner.learn(drive, since, plan.arriveAt, TOLERANCE_MS);
     }
   }
@@ -89,7 +96,7 @@ export class Evidence {
   }
 
   /** A corrected plan has a late vehicle lose its time on the segment where it reported. */
-  #holdUp(drive: readonly Stretch[], inTraffic: boolean, at: number): void {
+  #holdUp(drive: readonly Stretch[], inTraffic: boolean, at: number, driver?: string): void {
     const { knowledge } = this.#forecast;
     const { segment } = drive[drive.length - 1];
     const visit = drive.slice(drive.findLastIndex((stretch) => stretch.segment !== segment) + 1);
@@ -102,7 +109,8 @@ export class Evidence {
       0,
     );
     const share = (visit[visit.length - 1].toM - visit[0].fromM) / (this.#network.lengthOf(segment) || 1);
-    const lostMs = Math.min(LONGEST_HOLD_UP_MS, spentMs - usualMs * share - LUCK_MS);
+    const claimedMs = Math.min(LONGEST_HOLD_UP_MS, spentMs - usualMs * share - LUCK_MS);
+    const lostMs = claimedMs > 0 ? this.#witnesses.hear(segment, { driver, lostMs: claimedMs, at }) : 0;
     // It is still there, so it can only say that the hold-up is at least this long.
     if (lostMs <= 0) return;
     knowledge.setHoldUp(segment, believedMs + REPORT_GAIN * Math.max(0, lostMs - believedMs), at);

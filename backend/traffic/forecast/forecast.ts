@@ -7,6 +7,7 @@ import type { Incident } from "../incidents/incident.ts";
 import { Calendar, hourOf, type Hour } from "./calendar.ts";
 import { Conditions } from "./conditions.ts";
 import { bookedOf, type Booked } from "./course.ts";
+import { driverOf, Drivers, type Change } from "./drivers.ts";
 import { rebook } from "./fresh-bookings.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { GUIDED_MS } from "./guide.ts";
@@ -25,6 +26,7 @@ const HARM_LOAD = 0.5;
 /** The belief about how long each segment will take: the last pass, and every booking since. */
 export class Forecast implements Outlook {
   readonly knowledge: Knowledge;
+  readonly drivers = new Drivers();
   conditions: Conditions;
   timetable = Timetable.empty();
   /** The time at which the last pass was made. */
@@ -97,16 +99,22 @@ export class Forecast implements Outlook {
 
   /** Counts at once. */
   change(id: string, before: Trip | undefined, after: Trip | undefined, now: number): void {
-    this.#unsent.set(id, { before: this.#unsent.has(id) ? this.#unsent.get(id)?.before : before, after });
-    this.#calendar.change(id, before, after);
-    rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
+    const [was, is] = [before && driverOf(before), after && driverOf(after)];
+    if (!was && !is) return this.#count([id, before, after], now);
+    const changes: Change[] = [
+      // An id may pass from one owner to another.
+      ...(was === is ? [] : was ? this.drivers.change(was, id, undefined) : [[id, before, undefined] as Change]),
+      ...(is ? this.drivers.change(is, id, after) : [[id, undefined, after] as Change]),
+    ];
+    for (const change of changes) if (change[1] ?? change[2]) this.#count(change, now);
   }
 
   /** Counts from the next pass on, which is quicker for a great many. */
   add(trips: Iterable<Trip>): void {
     for (const trip of trips) {
-      this.#calendar.change(trip.id, undefined, trip);
-      this.#unsent.set(trip.id, { before: this.#unsent.get(trip.id)?.before, after: trip });
+      const driver = driverOf(trip);
+      if (driver) for (const change of this.drivers.change(driver, trip.id, trip)) this.#note(change);
+      if (!driver || !this.drivers.ignores(trip.plan)) this.#note([trip.id, undefined, trip]);
     }
   }
 
@@ -149,11 +157,28 @@ export class Forecast implements Outlook {
     return result;
   }
 
+  #count(change: Change, now: number): void {
+    const [, before, after] = change;
+    this.#note(change);
+    rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
+  }
+
+  #note([id, before, after]: Change): void {
+    this.#unsent.set(id, { before: this.#unsent.has(id) ? this.#unsent.get(id)?.before : before, after });
+    this.#calendar.change(id, before, after);
+  }
+
+  #bookedOf(trip: Trip): Booked {
+    const booked = bookedOf(trip);
+    booked.unannounced &&= this.drivers.foretells(trip, trip.knownAt);
+    return booked;
+  }
+
   /** What the engine must be told in order to hold just the trips that leave before an hour. */
   #takeChanges(reach: Hour): [string, Booked | undefined][] {
     const changes = new Map<string, Booked | undefined>();
     for (const [id, { before, after }] of this.#unsent) {
-      if (after && hourOf(after) < reach) changes.set(id, bookedOf(after));
+      if (after && hourOf(after) < reach) changes.set(id, this.#bookedOf(after));
       else if (before && hourOf(before) < this.#reach) changes.set(id, undefined);
     }
     for (const trip of this.#calendar.trips(reach, this.#reach)) changes.set(trip.id, undefined);
