@@ -1,6 +1,7 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { Problem } from "../protocol/problem.ts";
+import { Bulk } from "./bulk.ts";
 
 export const MOST_FILE_MB = 64;
 
@@ -38,5 +39,6 @@ export async function readTextFile(bytes: Uint8Array, name: string, { legacy = f
   }
   if (text.trim() === "") throw refusal("is empty");
   if (legacy && text.includes("\0")) throw refusal("is not a text file; if it is a workbook, save it as CSV");
+  new Bulk(name).add(text);
   return text;
 }

@@ -36,6 +36,15 @@ export const LIMITS = { nodes: 2 ** 25, roads: 1_000_000, segments: 3_000_000 };
 /** Files larger than these hold more nodes than that, so they are refused unread unless a box is given. */
 export const MEGABYTE_LIMITS = { pbf: 400, gzip: 800, text: 8000 };
 
+/** Of one element of a text file. Without them, a small gzip file could fill the memory. */
+export const ELEMENT_LIMITS = { megabytes: 64, nesting: 100 };
+
+export function checkElement(characters: number, depth: number): void {
+  const { megabytes, nesting } = ELEMENT_LIMITS;
+  if (characters > megabytes * 2 ** 20) throw new ContentError(`has an element of over ${megabytes} MB, so is no map`);
+  if (depth > nesting) throw new ContentError(`is nested more than ${nesting} deep, so is no map`);
+}
+
 export function tooLarge(what: string): ContentError {
   return new ContentError(
     `is too large: it has more than ${what}. Choose a part of it with --bbox WEST,SOUTH,EAST,NORTH`,

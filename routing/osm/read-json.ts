@@ -1,23 +1,8 @@
 import { UNITS_PER_DEGREE, type ElementSink, type Member, type Tags } from "./elements.ts";
+import { checkElement } from "./extract.ts";
+import { itemOf, listAt, numberAt, tagsOf, textOf, type Item } from "./json-shapes.ts";
 import { ContentError } from "./map-error.ts";
 import { refuseUnfinished } from "./read-xml.ts";
-
-interface Feature {
-  id?: unknown;
-  properties?: Record<string, unknown> | null;
-  geometry?: { type: string; coordinates: unknown } | null;
-}
-
-interface OverpassElement {
-  type: string;
-  id: number;
-  lon: number;
-  lat: number;
-  nodes?: number[];
-  geometry?: ({ lon: number; lat: number } | null)[];
-  members?: Member[];
-  tags?: Tags;
-}
 
 /** Reads Overpass's GeoJSON export, or its own JSON, one list item at a time. */
 export async function readJson(texts: AsyncIterable<string>, sink: ElementSink): Promise<void> {
@@ -25,10 +10,10 @@ export async function readJson(texts: AsyncIterable<string>, sink: ElementSink):
   const rest = await splitItems(texts, (text, list) => {
     count++;
     try {
-      if (list === "features") readFeature(JSON.parse(text) as Feature, count, sink);
-      else readElement(JSON.parse(text) as OverpassElement, sink);
+      if (list === "features") readFeature(JSON.parse(text) as Item, count, sink);
+      else readElement(JSON.parse(text) as Item, sink);
     } catch (error) {
-      if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
+      if (!(error instanceof SyntaxError)) throw error;
       throw new ContentError(
         `has a malformed item, number ${count} of its ${list}: ${error.message.replace(/\s+/g, " ")}`,
       );
@@ -53,7 +38,8 @@ async function splitItems(texts: AsyncIterable<string>, take: (text: string, lis
         escaped = !escaped && char === "\\";
       } else if (char === '"') inString = true;
       else if (char === "{" || char === "[") {
-        if (++depth !== 2 && !(depth === 3 && list)) continue;
+        checkElement(0, ++depth);
+        if (depth !== 2 && !(depth === 3 && list)) continue;
         rest += text.slice(from, i);
         from = i;
         if (depth === 3) inItem = true;
@@ -63,6 +49,7 @@ async function splitItems(texts: AsyncIterable<string>, take: (text: string, lis
         [item, from, inItem] = ["", i + 1, false];
       }
     }
+    checkElement(item.length, depth);
     if (inItem) item += text.slice(from);
     else rest = rest.slice(0, 4096) + (rest.slice(4096) + text.slice(from)).slice(-4096);
   }
@@ -70,44 +57,55 @@ async function splitItems(texts: AsyncIterable<string>, take: (text: string, lis
   return rest;
 }
 
-function readElement({ type, id, lon, lat, nodes = [], geometry, members, tags }: OverpassElement, sink: ElementSink) {
-  if (type === "node") sink.node(id, lon, lat, tags);
-  else if (type === "relation") sink.relation(id, members ?? [], tags ?? {});
-  else if (type === "way") {
-    geometry?.forEach((point, i) => point && sink.node(nodes[i], point.lon, point.lat));
-    sink.way(id, nodes, tags ?? {});
+function readElement(element: Item, sink: ElementSink): void {
+  const { type, lon, lat } = element;
+  if (type !== "node" && type !== "way" && type !== "relation") return;
+  const [id, tags] = [numberAt("id", element.id), tagsOf(element.tags)];
+  // The sink judges positions, and says what is wrong with them.
+  if (type === "node") return sink.node(id, lon as number, lat as number, element.tags ? tags : undefined);
+  if (type === "relation") {
+    const members = listAt("members", element.members ?? []).map((member) => {
+      const { type, ref, role } = itemOf(member);
+      return { type: textOf(type) as Member["type"], ref: numberAt("a member's ref", ref), role: textOf(role) };
+    });
+    return sink.relation(id, members, tags);
   }
+  const nodes = listAt("nodes", element.nodes ?? []).map((node) => numberAt("each of nodes", node));
+  listAt("geometry", element.geometry ?? []).forEach((point, i) => {
+    if (point && i < nodes.length) sink.node(nodes[i], itemOf(point).lon as number, itemOf(point).lat as number);
+  });
+  sink.way(id, nodes, tags);
 }
 
-function readFeature({ id, properties, geometry }: Feature, ordinal: number, sink: ElementSink): void {
-  if (!geometry) return;
-  const tags: Record<string, string> = {};
+function readFeature(feature: Item, ordinal: number, sink: ElementSink): void {
+  if (!feature.geometry) return;
+  const properties = itemOf(feature.properties);
   // osmtogeojson nests the tags unless it is told to flatten them.
-  const nested = typeof properties?.tags === "object" ? properties.tags : undefined;
-  for (const [key, value] of Object.entries(nested ?? properties ?? {})) {
-    if (typeof value === "string" || typeof value === "number") tags[key] = String(value);
-    else if (typeof value === "boolean") tags[key] = value ? "yes" : "no";
-  }
-  const addNode = ([lon, lat]: number[], nodeTags?: Tags) => {
-    const nodeId = nodeIdAt(lon, lat);
+  const tags = tagsOf(properties.tags && typeof properties.tags === "object" ? properties.tags : properties);
+  const addNode = (position: unknown, nodeTags?: Tags) => {
+    const [lon, lat] = listAt("a position", position) as number[];
+    const nodeId = typeof lon === "number" && typeof lat === "number" ? nodeIdAt(lon, lat) : NaN;
     sink.node(nodeId, lon, lat, nodeTags);
     return nodeId;
   };
-  const { type, coordinates } = geometry;
-  if (type === "Point") addNode(coordinates as number[], tags);
+  const { type, coordinates } = itemOf(feature.geometry);
+  if (type === "Point") addNode(coordinates, tags);
 
-  const osmId = [tags["@id"], id, tags.osm_id, properties?.id]
-    .map(String)
+  const osmId = [tags["@id"], feature.id, tags.osm_id, properties.id]
+    .map(textOf)
     .find((text) => /^(\w+\/|w)?-?\d+$/.test(text));
   if (osmId?.startsWith("relation/")) return;
   const wayId = osmId === undefined ? -ordinal : Number(osmId.replace(/^\D*?(?=-?\d)/, ""));
-  let lines: number[][][] = [];
-  if (type === "LineString") lines = [coordinates as number[][]];
-  else if (type === "MultiLineString") lines = coordinates as number[][][];
+  let lines: unknown[] = [];
+  if (type === "LineString") lines = [coordinates];
+  else if (type === "MultiLineString") lines = listAt("coordinates", coordinates);
   // Some exporters write every closed way as a polygon, roundabouts too.
-  else if (type === "Polygon") lines = (coordinates as number[][][]).slice(0, 1);
+  else if (type === "Polygon") lines = listAt("coordinates", coordinates).slice(0, 1);
   // No node has the id NaN, so the parts of a multi-line are read as one way with gaps.
-  const nodes = lines.flatMap((line, i) => [...(i > 0 ? [NaN] : []), ...line.map((point) => addNode(point))]);
+  const nodes = lines.flatMap((line, i) => [
+    ...(i > 0 ? [NaN] : []),
+    ...listAt("coordinates", line).map((point) => addNode(point)),
+  ]);
   if (nodes.length > 0) sink.way(wayId, nodes, tags);
 }
 

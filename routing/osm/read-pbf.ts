@@ -1,5 +1,6 @@
 import { inflateSync } from "node:zlib";
-import { PbfReader } from "pbf";
+import type { PbfReader } from "pbf";
+import { BoundedPbf } from "./bounded-pbf.ts";
 import type { ElementSink, Member } from "./elements.ts";
 import { ContentError } from "./map-error.ts";
 
@@ -27,7 +28,7 @@ function readBlock(bytes: Buffer, sink: ElementSink): number {
   if (blobStart > MAX_HEADER_BYTES) throw damaged("a block header is too long");
   if (bytes.length < blobStart) return 0;
   try {
-    const header = new PbfReader(bytes.subarray(4, blobStart));
+    const header = new BoundedPbf(bytes.subarray(4, blobStart));
     let [type, size] = ["", 0];
     for (let field; (field = header.nextField());) {
       if (field === 1) type = header.readString();
@@ -35,7 +36,7 @@ function readBlock(bytes: Buffer, sink: ElementSink): number {
     }
     if (size > MAX_BLOB_BYTES) throw damaged("a block is too long");
     if (bytes.length < blobStart + size) return 0;
-    const block = new PbfReader(unpack(bytes.subarray(blobStart, blobStart + size)));
+    const block = new BoundedPbf(unpack(bytes.subarray(blobStart, blobStart + size)));
     if (type === "OSMHeader") checkFeatures(block);
     else if (type === "OSMData") new DataBlock(block, sink).read();
     return blobStart + size;
@@ -50,7 +51,7 @@ function damaged(cause: string): ContentError {
 }
 
 function unpack(bytes: Uint8Array): Uint8Array {
-  const blob = new PbfReader(bytes);
+  const blob = new BoundedPbf(bytes);
   for (let field; (field = blob.nextField());) {
     if (field === 1) return blob.readBytes();
     if (field === 3) return inflateSync(blob.readBytes(), { maxOutputLength: MAX_BLOB_BYTES, chunkSize: 256 * 1024 });
@@ -103,7 +104,7 @@ class DataBlock {
       else if (field === 20) this.#lonOffset = pbf.readVarint(true);
     }
     for (const bytes of groups) {
-      const group = new PbfReader(bytes);
+      const group = new BoundedPbf(bytes);
       for (let field; (field = group.nextField());) {
         if (field > 4) continue;
         const end = group.readVarint() + group.pos;
@@ -142,7 +143,7 @@ class DataBlock {
   #readDenseNodes(pbf: PbfReader, end: number): void {
     const columns: (Uint8Array | undefined)[] = [];
     for (let field; (field = pbf.nextField(end));) if (field <= 10) columns[field] = pbf.readBytes();
-    const [ids, lats, lons, pairs] = [1, 8, 9, 10].map((field) => new PbfReader(columns[field] ?? new Uint8Array()));
+    const [ids, lats, lons, pairs] = [1, 8, 9, 10].map((field) => new BoundedPbf(columns[field] ?? new Uint8Array()));
     for (let id = 0, lon = 0, lat = 0; ids.pos < ids.length;) {
       let tags: Record<string, string> | undefined;
       for (let key; pairs.pos < pairs.length && (key = pairs.readVarint()) !== 0;) {

@@ -1,5 +1,6 @@
 import { SaxesParser } from "saxes";
 import type { ElementSink, Member } from "./elements.ts";
+import { checkElement } from "./extract.ts";
 import { ContentError } from "./map-error.ts";
 
 type Attributes = Record<string, string | undefined>;
@@ -14,6 +15,7 @@ export async function readXml(texts: AsyncIterable<string>, sink: ElementSink): 
   let members: Member[] = [];
   let text = "";
   let ended = false;
+  let [depth, elementStart] = [0, 0];
 
   const numberIn = (attributes: Attributes, name: string): number => {
     const value = Number(attributes[name] || NaN);
@@ -28,6 +30,7 @@ export async function readXml(texts: AsyncIterable<string>, sink: ElementSink): 
   });
   parser.on("text", (content) => (text = content));
   parser.on("opentag", ({ name, attributes }) => {
+    checkElement(0, ++depth);
     if (root === undefined && (root = name) !== "osm") {
       throw new ContentError(`is XML, but not an OSM map: it begins with <${name}>, not <osm>`);
     }
@@ -48,6 +51,7 @@ export async function readXml(texts: AsyncIterable<string>, sink: ElementSink): 
     }
   });
   parser.on("closetag", ({ name }) => {
+    if (--depth <= 1) elementStart = parser.position;
     if (name === "remark") refuseUnfinished(text);
     if (element.action === "delete" || element.visible === "false") return;
     if (name === "node") sink.node(numberIn(element, "id"), numberIn(element, "lon"), numberIn(element, "lat"), tags);
@@ -56,7 +60,10 @@ export async function readXml(texts: AsyncIterable<string>, sink: ElementSink): 
   });
 
   // XML allows nothing before its declaration, but a map that was pasted into a file often has a blank line there.
-  for await (const part of texts) parser.write(root === undefined ? part.trimStart() : part);
+  for await (const part of texts) {
+    parser.write(root === undefined ? part.trimStart() : part);
+    checkElement(parser.position - elementStart, depth);
+  }
   ended = true;
   parser.close();
 }

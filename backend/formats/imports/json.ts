@@ -1,5 +1,6 @@
 /** JSON Lines, a JSON list and GeoJSON. An item has the API's fields, or the columns of a CSV file, or some of each. */
 import { Intent } from "../../protocol/trips.ts";
+import { parsed } from "../json-file.ts";
 import { columnsOf, settled } from "./columns.ts";
 import type { Field } from "./fields.ts";
 import { refusal, type Cells, type Row, type Sheet } from "./sheet.ts";
@@ -7,14 +8,6 @@ import { refusal, type Cells, type Row, type Sheet } from "./sheet.ts";
 type Item = Record<string, unknown>;
 
 const isItem = (value: unknown): value is Item => typeof value === "object" && value !== null && !Array.isArray(value);
-
-function parsed(text: string): { value?: unknown; fault?: string } {
-  try {
-    return { value: JSON.parse(text) };
-  } catch (error) {
-    return { fault: `is not valid JSON (${(error as Error).message})` };
-  }
-}
 
 /** A feature's properties, with its geometry as the trip's places. */
 function flattened({ id, properties, geometry }: Item): Item | string {
@@ -45,7 +38,8 @@ function itemsOf(text: string): {
   const { value, fault } = parsed(text);
   const list = isItem(value) ? (value.features ?? value.trips ?? [value]) : value;
   if (Array.isArray(list)) {
-    const format = isItem(value) && String(value.type).startsWith("Feature") ? "geojson" : "json";
+    const format =
+      isItem(value) && typeof value.type === "string" && value.type.startsWith("Feature") ? "geojson" : "json";
     return { format, items: list.map((item: unknown, i) => ({ row: i + 1, value: item })) };
   }
   const lines = text.split(/\r\n|\n|\r/);

@@ -1,5 +1,6 @@
 /** JSON Lines, a JSON list and GeoJSON. */
 import { refusal } from "../imports/sheet.ts";
+import { parsed } from "../json-file.ts";
 import { faulty, type Entry, type Splitter } from "./entry.ts";
 
 type Item = Record<string, unknown>;
@@ -7,14 +8,6 @@ type Item = Record<string, unknown>;
 const LINE_END = /\r\n|\n|\r/;
 
 const isItem = (value: unknown): value is Item => typeof value === "object" && value !== null && !Array.isArray(value);
-
-function parsed(text: string): { value?: unknown; fault?: string } {
-  try {
-    return { value: JSON.parse(text) };
-  } catch (error) {
-    return { fault: `is not valid JSON (${(error as Error).message})` };
-  }
-}
 
 /** The list in a document such as `{ "rows": [...] }`. */
 function listIn(item: Item): unknown[] | undefined {
@@ -66,7 +59,7 @@ export function documentEntries(text: string): { isGeoJson: boolean; entries: En
   if (fault) throw refusal(fault);
   const list = isItem(value) ? (listIn(value) ?? [value]) : (value as unknown[]);
   return {
-    isGeoJson: isItem(value) && String(value.type).startsWith("Feature"),
+    isGeoJson: isItem(value) && typeof value.type === "string" && value.type.startsWith("Feature"),
     entries: list.map((item, i) => entryOf(i + 1, item)),
   };
 }

@@ -1,4 +1,7 @@
+import { Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import type { RowFormat } from "../../protocol/row-imports.ts";
+import { Bulk } from "../bulk.ts";
 import { refusal } from "../imports/sheet.ts";
 import { MOST_FILE_MB } from "../text-file.ts";
 import { csvSplitter } from "./csv-entries.ts";
@@ -20,6 +23,8 @@ export const ROW_NOUNS = { csv: "row", "json-lines": "line", json: "item", geojs
 
 const HEAD_CHARACTERS = 2 ** 18;
 const BATCH_ROWS = 1000;
+/** Small enough that other requests do not notice one being read. */
+const CHUNK_BYTES = 32_768;
 
 function* inBatches(entries: Entry[]): Iterable<Entry[]> {
   for (let at = 0; at < entries.length; at += BATCH_ROWS) yield entries.slice(at, at + BATCH_ROWS);
@@ -76,4 +81,17 @@ export async function openRowFile(chunks: Chunks): Promise<RowFile> {
   }
   const { isGeoJson, entries } = documentEntries(head);
   return fileOf(isGeoJson ? "geojson" : "json", entries, later());
+}
+
+/** A file that was sent to the server. One that is damaged or too large is refused before any of its rows is stored. */
+export async function openRowUpload(bytes: Uint8Array): Promise<RowFile> {
+  function* chunks() {
+    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
+  }
+  const bulk = new Bulk("body");
+  for await (const block of blocksOf(Readable.from(chunks()), MOST_FILE_MB)) {
+    bulk.add(block);
+    await setImmediate();
+  }
+  return openRowFile(Readable.from(chunks()));
 }
