@@ -20,6 +20,7 @@ export interface ServeOptions extends MapOptions {
   allowBackdrop?: string[];
   leastCount?: number;
   newAdminKey?: boolean;
+  rateScale?: number;
   clock?: number;
   graceS: number;
   /** `Infinity` keeps trips for ever. */
@@ -54,6 +55,11 @@ const Share = z
   .refine((share) => DeclaredShare.safeParse(share).success, "must be a number from 0.01 to 1, such as 0.3");
 
 const LogLevel = z.enum(["debug", "info", "warn", "error", "silent"], "must be debug, info, warn, error or silent");
+
+const Scale = z
+  .string()
+  .transform(Number)
+  .refine((scale) => scale >= 0.01 && scale <= 1_000_000, "must be a number from 0.01 to 1000000, such as 2.5");
 
 const Origin = z
   .url({ protocol: /^https?$/, error: "must be a site such as https://maps.example.org" })
@@ -118,6 +124,7 @@ export function addServeOptions(command: Command): Command {
       ).default(DEFAULT_LEAST_COUNT),
     )
     .option("--new-admin-key", "make and print another administrator's key, if the last has been lost")
+    .addOption(flag("--rate-scale <factor>", "multiplies the rate at which each key may call (default: 1)", Scale))
     .addOption(flag("--clock <time>", "use a manual clock that starts at this time (default: the wall clock)", Time))
     .addOption(flag("--grace-s <seconds>", "how far the final past trails the clock", wholeNumber(86_400)).default(300))
     .addOption(

@@ -10,6 +10,7 @@ import { createApp, type AppParts } from "../server/app.ts";
 import { backupEndpoints, type Backups } from "../server/backup-endpoints.ts";
 import { catalogEndpoints } from "../server/catalog-endpoints.ts";
 import { discreetLog, logCrashes } from "../server/discreet-log.ts";
+import { Limiter } from "../server/limits/limiter.ts";
 import { phoneEndpoints } from "../server/phone-endpoints.ts";
 import { placeEndpoints } from "../server/place-endpoints.ts";
 import { queryEndpoints } from "../server/query-endpoints.ts";
@@ -215,9 +216,10 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     },
     requestLog: options.logRequests ? log.child({}, { level: "info" }) : undefined,
   };
-  const door = new Door(createApp({ traffic, router, label, log, imports, more, gate, ...watching }));
+  const limiter = new Limiter(traffic, options);
+  const door = new Door(createApp({ traffic, router, label, log, imports, more, gate, limiter, ...watching }));
   http.removeAllListeners("request").on("request", door.listener);
-  const sockets = attachSockets(http, traffic, log, imports, queries, gate);
+  const sockets = attachSockets(http, traffic, log, imports, queries, gate, limiter);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   defer(() => imports.close());

@@ -9,6 +9,7 @@ const PROBLEMS = {
   "foreign-origin": [403, "Another site may not call this server"],
   "not-found": [404, "Not found"],
   "method-not-allowed": [405, "The method is not allowed here"],
+  "too-slow": [408, "The request took too long to arrive"],
   "id-conflict": [409, "The id is already in use"],
   "trip-ended": [409, "The trip has ended"],
   "already-departed": [409, "The trip has already departed"],
@@ -29,6 +30,7 @@ const PROBLEMS = {
   "too-many": [429, "A limit has been reached"],
   internal: [500, "The server failed"],
   unavailable: [503, "The store is unavailable"],
+  overloaded: [503, "The server is overloaded"],
 } as const;
 export type ProblemCode = keyof typeof PROBLEMS;
 
@@ -42,6 +44,7 @@ export const ProblemDetails = z
     line: z.number().optional().describe("Where a query's text is at fault, counted from 1"),
     column: z.number().optional(),
     suggestion: z.string().optional(),
+    retryAfterS: z.number().optional().describe("With 429 and 503: how long to wait, as in the header Retry-After"),
   })
   .describe("RFC 9457 problem details");
 export type ProblemDetails = z.infer<typeof ProblemDetails>;
@@ -51,22 +54,32 @@ type Whereabouts = Pick<ProblemDetails, "line" | "column" | "suggestion">;
 /** A refusal that the caller is told about. Its message is the `detail`, which names the field and the cause. */
 export class Problem extends Error {
   readonly code: ProblemCode;
+  /** Every 429 and 503 has it, and nothing else. */
+  readonly retryAfterS?: number;
   readonly #where?: Whereabouts;
 
-  constructor(code: ProblemCode, detail: string, options?: ErrorOptions & { where?: Whereabouts }) {
+  constructor(
+    code: ProblemCode,
+    detail: string,
+    options?: ErrorOptions & { where?: Whereabouts; retryAfterS?: number },
+  ) {
     super(detail, options);
     this.code = code;
     this.#where = options?.where;
+    if ([429, 503].includes(PROBLEMS[code][0])) this.retryAfterS = options?.retryAfterS ?? 1;
   }
 
   /** The refusal that `toJSON` described, in another thread. */
-  static from({ code, detail, line, column, suggestion }: ProblemDetails): Problem {
-    return new Problem(code, detail, { where: line === undefined ? undefined : { line, column, suggestion } });
+  static from({ code, detail, line, column, suggestion, retryAfterS }: ProblemDetails): Problem {
+    return new Problem(code, detail, {
+      where: line === undefined ? undefined : { line, column, suggestion },
+      retryAfterS,
+    });
   }
 
   /** The same refusal, of a field that lies within another. */
   within(field: string): Problem {
-    return new Problem(this.code, `${field}.${this.message}`);
+    return new Problem(this.code, `${field}.${this.message}`, { retryAfterS: this.retryAfterS });
   }
 
   toJSON(): ProblemDetails {
@@ -78,6 +91,7 @@ export class Problem extends Error {
       code: this.code,
       detail: this.message,
       ...this.#where,
+      ...(this.retryAfterS !== undefined && { retryAfterS: this.retryAfterS }),
     };
   }
 }

@@ -57,6 +57,7 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
       const existing = request.id === undefined ? undefined : this.#shelves.queries.get(request.id);
       if (existing?.declaration === declaration) return { standing: existing, created: false };
       if (existing) throw new Problem("id-conflict", `id: query "${existing.id}" was registered with another body`);
+      this.#shelves.checkRoom("queries");
       this.vet?.(request);
       const { area } = this.#located(request);
       const outline = await this.outline(request);

@@ -15,6 +15,8 @@ import {
 } from "./notes.ts";
 import { BUILT_IN } from "./sources/schemas.ts";
 
+export const MOST_SAVED = { queries: 10_000, views: 10_000, sources: 10_000, zones: 1_000_000 };
+
 function found<Item>(item: Item | undefined, kind: string, name: string, field = "id"): Item {
   if (item === undefined) throw new Problem("not-found", `${field}: there is no ${kind} "${name}"`);
   return item;
@@ -98,12 +100,21 @@ export class Shelves {
     return found(this.zones.get(name.normalize("NFC")), "zone", name, field);
   }
 
+  /** Call it in a turn, before adding one. */
+  checkRoom(kind: keyof typeof MOST_SAVED): void {
+    if (this[kind].size < MOST_SAVED[kind]) return;
+    throw new Problem("too-many", `there are already ${MOST_SAVED[kind]} ${kind}; delete one first`, {
+      retryAfterS: 60,
+    });
+  }
+
   /** Both answer false if the very same was there already. */
   addSource(request: SourceRequest): Promise<boolean> {
     return this.turns.take(async () => {
       const { topic, ...existing } = this.sources.get(folded(request.name)) ?? {};
       if (topic !== undefined && digestOf(existing) === digestOf(request)) return false;
       this.#checkFree(request.name);
+      this.checkRoom("sources");
       checkColumns(request);
       await this.sources.put(folded(request.name), { ...request, topic: `rows-${this.#notebook.next.position}` });
       return true;
@@ -114,6 +125,7 @@ export class Shelves {
     return this.turns.take(async () => {
       if (this.views.get(folded(view.name))?.cql === view.cql) return false;
       this.#checkFree(view.name);
+      this.checkRoom("views");
       await this.views.put(folded(view.name), { ...view, ...(await outline()) });
       return true;
     });
@@ -124,6 +136,7 @@ export class Shelves {
     return this.turns.take(async () => {
       const name = given.normalize("NFC");
       const before = this.zones.get(name);
+      if (!before) this.checkRoom("zones");
       if (digestOf(before?.geometry ?? null) !== digestOf(geometry)) {
         await this.zones.put(name, { name, geometry, savedAt: this.#notebook.next.knownAt });
       }

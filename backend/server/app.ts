@@ -28,6 +28,8 @@ import { forecastEndpoints } from "./forecast-endpoints.ts";
 import { importEndpoints } from "./import-endpoints.ts";
 import { incidentEndpoints } from "./incident-endpoints.ts";
 import { keyEndpoints } from "./key-endpoints.ts";
+import { limiting, readingJson } from "./limits/http.ts";
+import { Limiter } from "./limits/limiter.ts";
 import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
 import { occupancyEndpoints } from "./occupancy-endpoints.ts";
@@ -36,7 +38,7 @@ import { measureDevices, openDevices, osmandEndpoints } from "./osmand-endpoints
 import type { OsrmParts } from "./osrm/inquiry.ts";
 import { osrmServices } from "./osrm/services.ts";
 import { packAnswers } from "./packed-answers.ts";
-import { MOST_BODY_MB, problemOf, sendProblem } from "./problems.ts";
+import { problemOf, sendProblem } from "./problems.ts";
 import { meteringRequests } from "./request-meter.ts";
 import { serviceEndpoints } from "./service-endpoints.ts";
 import { speedEndpoints } from "./speed-endpoints.ts";
@@ -57,6 +59,8 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
   more?: Endpoint[];
   /** Default: no keys, and only callers on this machine. */
   gate?: Gate;
+  /** The sockets should have the same one. */
+  limiter?: Limiter;
   /** Adds the metrics of what lies beyond the traffic. */
   measure?: (registry: Registry) => void;
   /** Where to write a line for each request. Default: nowhere. */
@@ -167,8 +171,10 @@ export function createApp(parts: AppParts): Express {
   app.use(admitting(gate));
   const guard = new Guard(traffic, log);
 
-  // Any content type is read as JSON, since `curl -d` calls it a form.
-  const readJson = express.json({ type: () => true, strict: false, limit: `${MOST_BODY_MB}mb` });
+  const { limiter = new Limiter(traffic) } = parts;
+  const before = (action: string, read?: RequestHandler, streams?: boolean) =>
+    limiting(limiter, action, guarding(guard, gate, action, streams), read);
+  const readJson = readingJson(limiter);
   for (const endpoint of endpoints) {
     const read =
       endpoint.upload === "stream"
@@ -178,13 +184,8 @@ export function createApp(parts: AppParts): Express {
           : endpoint.upload
             ? readUpload
             : readJson;
-    const guarded = guarding(
-      guard,
-      gate,
-      `${endpoint.method.toUpperCase()} ${endpoint.path}`,
-      endpoint.produces !== undefined,
-    );
-    app[endpoint.method](endpoint.path, guarded, read, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
+    const guarded = before(`${endpoint.method.toUpperCase()} ${endpoint.path}`, read, endpoint.produces !== undefined);
+    app[endpoint.method](endpoint.path, ...guarded, (endpoint.unchanging ? answeringOnce : answering)(endpoint));
   }
   for (const { path } of endpoints) {
     const allow = endpoints.flatMap((other) => (other.path === path ? other.method.toUpperCase() : [])).join(", ");
@@ -194,10 +195,10 @@ export function createApp(parts: AppParts): Express {
     });
   }
   let document: object | undefined;
-  app.get("/openapi.json", guarding(guard, gate, "GET /openapi.json"), (_, response) =>
+  app.get("/openapi.json", ...before("GET /openapi.json"), (_, response) =>
     response.json((document ??= openApiDocument(endpoints, version))),
   );
-  app.get("/metrics", guarding(guard, gate, "GET /metrics"), async (_, response) =>
+  app.get("/metrics", ...before("GET /metrics"), async (_, response) =>
     response.type(metrics.contentType).send(await metrics.metrics()),
   );
   app.use(
@@ -209,7 +210,7 @@ export function createApp(parts: AppParts): Express {
         now: () => traffic.dispatcher.now,
         outlook: () => traffic.lookout.forecast,
       },
-      guarding(guard, gate, "GET osrm"),
+      ...before("GET osrm"),
     ),
   );
   app.use(express.static(join(packageRoot, "dist/frontend"), { extensions: ["html"] }));

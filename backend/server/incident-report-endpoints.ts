@@ -30,8 +30,8 @@ export function incidentReportEndpoints(inbox: ReportInbox): Endpoint[] {
         answer: IncidentReport,
         creates: true,
       },
-      async ({ body }) => {
-        const { report, created } = await inbox.receive(body);
+      async ({ body, caller }) => {
+        const { report, created } = await inbox.receive(body, caller.role === "driver" ? caller.owner : undefined);
         return created ? new Created(`${all}/${encodeURIComponent(report.id)}`, viewOf(report)) : viewOf(report);
       },
     ),

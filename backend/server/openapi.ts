@@ -52,7 +52,7 @@ export function openApiDocument(endpoints: readonly Endpoint[], version: string)
     description: "A refusal. A 4xx has changed nothing",
     headers: {
       "Retry-After": {
-        description: "With a 429 or a 503 that will pass: seconds to wait",
+        description: "With a 429 or a 503: seconds to wait",
         schema: { type: "integer" },
       },
     },

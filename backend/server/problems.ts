@@ -21,7 +21,7 @@ export function sendProblem(response: ServerResponse, problem: Problem): void {
   response.writeHead(details.status, {
     "content-type": "application/problem+json",
     ...(problem.code === "unauthorized" && { "www-authenticate": 'Bearer realm="Forelane"' }),
-    ...(problem.code === "unavailable" && { "retry-after": "1" }),
+    ...(problem.retryAfterS !== undefined && { "retry-after": String(problem.retryAfterS) }),
   });
   response.end(JSON.stringify(details));
 }

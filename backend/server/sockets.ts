@@ -15,12 +15,15 @@ import { Gate } from "./access/gate.ts";
 import { Guard } from "./access/guard.ts";
 import { callerOf, guardSockets, socketOptions } from "./access/sockets.ts";
 import { DriverFeed } from "./driver-feed.ts";
+import { MOST_MESSAGE_BYTES } from "./limits/allowances.ts";
+import { Limiter } from "./limits/limiter.ts";
+import { limitSockets } from "./limits/sockets.ts";
 import { Outflow } from "./outflow.ts";
 import { problemOf } from "./problems.ts";
 import { detailsOf } from "./trip-view.ts";
 import { serveView } from "./view-feed.ts";
 
-const MOST_SUBSCRIPTIONS = 10_000;
+export const MOST_SUBSCRIPTIONS = 10_000;
 
 type Acknowledge = (answer: Acknowledgement | RowsTaken) => void;
 
@@ -30,10 +33,12 @@ interface Parts {
   traffic: Traffic;
   drivers: DriverFeed;
   queries?: Queries;
+  limiter: Limiter;
   log: Logger;
 }
 
-function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, drivers, queries, log }: Parts): void {
+function serve(socket: Socket<ClientMessages, ServerMessages>, parts: Parts): void {
+  const { traffic, drivers, queries, limiter, log } = parts;
   const open = new Map<string, AbortController>();
   const outflow = new Outflow(socket);
   const { leastCount } = callerOf(socket);
@@ -61,6 +66,7 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, driver
       throw new Problem("too-many", `subscribe: one socket can hold ${MOST_SUBSCRIPTIONS} subscriptions`);
     }
     const [subscription, ending] = [`s${++made}`, new AbortController()];
+    ending.signal.addEventListener("abort", limiter.hold(callerOf(socket), "subscriptions"));
     open.set(subscription, ending);
     const send: Send = (delivery) => {
       if (!ending.signal.aborted) socket.emit("events", { subscription, ...delivery });
@@ -89,17 +95,25 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, driver
     return queries;
   }
 
-  const admitQuery = (acknowledge: Acknowledge, read: (signal: AbortSignal) => Promise<AsyncIterable<Delivery>>) =>
+  const admitQuery = (
+    acknowledge: Acknowledge,
+    runsAnew: boolean,
+    read: (signal: AbortSignal) => Promise<AsyncIterable<Delivery>>,
+  ) =>
     admit(acknowledge, async (signal, send) => {
+      const release = runsAnew ? limiter.hold(callerOf(socket), "queries") : () => {};
+      signal.addEventListener("abort", release);
       const deliveries = await read(signal);
-      return () => outflow.pull(deliveries, send);
+      return () => outflow.pull(deliveries, send).finally(release);
     });
 
   const subscribe = handling(async (message, acknowledge) => {
     const request = parse(Subscribe, message, "subscribe");
     const { query, driver, trip, revision } = request;
     if (query !== undefined)
-      return admitQuery(acknowledge, (signal) => withQueries().desk.read(query, request, signal));
+      return admitQuery(acknowledge, request.from !== undefined, (signal) =>
+        withQueries().desk.read(query, request, signal),
+      );
     return admit(acknowledge, async (signal, send) => {
       if (!driver || trip === undefined) {
         const opened = await traffic.subscribe(request, leastCount);
@@ -119,7 +133,7 @@ function serve(socket: Socket<ClientMessages, ServerMessages>, { traffic, driver
 
   const ask = handling((message, acknowledge) => {
     const request = parse(StreamRequest, message, "ask");
-    return admitQuery(acknowledge, (signal) => withQueries().desk.stream(request, signal));
+    return admitQuery(acknowledge, true, (signal) => withQueries().desk.stream(request, signal));
   });
 
   const publish = handling(async (message, acknowledge) => {
@@ -146,12 +160,17 @@ export function attachSockets(
   imports?: ImportDesk,
   queries?: Queries,
   gate = new Gate(),
+  limiter = new Limiter(traffic),
 ): Server {
-  const sockets = new Server<ClientMessages & ViewerMessages, ServerMessages & ViewMessages>(http, socketOptions(gate));
+  const sockets = new Server<ClientMessages & ViewerMessages, ServerMessages & ViewMessages>(http, {
+    ...socketOptions(gate),
+    maxHttpBufferSize: MOST_MESSAGE_BYTES,
+  });
   guardSockets(sockets, gate, new Guard(traffic, log), log);
+  limitSockets(sockets, limiter, log);
   const gallery = new Gallery(traffic, imports);
   sockets.on("connection", (socket) => serveView(socket, gallery, log));
   const drivers = new DriverFeed(traffic);
-  sockets.on("connection", (socket) => serve(socket, { traffic, drivers, queries, log }));
+  sockets.on("connection", (socket) => serve(socket, { traffic, drivers, queries, limiter, log }));
   return sockets;
 }

@@ -2,6 +2,7 @@ import express, { type Request, type RequestHandler, type Response as Reply } fr
 import { z } from "zod";
 import { MOST_FILE_MB, readJsonFile } from "../formats/json-file.ts";
 import { Problem } from "../protocol/problem.ts";
+import { checkLength } from "./limits/http.ts";
 
 async function fileInForm(bytes: Buffer<ArrayBuffer>, contentType: string): Promise<Uint8Array> {
   const refusal = (cause: string) =>
@@ -19,6 +20,7 @@ async function fileInForm(bytes: Buffer<ArrayBuffer>, contentType: string): Prom
 const readBytes = express.raw({ type: () => true, limit: `${MOST_FILE_MB}mb` });
 
 async function bytesOf(request: Request, response: Reply): Promise<Uint8Array> {
+  checkLength(request, MOST_FILE_MB);
   const failure = await new Promise<unknown>((resolve) => readBytes(request, response, resolve));
   if ((failure as { type?: string } | undefined)?.type === "entity.too.large") {
     throw new Problem("too-large", `body: is over the limit of ${MOST_FILE_MB} MB`);

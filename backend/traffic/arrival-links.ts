@@ -44,7 +44,9 @@ export class ArrivalLinks {
     const { plan } = await this.#tripOf(tripId);
     const { now } = this.#traffic.dispatcher;
     if ((await this.#store.countOf(tripId, now)) >= MOST_OF_A_TRIP) {
-      throw new Problem("too-many", `id: trip "${tripId}" has ${MOST_OF_A_TRIP} links already; revoke one first`);
+      throw new Problem("too-many", `id: trip "${tripId}" has ${MOST_OF_A_TRIP} links already; revoke one first`, {
+        retryAfterS: 60,
+      });
     }
     await this.#store.removeExpiredBy(now - REMEMBERED_MS);
     const token = randomBytes(TOKEN_BYTES).toString("base64url");

@@ -44,7 +44,9 @@ export class CorridorDesk {
   add(request: CorridorRequest): Promise<LaidCorridor> {
     return this.#inTurn(async (held) => {
       if (held.size >= MOST_CORRIDORS) {
-        throw new Problem("too-many", `there are already ${MOST_CORRIDORS} corridors; delete one first`);
+        throw new Problem("too-many", `there are already ${MOST_CORRIDORS} corridors; delete one first`, {
+          retryAfterS: 60,
+        });
       }
       const corridor = { ...this.propose(request), id: randomBytes(6).toString("hex") };
       await this.#written(this.#store.add(corridor));

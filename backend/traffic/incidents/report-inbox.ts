@@ -13,7 +13,9 @@ import type { Traffic } from "../traffic.ts";
 import { Turns } from "../turns.ts";
 import { requestFor } from "./reported.ts";
 
-const MOST_PENDING = 1000;
+export const MOST_PENDING = 1000;
+/** So that one driver cannot fill the inbox. */
+export const MOST_PENDING_OF_DRIVER = 20;
 const DECIDED_KEPT = 10_000;
 
 export interface DriverReport extends IncidentReportRequest {
@@ -48,6 +50,8 @@ export class ReportInbox {
   readonly #store: ReportStore;
   readonly #traffic: Traffic;
   readonly #turns = new Turns();
+  /** Who sent each pending report, if a driver did. It is not stored, so a restart gives each a fresh share. */
+  readonly #drivers = new Map<string, string>();
 
   constructor(store: ReportStore, traffic: Traffic) {
     this.#store = store;
@@ -55,7 +59,7 @@ export class ReportInbox {
   }
 
   /** `created` is false when the same report had come before. */
-  receive(request: IncidentReportRequest): Promise<{ report: DriverReport; created: boolean }> {
+  receive(request: IncidentReportRequest, driver?: string): Promise<{ report: DriverReport; created: boolean }> {
     return this.#turns.take(async () => {
       const { now } = this.#traffic.dispatcher;
       const { id = digestOf([now, request]), at = now } = request;
@@ -66,12 +70,19 @@ export class ReportInbox {
       if (at > now + MINUTE_MS) {
         throw new Problem("in-the-future", `at: is over a minute ahead of the server's time, ${writeTime(now)}`);
       }
+      if ([...this.#drivers.values()].filter((other) => other === driver).length >= MOST_PENDING_OF_DRIVER) {
+        const detail = `key: ${MOST_PENDING_OF_DRIVER} of this driver's reports are waiting for the operator`;
+        throw new Problem("too-many", detail, { retryAfterS: 60 });
+      }
       const road = this.#roadAt(request);
       if ((await this.#store.countPending()) >= MOST_PENDING) {
-        throw new Problem("too-many", `${MOST_PENDING} reports are waiting for the operator; try again later`);
+        throw new Problem("too-many", `${MOST_PENDING} reports are waiting for the operator; try again later`, {
+          retryAfterS: 60,
+        });
       }
       const report: DriverReport = { ...request, id, status: "pending", at, receivedAt: now, road, declaration };
       await this.#store.save(report);
+      if (driver !== undefined) this.#drivers.set(id, driver);
       return { report, created: true };
     });
   }
@@ -115,6 +126,7 @@ export class ReportInbox {
     const decided = { ...report, decidedAt: this.#traffic.dispatcher.now };
     await this.#store.keepDecided(DECIDED_KEPT - 1);
     await this.#store.save(decided);
+    this.#drivers.delete(report.id);
     return decided;
   }
 

@@ -97,7 +97,10 @@ export class Outbox {
       this.locked = true;
       return this.parts.onDelayed();
     }
-    if (!isFinal(error)) {
+    // The operator's inbox may stay full for hours, and the trip's own reports must not wait behind that.
+    const isCrowdedOut =
+      letter.path === "/v1/incident-reports" && error instanceof Refusal && (error.problem.retryAfterS ?? 0) >= 60;
+    if (!isCrowdedOut && !isFinal(error)) {
       const askedMs = retryAfterMsOf(error);
       this.resting = askedMs > 0;
       // On top of what was asked for, so that phones that were told the same return apart.
