@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 
 const BENCHMARKS = {
   ledger: () => import("./ledger.ts"),
+  fuzz: () => import("./fuzz/run.ts"),
   history: () => import("./history.ts"),
   load: () => import("./load/run.ts"),
   matching: () => import("./matching.ts"),
@@ -26,6 +27,7 @@ const ON_REQUEST = [
   "dashboard",
   "faults",
   "forecast",
+  "fuzz",
   "overload",
   "queries",
   "million",
