@@ -4,7 +4,7 @@ import type { Places, PlacesQuery } from "../protocol/places.ts";
 import { Problem } from "../protocol/problem.ts";
 import { startWorker } from "../start-worker.ts";
 
-const MOST_WAITING = 500;
+export const MOST_WAITING = 500;
 
 export interface PlaceSource extends GazetteerSource {
   /** The buffer of the loaded map. */

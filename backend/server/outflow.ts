@@ -5,7 +5,7 @@ import type { StreamEvent } from "../stream/events.ts";
 import type { Subscription } from "../traffic/subscriptions.ts";
 
 /** So much may wait for a socket before its subscriptions pause. */
-const MOST_WAITING_BYTES = 1_000_000;
+export const MOST_WAITING_BYTES = 1_000_000;
 
 const writeEnd = (end: number) => (end === Infinity ? null : writeTime(end));
 

@@ -6,7 +6,7 @@ import { unknownTrip } from "./dispatcher.ts";
 import type { Traffic } from "./traffic.ts";
 
 const TOKEN_BYTES = 16;
-const MOST_OF_A_TRIP = 20;
+export const MOST_OF_A_TRIP = 20;
 /** For this long an expired link is told from one that never was. */
 const REMEMBERED_MS = 7 * DAY_MS;
 

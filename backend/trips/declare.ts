@@ -9,7 +9,7 @@ import type { Waymarked } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
 import { DAY_MS, kept, MINUTE_MS, type Controls, type OwnedIntent, type Trip } from "./trip.ts";
 
-const FURTHEST_DEPARTURE_MS = 30 * DAY_MS;
+export const FURTHEST_DEPARTURE_MS = 30 * DAY_MS;
 const MOST_ALTERNATIVES = 3;
 const MOST_GUESSES = 12;
 

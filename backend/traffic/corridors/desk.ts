@@ -6,7 +6,7 @@ import { Turns } from "../turns.ts";
 import { legsThrough, nameAfter, type Corridor, type CorridorStore } from "./corridor.ts";
 import { Layout } from "./layout.ts";
 
-const MOST_CORRIDORS = 100;
+export const MOST_CORRIDORS = 100;
 
 export interface LaidCorridor extends Corridor {
   layout: Layout;

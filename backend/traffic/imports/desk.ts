@@ -18,7 +18,7 @@ import { Replay } from "./replay.ts";
 import type { Run } from "./run.ts";
 
 /** Each holds its file's rows in memory. */
-const MOST_WAITING = 8;
+export const MOST_WAITING = 8;
 const DRY_RUNS_KEPT = 16;
 const REPEAT = "import the file again to finish";
 

@@ -9,7 +9,7 @@ import { Turns } from "../turns.ts";
 import { runTrial, type Trial } from "./trial.ts";
 
 /** Trials take turns, and each holds a copy of all live plans while it runs. */
-const MOST_WAITING = 4;
+export const MOST_WAITING = 4;
 const LONGEST_TRIAL_MS = 5 * 60_000;
 
 export interface LaboratoryParts {

@@ -1,0 +1,83 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { MOST } from "../../../../backend/cql/limits.ts";
+import { MOST_IN_FILE } from "../../../../backend/formats/bulk.ts";
+import { MOST_FILE_MB } from "../../../../backend/formats/text-file.ts";
+import { MOST_WAITING as SEARCHES } from "../../../../backend/places/place-finder.ts";
+import { MOST_ROWS } from "../../../../backend/protocol/catalog.ts";
+import { MOST_EXPORT_DAYS } from "../../../../backend/protocol/exports.ts";
+import { MOST_NESTING } from "../../../../backend/protocol/nesting.ts";
+import { MOST_LOCATIONS } from "../../../../backend/protocol/osmand.ts";
+import { OSRM_LIMITS } from "../../../../backend/protocol/osrm.ts";
+import { MOST_IN_BATCH } from "../../../../backend/protocol/trips.ts";
+import { MOST_EXTRA_TRIPS } from "../../../../backend/protocol/what-if.ts";
+import { MOST_SAVED } from "../../../../backend/queries/shelves.ts";
+import * as LIMITS from "../../../../backend/server/limits/allowances.ts";
+import { LONGEST_IN_BACKLOG_MS, MOST_IN_BACKLOG } from "../../../../backend/server/limits/backlog.ts";
+import { MOST_BODY_MB } from "../../../../backend/server/problems.ts";
+import { MOST_SUBSCRIPTIONS } from "../../../../backend/server/sockets.ts";
+import { MOST_OF_A_TRIP } from "../../../../backend/traffic/arrival-links.ts";
+import { MOST_CORRIDORS } from "../../../../backend/traffic/corridors/desk.ts";
+import { ONE_DRIVER } from "../../../../backend/traffic/forecast/drivers.ts";
+import { WITNESS_MS } from "../../../../backend/traffic/forecast/witnesses.ts";
+import { MOST_WAITING as IMPORTS } from "../../../../backend/traffic/imports/desk.ts";
+import { MOST_PENDING, MOST_PENDING_OF_DRIVER } from "../../../../backend/traffic/incidents/report-inbox.ts";
+import { MOST_WAITING as TRIALS } from "../../../../backend/traffic/what-if/laboratory.ts";
+import { FURTHEST_DEPARTURE_MS } from "../../../../backend/trips/declare.ts";
+import { LONGEST_TRIP_MS } from "../../../../backend/trips/timing.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../../backend/trips/trip.ts";
+import { ELEMENT_LIMITS, LIMITS as MAP } from "../../../../routing/osm/extract.ts";
+
+const { ALLOWANCES, AT_ONCE, COST, DRIVER } = LIMITS;
+const rateOf = (role) => [ALLOWANCES[role].perS, ALLOWANCES[role].burst];
+const allOf = (role) => [...rateOf(role), ALLOWANCES[role].sockets, ALLOWANCES[role].subscriptions];
+
+const FIGURES = {
+  "a body, packed or unpacked": [MOST_BODY_MB],
+  "a socket's message": [LIMITS.MOST_MESSAGE_BYTES / 1e6],
+  "nesting of JSON": [MOST_NESTING],
+  "time to send a body": [LIMITS.SLOWEST_BODY_MS / 1000],
+  "a file, packed or unpacked": [MOST_FILE_MB],
+  "parts of a file": Object.values(MOST_IN_FILE),
+  "a batch": [MOST_IN_BATCH],
+  "rows in one request": [MOST_ROWS],
+  "a tracker's message": [MOST_LOCATIONS],
+  "booking horizon": [FURTHEST_DEPARTURE_MS / DAY_MS],
+  "a trip": [LONGEST_TRIP_MS / HOUR_MS],
+  "an OSRM request": [OSRM_LIMITS.routeCoordinates, OSRM_LIMITS.matchCoordinates, OSRM_LIMITS.tableCells],
+  "a what-if": [MOST_EXTRA_TRIPS],
+  "an export": [MOST_EXPORT_DAYS],
+  "a query's text": [MOST.characters, MOST.nesting, MOST.expressionDepth],
+  "a query's plan": [MOST.relations, MOST.terms, MOST.columns, MOST.boxes],
+  "a map": [MAP.nodes, MAP.roads, MAP.segments],
+  "a map's element": [ELEMENT_LIMITS.megabytes, ELEMENT_LIMITS.nesting],
+  "saved on the server": [...Object.values(MOST_SAVED), MOST_CORRIDORS],
+  "arrival links": [MOST_OF_A_TRIP],
+  "pending incident reports": [MOST_PENDING, MOST_PENDING_OF_DRIVER],
+  "waiting on the server": [IMPORTS, TRIALS, SEARCHES],
+  "one socket": [MOST_SUBSCRIPTIONS],
+  "one key, at once": Object.values(AT_ONCE),
+  ...Object.fromEntries(["admin", "operator", "fleet", "viewer", "driver"].map((role) => [`\`${role}\``, allOf(role)])),
+  "a trip's token": allOf("trip"),
+  ...Object.fromEntries(["tracker", "tiles", "osrm"].map((role) => [`\`${role}\``, rateOf(role)])),
+  "an address with no key": rateOf("nobody"),
+  "what costs one more": [COST.bodyBytes / 1024, COST.publishedRows],
+  "what costs more still": [LIMITS.MANY_ROUTES_COST],
+  "a driver's trips": [DRIVER.unfinishedTrips],
+  "a driver's bookings": [DRIVER.bookings.perS * 60, DRIVER.bookings.burst],
+  "a driver's weight": [ONE_DRIVER.vehicles, ONE_DRIVER.shortestTripMs / MINUTE_MS],
+  "a driver's lessons": [ONE_DRIVER.lessons.perS * 3600, ONE_DRIVER.lessons.burst],
+  "a driver's hold-up": [WITNESS_MS / MINUTE_MS],
+  "the backlog": [MOST_IN_BACKLOG, LONGEST_IN_BACKLOG_MS / 1000],
+  "uncommitted records": [LIMITS.MOST_UNCOMMITTED],
+};
+
+test("the table in the manual has the figures that the code has", () => {
+  const rows = readFileSync(new URL("../../../../docs/limits.md", import.meta.url), "utf8")
+    .split("\n")
+    .filter((line) => line.startsWith("|"))
+    .slice(2)
+    .map((line) => line.split("|").map((cell) => cell.trim()));
+  const stated = rows.map(([, name, limit]) => [name, limit.replaceAll(",", "").match(/\d+/g).map(Number)]);
+  expect(Object.fromEntries(stated)).toEqual(FIGURES);
+});
