@@ -84,7 +84,7 @@ export class Extract implements ElementSink {
   }
 
   node(id: number, lon: number, lat: number, tags?: Tags): void {
-    if (!(Math.abs(lon) <= 360 && Math.abs(lat) <= 90) || typeof lon !== "number" || typeof lat !== "number") {
+    if (typeof lon !== "number" || typeof lat !== "number" || !(Math.abs(lon) <= 360 && Math.abs(lat) <= 90)) {
       throw new ContentError(`has a point at ${JSON.stringify([lon, lat])}, which is not [lon, lat] in WGS 84 degrees`);
     }
     if (Math.abs(lon) > 180) lon -= Math.sign(lon) * 360;

@@ -22,6 +22,7 @@ test.each([
   ["number 1 of its features: a position must be a list", withLine([[13.4, 52.5], null])],
   ["number 5 of its elements: id must be a number", withWay({ id: { toString: 1 } })],
   ["number 5 of its elements: nodes must be a list", withWay({ nodes: {} })],
+  ["which is not [lon, lat]", withLine([[13.4, { toString: 1 }]])],
 ])("a map is refused with: %s", async (cause, content) => {
   await expect(load(content)).rejects.toThrow(cause);
 });
