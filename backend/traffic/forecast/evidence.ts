@@ -68,7 +68,9 @@ export class Evidence {
     const heldUp = this.#heldUp;
     for (const segment of heldUp) if (knowledge.holdUpMs(segment, to) === 0) heldUp.delete(segment);
     const passing = heldUp.size > 0 ? live.ledger.plansDuring(from - SILENCE_MS, to - SILENCE_MS + 1, heldUp) : [];
-    const believed = passing.filter((plan) => !drivers.ignores(plan));
+    // What is left of an erased trip cannot speak, so its silence says nothing.
+    const erased = new Set(passing.length > 0 ? live.pieces() : []);
+    const believed = passing.filter((plan) => !drivers.ignores(plan) && !erased.has(plan));
     for (const { segment, enterAt, exitAt } of believed.flatMap((plan) => plan.bookings(heldUp))) {
       const sinceReport = enterAt > knowledge.data.holdUpAt[segment];
       if (!sinceReport || exitAt <= from - SILENCE_MS || exitAt > to - SILENCE_MS) continue;
