@@ -4,7 +4,7 @@ import { Problem } from "../protocol/problem.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import { EMPTY_LOG, type IncidentRevision, type IncidentSelection } from "../traffic/log.ts";
 import type { History, LogRecord, Mark, NoteRevision, NoteSelection, Revision, Selection } from "../traffic/log.ts";
-import type { Database } from "./database.ts";
+import { shared, type Database } from "./database.ts";
 import { PrismaClient } from "./generated/client.ts";
 import { COLUMNS, READ_COLUMNS, readRow, writeKey, writeRow, type Column, type ReadRow } from "./log-rows.ts";
 import { migrate } from "./migrations.ts";
@@ -49,11 +49,18 @@ export class SqlStore implements History {
   readonly #database: Database;
   readonly #prisma: PrismaClient;
   readonly #keys: SegmentKeys;
+  /** Some statement has failed. On a full disk that may be a read, so that a request never gets as far as a commit. */
+  #doubted = false;
+  readonly #proveRoom = shared(async () => {
+    await this.#database.pool.query(PROVE_ROOM);
+    this.#doubted = false;
+  });
 
   private constructor(database: Database, atlas: Atlas) {
     this.#database = database;
     this.#prisma = new PrismaClient({ adapter: new PrismaPg(database.pool) });
     this.#keys = new SegmentKeys(atlas);
+    database.pool.on("release", (error) => (this.#doubted ||= error instanceof Error));
     this.remnants = new SqlRemnants(database, this.#keys, (positions) => this.revisionsAt(positions));
   }
 
@@ -75,13 +82,14 @@ export class SqlStore implements History {
     this.#keys.markSaved(segments.length);
   }
 
-  check(): Promise<void> {
-    return this.#database.reclaim();
+  async check(): Promise<void> {
+    await this.#database.reclaim();
+    if (this.#doubted) await this.#proveRoom();
   }
 
   async recover(after: number): Promise<LogRecord[]> {
     await this.#database.reclaim();
-    await this.#database.pool.query(PROVE_ROOM);
+    await this.#proveRoom();
     // The records first: every segment that they use is then sure to be among the keys.
     const rows = await this.#query<ReadRow>(`SELECT ${READ_COLUMNS} FROM log WHERE position > $1 ORDER BY position`, [
       after,

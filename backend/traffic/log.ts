@@ -87,7 +87,7 @@ export interface Store {
   append(records: readonly LogRecord[]): Promise<void>;
   /** Makes sure after a failure that the store can be written, and returns the records that it holds after a position. */
   recover(after: number): Promise<LogRecord[]>;
-  /** Rejects if the store is not there, or no longer ours. */
+  /** Rejects if the store is not there, no longer ours, or has been found unable to write. */
   check?(): Promise<void>;
 
   /** The last record's mark, among those known by a time if one is given. */

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { io } from "socket.io-client";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../../support/folders.ts";
 import { mishapsIn } from "../../support/mishaps.ts";
@@ -65,6 +66,13 @@ describe.each(stores)("the store of format %s", (name) => {
     });
     expect(await run("restore", file, "--url", other.url, "--key", firstKey)).toMatchObject({ code: 0, stderr: "" });
     await expectRecordedAnswers(other);
+    const socket = io(other.url, { transports: ["websocket"], reconnection: false, auth: { key: admin } });
+    socket.emit("subscribe", {
+      road: "High Street",
+      after: answers.find(({ path }) => /revisions/.test(path)).body.cursor,
+    });
+    expect(await new Promise((resolve) => socket.once("events", resolve))).not.toHaveProperty("reset");
+    socket.close();
     expect((await other.get("/v1/keys", as(firstKey))).status).toBe(401);
     expect(await upload(bytes, admin)).toMatchObject({ code: "not-empty" });
     const corridor = { points: [town.position("j"), town.position("m")] };
@@ -86,7 +94,10 @@ describe.each(stores)("the store of format %s", (name) => {
   test.runIf(isNewest)("on a full disk writes are refused and it is not ready, until there is room", async () => {
     fillDisk("growth");
     const taken = [];
-    for (let n = 0; (await server.post("/v1/trips", trip(`t${n}`))).status === 201; n++) taken.push(`t${n}`);
+    const book = () => server.post("/v1/trips", trip(`t${taken.length}`));
+    let answer;
+    while ((answer = await book()).status === 201) taken.push(answer.body.id);
+    expect(answer.status).toBe(503);
     // The database still answers, and it is tried again twice a second.
     for (let tries = 0; tries < 15; tries++) expect(await setTimeout(100).then(() => readiness())).toBe(503);
     expect((await server.get("/v1/occupancy")).status).toBe(200);
