@@ -103,9 +103,24 @@ function explain(issue: z.core.$ZodIssue, whole: string): string[] {
   return issue.keys.map((key) => `${z.core.toDotPath([...issue.path, key.slice(0, 100)])}: unknown field`);
 }
 
+/** As `safeParse`, which overflows the stack when it gathers the faults of a very long list. */
+export function attempt<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  options?: z.core.ParseContext<z.core.$ZodIssue>,
+): z.ZodSafeParseResult<z.output<Schema>> {
+  try {
+    return schema.safeParse(input, options);
+  } catch (error) {
+    if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error;
+    const issue = { code: "custom" as const, path: [], message: "has a long list of values that are all wrong" };
+    return { success: false, error: new z.ZodError([issue]) as z.ZodError<z.output<Schema>> };
+  }
+}
+
 /** Reads input by a schema. `whole` is what to call the input when the fault is in none of its fields. */
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown, whole = "body"): z.output<Schema> {
-  const result = schema.safeParse(input, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
+  const result = attempt(schema, input, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
   if (result.success) return result.data;
   const causes = result.error.issues.flatMap((issue) => explain(issue, whole));
   throw new Problem("invalid-request", causes.slice(0, MOST_CAUSES).join("; "));

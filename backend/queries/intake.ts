@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Value } from "../cql/catalog.ts";
 import { SourceRow, type RowsTaken } from "../protocol/catalog.ts";
 import { Geometry } from "../protocol/geometry.ts";
-import { parse, Problem } from "../protocol/problem.ts";
+import { attempt, parse, Problem } from "../protocol/problem.ts";
 import { Time, writeTime } from "../protocol/values.ts";
 import { same } from "../stream/state/same.ts";
 import type { Notebook } from "../traffic/notebook.ts";
@@ -36,7 +36,7 @@ function readRow({ columns, name: source }: SavedSource, given: unknown): Given 
   }
   const cellOf = ({ name, type }: (typeof columns)[number]) => {
     const value = Object.hasOwn(values, name) ? values[name] : null;
-    const cell = value === null ? { data: null } : CELLS[type].safeParse(value);
+    const cell = value === null ? { data: null } : attempt(CELLS[type], value);
     if (cell.data !== undefined) return cell.data;
     throw new Problem("invalid-request", `values.${name}: ${cell.error.issues[0].message}`);
   };

@@ -1,6 +1,7 @@
 /** What type a column has, and how its cells are read. */
 import { Geometry } from "../../protocol/geometry.ts";
 import type { CellType, RowReading } from "../../protocol/row-imports.ts";
+import { attempt } from "../../protocol/problem.ts";
 import { fromWkt } from "../../space/geometry-input.ts";
 import { inSlices } from "../../traffic/imports/slices.ts";
 import { NOTHING } from "../imports/csv.ts";
@@ -53,7 +54,7 @@ export function readGeometry(cell: unknown): Geometry | null {
     );
   }
   if (value === null) return null;
-  const { data, error } = Geometry.safeParse(Array.isArray(value) ? { type: "Point", coordinates: value } : value);
+  const { data, error } = attempt(Geometry, Array.isArray(value) ? { type: "Point", coordinates: value } : value);
   if (data) return data;
   const [{ message, code }] = error.issues;
   throw new RowError(

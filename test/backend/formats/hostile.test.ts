@@ -2,6 +2,9 @@ import { expect, test } from "vitest";
 import { Bulk, MOST_IN_FILE } from "../../../backend/formats/bulk.ts";
 import { readImport } from "../../../backend/formats/imports/read-import.ts";
 import { readJsonFile } from "../../../backend/formats/json-file.ts";
+import { readGeometry } from "../../../backend/formats/rows/cells.ts";
+import { ZoneRequest } from "../../../backend/protocol/catalog.ts";
+import { parse } from "../../../backend/protocol/problem.ts";
 import { loadMap } from "../../../routing/load-map.ts";
 import { GEOJSON, message, OVERPASS, pbfOf } from "../../bench/fuzz/maps.ts";
 import { withFile } from "../../support/draw-map.ts";
@@ -48,4 +51,10 @@ test("a file's lines are counted over its blocks, with CRLF as one", () => {
   const bulk = new Bulk("body");
   bulk.add("\r\n".repeat(MOST_IN_FILE.lines));
   expect(() => bulk.add("\n")).toThrow("body: has over 6000000 lines; split the file");
+});
+
+test("a shape with more faults than can be gathered is refused for that", () => {
+  const geometry = { type: "Polygon", coordinates: [Array(200_000).fill(0)] };
+  expect(() => readGeometry(geometry)).toThrow("has a long list of values that are all wrong");
+  expect(() => parse(ZoneRequest, { name: "a", geometry })).toThrow("body: has a long list of values");
 });
