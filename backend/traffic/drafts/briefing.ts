@@ -20,12 +20,14 @@ export interface Briefing {
  * does not count shared memory, and would leave old ones lying.
  */
 export class Briefer {
-  #room = new SharedArrayBuffer(0);
+  #room: { values: Float32Array; hash: Int32Array } = { values: new Float32Array(), hash: new Int32Array() };
+  /** The timetable that was last moved in. */
+  #tenant?: Timetable;
   #last?: { briefing: Briefing; conditions: Forecast["conditions"] };
 
   /** The same object for as long as the threads need not be told anything. */
   briefingOf({ timetable, knowledge, incidents, guide, conditions }: Forecast): Briefing {
-    if (timetable.values.buffer !== this.#room) this.#moveIn(timetable);
+    if (timetable.values.buffer !== this.#room.values.buffer) this.#moveIn(timetable);
     const last = this.#last;
     if (last?.conditions === conditions && last.briefing.guide === guide) return last.briefing;
     const briefing = { timetable, knowledge: knowledge.data, incidents, guide };
@@ -34,12 +36,18 @@ export class Briefer {
   }
 
   #moveIn(timetable: Timetable): void {
-    const { index, keys, values } = timetable;
-    const bytes = index.byteLength + keys.byteLength + values.byteLength;
-    if (bytes > this.#room.byteLength) this.#room = new SharedArrayBuffer(ROOM_FACTOR * bytes);
-    (timetable.index = new Int32Array(this.#room, 0, index.length)).set(index);
-    (timetable.keys = new Int32Array(this.#room, index.byteLength, keys.length)).set(keys);
-    (timetable.values = new Float32Array(this.#room, index.byteLength + keys.byteLength, values.length)).set(values);
+    const { index, keys, values, usedValues } = timetable;
+    const hashSize = index.length + keys.length;
+    if (values.length > this.#room.values.length || hashSize > this.#room.hash.length) {
+      const roomFor = (size: number) => new SharedArrayBuffer(ROOM_FACTOR * size * Int32Array.BYTES_PER_ELEMENT);
+      this.#room = { values: new Float32Array(roomFor(values.length)), hash: new Int32Array(roomFor(hashSize)) };
+    } else {
+      this.#room.values.fill(0, usedValues.length, this.#tenant?.usedValues.length);
+    }
+    (timetable.index = this.#room.hash.subarray(0, index.length)).set(index);
+    (timetable.keys = this.#room.hash.subarray(index.length, hashSize)).set(keys);
+    (timetable.values = this.#room.values.subarray(0, values.length)).set(usedValues);
+    this.#tenant = timetable;
     this.#last = undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { HOUR_MS, type Trip } from "../../trips/trip.ts";
+import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
 
 /** Whole hours since 1970. */
 export type Hour = number;
@@ -8,7 +8,9 @@ const EVERY_PASS = { ms: 2 * HOUR_MS, trips: 50_000 };
 /** A later hour is simulated again once this share of its trips has changed. */
 const STALE_SHARE = 0.02;
 
-export const hourOf = ({ plan }: Trip): Hour => Math.floor(plan.departAt / HOUR_MS);
+const REACH_STEP_MS = 10 * MINUTE_MS;
+
+const hourOf = ({ plan }: Trip): Hour => Math.floor(plan.departAt / HOUR_MS);
 
 /** The trips by the hour in which they leave. It bounds the work of a pass, however many are booked far ahead. */
 export class Calendar {
@@ -24,24 +26,29 @@ export class Calendar {
     for (const hour of this.#hours.values()) hour.changes += STALE_SHARE * hour.trips.size;
   }
 
-  /** The first hour that a pass made now leaves out, or infinity. */
-  reachAt(now: number): Hour {
+  /** A pass made now takes the trips that leave before this time, which may be infinite. */
+  reachAt(now: number): number {
+    const least = Math.ceil((now + EVERY_PASS.ms) / REACH_STEP_MS) * REACH_STEP_MS;
     let count = 0;
     for (const [hour, { trips }] of [...this.#hours].sort(([a], [b]) => a - b)) {
       if (trips.size === 0 && (hour + 1) * HOUR_MS < now) this.#hours.delete(hour);
       count += trips.size;
-      if (count > EVERY_PASS.trips && hour * HOUR_MS >= now + EVERY_PASS.ms) return hour;
+      if (count > EVERY_PASS.trips && (hour + 1) * HOUR_MS > least) return Math.max(least, hour * HOUR_MS);
     }
     return Infinity;
   }
 
-  /** Those that leave in the hours `[from, to)`. */
-  *trips(from: Hour, to: Hour): Iterable<Trip> {
-    for (const [hour, { trips }] of this.#hours) if (hour >= from && hour < to) yield* trips.values();
+  /** Those that leave during `[from, to)`. */
+  *trips(from: number, to: number): Iterable<Trip> {
+    for (const [hour, { trips }] of from < to ? this.#hours : []) {
+      if ((hour + 1) * HOUR_MS <= from || hour * HOUR_MS >= to) continue;
+      for (const trip of trips.values()) if (trip.plan.departAt >= from && trip.plan.departAt < to) yield trip;
+    }
   }
 
-  /** Of the hours from `first` on, the stale one with the most changes. It then counts as up to date. */
-  takeStalest(first: Hour): Hour | undefined {
+  /** Of the hours that last beyond a reach, the stale one with the most changes. It then counts as up to date. */
+  takeStalest(reach: number): Hour | undefined {
+    const first = Math.floor(reach / HOUR_MS);
     const [stalest] = [...this.#hours]
       .filter(([hour, { trips, changes }]) => hour >= first && changes > 0 && changes >= STALE_SHARE * trips.size)
       .sort(([a, one], [b, other]) => other.changes - one.changes || a - b);

@@ -4,7 +4,7 @@ import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Outlook } from "../../trips/situation.ts";
 import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { Incident } from "../incidents/incident.ts";
-import { Calendar, hourOf, type Hour } from "./calendar.ts";
+import { Calendar } from "./calendar.ts";
 import { Conditions } from "./conditions.ts";
 import { bookedOf, type Booked } from "./course.ts";
 import { driverOf, Drivers, type Change } from "./drivers.ts";
@@ -40,8 +40,8 @@ export class Forecast implements Outlook {
   #incidents: readonly Incident[] = [];
   #afresh = false;
   readonly #calendar = new Calendar();
-  /** The engine holds the trips that leave before this hour. */
-  #reach: Hour = -Infinity;
+  /** The engine holds the trips that leave before this time. */
+  #reach = -Infinity;
   /** The trips that the engine has not been told of, as they were when it last was and as they are. */
   #unsent = new Map<string, { before?: Trip; after?: Trip }>();
 
@@ -114,7 +114,10 @@ export class Forecast implements Outlook {
     for (const trip of trips) {
       const driver = driverOf(trip);
       if (driver) for (const change of this.drivers.change(driver, trip.id, trip)) this.#note(change);
-      if (!driver || !this.drivers.ignores(trip.plan)) this.#note([trip.id, undefined, trip]);
+      if (driver && this.drivers.ignores(trip.plan)) continue;
+      // One that is beyond the engine's reach is sent when a pass first reaches it.
+      if (driver || trip.plan.departAt < this.#reach) this.#note([trip.id, undefined, trip]);
+      else this.#calendar.change(trip.id, undefined, trip);
     }
   }
 
@@ -174,12 +177,12 @@ export class Forecast implements Outlook {
     return booked;
   }
 
-  /** What the engine must be told in order to hold just the trips that leave before an hour. */
-  #takeChanges(reach: Hour): [string, Booked | undefined][] {
+  /** What the engine must be told in order to hold just the trips that leave before a time. */
+  #takeChanges(reach: number): [string, Booked | undefined][] {
     const changes = new Map<string, Booked | undefined>();
     for (const [id, { before, after }] of this.#unsent) {
-      if (after && hourOf(after) < reach) changes.set(id, this.#bookedOf(after));
-      else if (before && hourOf(before) < this.#reach) changes.set(id, undefined);
+      if (after && after.plan.departAt < reach) changes.set(id, this.#bookedOf(after));
+      else if (before && before.plan.departAt < this.#reach) changes.set(id, undefined);
     }
     for (const trip of this.#calendar.trips(reach, this.#reach)) changes.set(trip.id, undefined);
     for (const trip of this.#calendar.trips(this.#reach, reach)) {
@@ -190,10 +193,10 @@ export class Forecast implements Outlook {
     return [...changes];
   }
 
-  #takeLaterHour(reach: Hour): LaterHour | undefined {
+  #takeLaterHour(reach: number): LaterHour | undefined {
     const hour = this.#calendar.takeStalest(reach);
     if (hour === undefined) return undefined;
-    const trips = [...this.#calendar.trips(hour - 1, hour + 1)]
+    const trips = [...this.#calendar.trips((hour - 1) * HOUR_MS, (hour + 1) * HOUR_MS)]
       .filter(({ plan }) => plan.arriveAt > hour * HOUR_MS - LEAD_IN_MS)
       .sort((a, b) => (a.id < b.id ? -1 : 1));
     return { hour, trips: trips.map(bookedOf) };

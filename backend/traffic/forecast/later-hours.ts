@@ -44,12 +44,13 @@ export class LaterHours {
     this.#cells.set(hour, cells);
   }
 
-  /** Writes the hours from `first` on into a timetable. Where two simulations overlap, the longer queue holds. */
-  addTo(table: Timetable, first: Hour, now: number): void {
+  /** Writes what lies beyond a reach into a timetable. Where two simulations overlap, the longer queue holds. */
+  addTo(table: Timetable, reach: number, now: number): void {
     for (const [hour, { items, size }] of this.#cells) {
       if (hour * HOUR_MS < now) this.#cells.delete(hour);
-      if (hour < first) continue;
+      if ((hour + 1) * HOUR_MS <= reach) continue;
       for (let kept = 0; kept < size; kept += KEPT) {
+        if (items[kept + 1] * MINUTE_MS < reach) continue;
         const cell = table.open(items[kept], items[kept + 1]);
         if (table.values[cell + QUEUE_MS] > items[kept + 2]) continue;
         table.values[cell + QUEUE_MS] = items[kept + 2];

@@ -1,6 +1,5 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { Incident } from "../incidents/incident.ts";
-import type { Hour } from "./calendar.ts";
 import { Conditions } from "./conditions.ts";
 import { courseOf, type Booked, type Course } from "./course.ts";
 import { Exits } from "./exits.ts";
@@ -21,9 +20,9 @@ export interface PassRequest {
   incidents: readonly Incident[];
   /** The roads have changed under the last pass, so that it is no guide to this one. */
   afresh: boolean;
-  /** The trips that leave from this hour on are not among the changes. Default: there is no such hour. */
-  reach?: Hour;
-  /** One of those hours, to be simulated again. */
+  /** The engine is told only of the trips that leave before this time. Default: of all. */
+  reach?: number;
+  /** An hour beyond that, to be simulated again. */
   later?: LaterHour;
 }
 
@@ -54,11 +53,13 @@ export class LocalEngine implements Engine {
   readonly #expected = new Expected();
   readonly #later = new LaterHours();
   readonly #declaredOnly: boolean;
+  readonly #betweenSteps: () => void;
   #tallied = Infinity;
   #last = Timetable.empty();
 
-  /** With `declaredOnly`, no trips are expected beyond those that it is told of. */
-  constructor(graph: RoadGraph, { declaredOnly = false } = {}) {
+  /** With `declaredOnly`, no trips are expected beyond those that it is told of. `betweenSteps` is called whenever a pass has just let go of much memory. */
+  constructor(graph: RoadGraph, { declaredOnly = false, betweenSteps = () => {} } = {}) {
+    this.#betweenSteps = betweenSteps;
     this.#declaredOnly = declaredOnly;
     this.#graph = graph;
     this.#exits = new Exits(graph);
@@ -80,10 +81,12 @@ export class LocalEngine implements Engine {
 
     const conditions = new Conditions(graph, new Knowledge(graph, knowledge), new Restrictions(graph, incidents));
     if (later) this.#later.simulate(later, this.#exits, conditions);
+    this.#betweenSteps();
     const courses = ordered.map(([, course]) => course);
     const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now, this.#tallied).run();
     this.#tallied = tallies.size;
     this.#last = settle(tallies, graph.segmentCount, this.#last, { now, weight: conditions.weight, afresh });
+    this.#betweenSteps();
     const guide = guideOf(this.#last, conditions, now);
     const timetable = this.#last.copy();
     this.#later.addTo(timetable, reach, now);

@@ -59,13 +59,15 @@ export class Timetable implements TimetableData {
     });
   }
 
+  /** The part of `values` that is in use. The rest is 0, and takes no memory until it is written. */
+  get usedValues(): Float32Array {
+    return this.values.subarray(0, this.pages * PAGE_VALUES);
+  }
+
   copy(): Timetable {
-    return new Timetable({
-      index: this.index.slice(),
-      keys: this.keys.slice(),
-      values: this.values.slice(),
-      pages: this.pages,
-    });
+    const values = new Float32Array(this.values.length);
+    values.set(this.usedValues);
+    return new Timetable({ index: this.index.slice(), keys: this.keys.slice(), values, pages: this.pages });
   }
 
   /** A cell to read. */

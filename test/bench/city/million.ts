@@ -5,7 +5,8 @@ import { scratchFolder } from "../../support/folders.ts";
 import { commit, megabytes, repeated, serveInside } from "./inside.ts";
 import { bookOverHttp, demandOn, loadNow, rounded } from "./load.ts";
 
-const START = Date.UTC(2026, 2, 2, 6);
+/** A minute past the hour, when a pass reaches furthest. */
+const START = Date.UTC(2026, 2, 2, 6, 1);
 /** The trips of this long are really routed, at the full density, so that they avoid each other's jams. */
 const PATTERN_MS = 15 * MINUTE_MS;
 /** The pattern is booked long before the day that is measured, and has left memory by then. */
@@ -63,11 +64,12 @@ async function fill(server, tripsOf) {
 /** Into memory alone, the way that a restart reads them. Most of the later hours have yet to be simulated. */
 async function fillQuickly(server, tripsOf) {
   const { live } = server.journal;
-  const { onChange, mark } = live;
+  const { onChange } = live;
+  const { position, knownAt, cti } = live.mark;
   live.onChange = undefined;
   for (let hour = 0; hour < 24; hour++) {
     const trips = tripsOf(hour);
-    for (const trip of trips) live.apply({ ...mark, trip, bookedPosition: mark.position });
+    for (const trip of trips) live.apply({ position, knownAt, cti, trip, bookedPosition: position });
     server.lookout.forecast.add(trips);
     await server.get("/v1/clock"); // Or the idle connection would be found closed only by the next batch.
   }
