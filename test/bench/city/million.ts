@@ -12,7 +12,12 @@ const PATTERN_MS = 15 * MINUTE_MS;
 /** The pattern is booked long before the day that is measured, and has left memory by then. */
 const PATTERN_AT = START - DAY_MS;
 const TIMED = 1000;
-const SPANS = { "next two hours": 2 * HOUR_MS, "whole day": DAY_MS };
+/** A search by empty roads does the same work in any traffic, so it shows what the number of trips alone costs. */
+const KINDS = {
+  "next two hours": { spanMs: 2 * HOUR_MS, policy: "fastest" },
+  "free-flow policy": { spanMs: 2 * HOUR_MS, policy: "free-flow" },
+  "whole day": { spanMs: DAY_MS, policy: "fastest" },
+};
 const QUICK_PASSES = 2;
 
 async function patternOf(server, demand, total) {
@@ -77,13 +82,15 @@ async function fillQuickly(server, tripsOf) {
   for (let made = 0; made < QUICK_PASSES; made++) await pass(server);
 }
 
-async function measure(server, demand, spans) {
+async function measure(server, demand, kinds) {
   const row = { trips: server.journal.live.size };
   await bookOverHttp(server, demand.intents(TIMED / 2, START, DAY_MS));
-  for (const name of spans) {
-    const { result, cpuMs, wallMs } = await timed(() =>
-      bookOverHttp(server, demand.intents(TIMED, START, SPANS[name])),
-    );
+  for (const name of kinds) {
+    const { spanMs, policy } = KINDS[name];
+    const intents = demand.intents(TIMED, START, spanMs).map((intent) => ({ ...intent, policy }));
+    const { result, cpuMs, wallMs } = await timed(() => bookOverHttp(server, intents));
+    const drivenMs = result.reduce((sum, trip) => sum + Date.parse(trip.arriveAt) - Date.parse(trip.departAt), 0);
+    row[`${name}, trip min`] = rounded(drivenMs / result.length / MINUTE_MS);
     row[`${name}, CPU ms`] = rounded(cpuMs / result.length);
     row[`${name}, wall ms`] = rounded(wallMs / result.length);
   }
@@ -101,16 +108,18 @@ export async function run({ map, trips = "1000000", case: mode = "full" }) {
     const pattern = await patternOf(server, demand, total);
     const size = pattern.reduce((sum, { plan }) => sum + plan.size, 0) / pattern.length;
     console.log(`${pattern.length} real routes of ${Math.round(size)} segments are repeated through the day`);
-    const spans = Object.keys(SPANS).slice(0, mode === "full" ? 2 : 1);
+    const kinds = Object.keys(KINDS).slice(0, mode === "full" ? 3 : 2);
     const rows = [];
     for (const isWanted of [(number) => number % 10 === 0, (number) => number % 10 !== 0]) {
       await (mode === "full" ? fill : fillQuickly)(server, (hour) => hourOf(pattern, total, hour, isWanted));
-      rows.push(await measure(server, demand, spans));
+      rows.push(await measure(server, demand, kinds));
     }
-    console.table(rows);
-    for (const name of spans) {
+    console.table(
+      Object.fromEntries(Object.keys(rows[0]).map((key) => [key, { few: rows[0][key], many: rows[1][key] }])),
+    );
+    for (const name of kinds) {
       const [few, many] = rows.map((row) => row[`${name}, CPU ms`]);
-      console.log(`A booking for the ${name} costs ${rounded(many / few)} times as much (target: at most 2)`);
+      console.log(`A booking (${name}) costs ${rounded(many / few)} times as much (target: at most 2)`);
     }
     const heapLimit = megabytes(getHeapStatistics().heap_size_limit);
     console.log(
