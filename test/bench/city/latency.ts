@@ -15,13 +15,15 @@ async function connect(url, id, sockets) {
   if (error) throw new Error(`A driver was refused: ${error.detail}`);
 }
 
-/** Undefined if the new destination has no route. */
+/** Undefined if the new destination has no route, and infinite if an overloaded server did not take the report. */
 async function timeReport(server, id, socket, destination, dueAt) {
   const heard = new Promise((resolve) => {
     socket.on("trip", ({ reason }) => reason === "replan" && resolve(performance.now() - dueAt));
     socket.on("disconnect", () => resolve(Infinity));
   });
-  const { status, body } = await server.post(`/v1/trips/${id}/reports`, { kind: "replan", destination });
+  const answer = await server.post(`/v1/trips/${id}/reports`, { kind: "replan", destination }).catch(() => undefined);
+  if (!answer || answer.status === 429 || answer.status === 503) return Infinity;
+  const { status, body } = answer;
   if (status === 200) return heard;
   if (body.code !== "no-route") throw new Error(`A report was refused: ${body.detail}`);
 }
@@ -46,7 +48,14 @@ export async function measureLatency(server, trips, demand) {
     const sorted = times.filter((ms) => ms !== undefined).sort((a, b) => a - b);
     const at = (share) => rounded(sorted[Math.ceil(share * sorted.length) - 1]);
     const drivers = [...sockets.values()].filter(({ connected }) => connected).length;
-    return { drivers, reports: sorted.length, "p50, ms": at(0.5), "p99, ms": at(0.99), load: loadNow() };
+    return {
+      drivers,
+      reports: sorted.length,
+      failed: sorted.filter((ms) => ms === Infinity).length,
+      "p50, ms": at(0.5),
+      "p99, ms": at(0.99),
+      load: loadNow(),
+    };
   } finally {
     for (const socket of sockets.values()) socket.close();
   }
