@@ -186,7 +186,7 @@ export class Forecast implements Outlook {
     }
     for (const trip of this.#calendar.trips(reach, this.#reach)) changes.set(trip.id, undefined);
     for (const trip of this.#calendar.trips(this.#reach, reach)) {
-      if (!changes.has(trip.id)) changes.set(trip.id, bookedOf(trip));
+      if (!changes.has(trip.id)) changes.set(trip.id, this.#bookedOf(trip));
     }
     this.#unsent = new Map();
     this.#reach = reach;
