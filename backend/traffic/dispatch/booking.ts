@@ -9,6 +9,9 @@ import { decideInGroups } from "./groups.ts";
 import type { Office } from "./office.ts";
 import { Recall } from "./recall.ts";
 
+/** A batch is booked this many trips at a time, with other requests answered in between. */
+const GROUP = 16;
+
 export interface Booked {
   trip: Trip;
   /** False when the same trip had been booked before. */
@@ -50,6 +53,7 @@ export async function bookAll(office: Office, items: readonly (Intent | Problem)
   await decideInGroups(
     office.parts.journal,
     items,
+    GROUP,
     (item, index) => {
       const drafted = (situation: Situation) => lookout && drafts?.take(index, lookout.forecast, situation);
       results.push(item instanceof Problem ? item : bookOne(office, item, recall, drafted));

@@ -2,8 +2,6 @@ import { setImmediate } from "node:timers/promises";
 import type { Problem } from "../../protocol/problem.ts";
 import type { Journal } from "../journal.ts";
 
-const GROUP = 16;
-
 /**
  * Decides one item after another, so that each sees what the earlier ones wrote, and lets other requests be answered
  * between groups. It resolves once all is committed. `whenReady` may hold a group back until what it needs is at hand.
@@ -11,14 +9,15 @@ const GROUP = 16;
 export async function decideInGroups<Item>(
   journal: Journal,
   items: readonly Item[],
+  size: number,
   decide: (item: Item, index: number) => void,
   whenReady: (run: () => void) => Promise<void> | void = (run) => run(),
 ): Promise<void> {
   const commits: Promise<Problem | void>[] = [];
-  for (let first = 0; first < items.length; first += GROUP) {
+  for (let first = 0; first < items.length; first += size) {
     if (first > 0) await setImmediate();
     await whenReady(() => {
-      items.slice(first, first + GROUP).forEach((item, index) => decide(item, first + index));
+      items.slice(first, first + size).forEach((item, index) => decide(item, first + index));
       commits.push(journal.settled().catch((refusal: Problem) => refusal));
     });
   }

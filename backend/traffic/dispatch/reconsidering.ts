@@ -3,6 +3,9 @@ import { compact } from "../../trips/trip.ts";
 import { decideInGroups } from "./groups.ts";
 import type { Office } from "./office.ts";
 
+/** A pass can bring seconds of this work, and a report needs several turns of the event loop to get through it. */
+const GROUP = 1;
+
 /**
  * Looks at trips again, one at a time, so that each sees where the others went. What is decided at a time that a manual
  * clock is `leaving` becomes known just after it, since nobody was told of it at that time.
@@ -14,7 +17,7 @@ export function reconsiderAll(
   decide = reconsider,
 ): Promise<void> {
   const { journal } = office.parts;
-  return decideInGroups(journal, trips, ({ id, incident }) => {
+  return decideInGroups(journal, trips, GROUP, ({ id, incident }) => {
     const current = journal.live.get(id);
     if (!current || !journal.writable) return;
     const now = leaving === undefined ? office.now : Math.max(leaving, current.knownAt);
