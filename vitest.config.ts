@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { QUICK_START } from "./test/support/blank-database.ts";
 
 export default defineConfig({
   test: {
@@ -6,7 +7,8 @@ export default defineConfig({
     // Generous, because they only catch a hang: speed is measured by the benchmarks.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
+    execArgv: QUICK_START,
     globalSetup: process.env.npm_lifecycle_event === "test" ? ["test/support/blank-database.ts"] : [],
   },
 });

@@ -1,7 +1,10 @@
 /** Making an embedded database takes seconds, so a run of the tests makes one, and most tests begin with a copy. */
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { scratchFolder } from "./folders.ts";
+
+/** Optimizing the database's WebAssembly takes longer than a test uses it for. */
+export const QUICK_START = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
 
 /** Vitest's global set-up. */
 export default async function makeBlankDatabase() {
@@ -12,7 +15,8 @@ export default async function makeBlankDatabase() {
   return folder.remove;
 }
 
-/** Gives a new data folder a database with no tables, if there is one to copy. */
+/** Gives an empty data folder a database with no tables, if there is one to copy. */
 export function copyBlankDatabase(data) {
-  if (process.env.BLANK_DATABASE) cpSync(process.env.BLANK_DATABASE, join(data, "database"), { recursive: true });
+  if (!process.env.BLANK_DATABASE || existsSync(join(data, "database"))) return;
+  cpSync(process.env.BLANK_DATABASE, join(data, "database"), { recursive: true });
 }

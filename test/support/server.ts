@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { copyBlankDatabase } from "./blank-database.ts";
+import { copyBlankDatabase, QUICK_START } from "./blank-database.ts";
 import { scratchFolder } from "./folders.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -13,7 +14,7 @@ const BUILT = ["test", "bench"].includes(process.env.npm_lifecycle_event);
 export function spawnForelane(args, env = {}, { built = BUILT } = {}) {
   const program = built ? ["dist/backend/cli/main.js"] : ["--import", "tsx", "backend/cli/main.ts"];
   const inherited = Object.entries(process.env).filter(([name]) => !/^(FORELANE_|DATABASE_URL$|INIT_CWD$)/.test(name));
-  const child = spawn(process.execPath, [...program, ...args], {
+  const child = spawn(process.execPath, [...(process.env.VITEST ? QUICK_START : []), ...program, ...args], {
     cwd: ROOT,
     env: { ...Object.fromEntries(inherited), ...env },
   });
@@ -48,7 +49,8 @@ export function httpClient(url) {
 /** A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes. */
 export async function startServer(flags = [], env = {}, options = {}) {
   const folder = flags.includes("--data") ? undefined : scratchFolder();
-  if (folder && !env.DATABASE_URL) copyBlankDatabase(folder.path);
+  const data = folder?.path ?? flags[flags.indexOf("--data") + 1];
+  if (!env.DATABASE_URL && !flags.includes("--demo") && existsSync(data)) copyBlankDatabase(data);
   const { child, output, exited } = spawnForelane(
     ["serve", "--port", "0", ...(folder ? ["--data", folder.path] : []), ...flags],
     env,
