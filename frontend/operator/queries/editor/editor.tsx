@@ -46,11 +46,24 @@ const theme = EditorView.theme({
   ".cm-lintRange-error": { backgroundImage: "none", textDecoration: "underline wavy var(--danger)" },
 });
 
+/** The editor hears of a new selection only in a later task, and text may come before that. */
+function catchUpWithSelection(view: EditorView): void {
+  const selection = (view.root as Partial<Pick<Document, "getSelection">>).getSelection?.();
+  const { anchorNode, anchorOffset = 0, focusNode, focusOffset = 0 } = selection ?? {};
+  if (!anchorNode || !focusNode || ![anchorNode, focusNode].every((node) => view.contentDOM.contains(node))) return;
+  if (anchorNode === focusNode && anchorOffset === focusOffset) return;
+  view.dispatch({
+    selection: { anchor: view.posAtDOM(anchorNode, anchorOffset), head: view.posAtDOM(focusNode, focusOffset) },
+  });
+}
+
 /** Left to type over a selection itself, Chromium keeps its colour in a `style` attribute, which the policy refuses. */
 const typingOver = EditorView.domEventHandlers({
   beforeinput({ inputType, data: text }, view) {
+    if (inputType !== "insertText" || text === null) return false;
+    catchUpWithSelection(view);
     const { from, to } = view.state.selection.main;
-    if (inputType !== "insertText" || text === null || from === to) return false;
+    if (from === to) return false;
     const typed = () =>
       view.state.update(view.state.replaceSelection(text), { userEvent: "input.type", scrollIntoView: true });
     const handlers = view.state.facet(EditorView.inputHandler);
