@@ -8,6 +8,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
+    isolate: false,
+    setupFiles: ["test/support/clean-up.ts"],
     execArgv: QUICK_START,
     globalSetup: process.env.npm_lifecycle_event === "test" ? ["test/support/blank-database.ts"] : [],
   },

@@ -107,6 +107,8 @@ function callOf(
 function answering(endpoint: Endpoint): RequestHandler {
   return async (request, response) => {
     const call = callOf(request, response, endpoint);
+    const { refusal } = admissionOf(response);
+    if (refusal) throw refusal;
     try {
       const reply = await endpoint.handle(call);
       response.set("cache-control", "no-store");

@@ -48,6 +48,7 @@ export class Journal extends EventEmitter<Events> {
 
   constructor(live: LiveWindow, store: Store) {
     super();
+    this.setMaxListeners(32); // Most parts of the server follow the log.
     this.live = live;
     this.#store = store;
     this.#committed = live.mark;

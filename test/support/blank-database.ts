@@ -3,8 +3,8 @@ import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { scratchFolder } from "./folders.ts";
 
-/** Optimizing the database's WebAssembly takes longer than a test uses it for. */
-export const QUICK_START = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
+/** Optimizes only the hottest of the database's WebAssembly, since the rest takes longer than a test uses it for. */
+export const QUICK_START = ["--wasm-tiering-budget=200000000"];
 
 /** Vitest's global set-up. */
 export default async function makeBlankDatabase() {

@@ -1,4 +1,5 @@
 import type { Request, RequestHandler, Response } from "express";
+import { Problem } from "../../protocol/problem.ts";
 import type { Caller } from "./caller.ts";
 import type { Gate } from "./gate.ts";
 import { refuseBeliefs, type Guard } from "./guard.ts";
@@ -13,6 +14,8 @@ export interface Admission {
   prefix: string;
   /** The id of what the request has made, for the audit log. */
   made?: string;
+  /** To be thrown once the request has been read, so that a malformed one is told of that first. */
+  refusal?: Problem;
 }
 
 export const admissionOf = (response: Response) => response.locals as Admission;
@@ -51,7 +54,10 @@ export function guarding(guard: Guard, { keyring }: Gate, action: string, stream
     const admission = admissionOf(response);
     const { caller } = admission;
     const id = request.params.id as string | undefined;
-    await guard.allow(caller, action, id);
+    await guard.allow(caller, action, id).catch((error: unknown) => {
+      if (!(error instanceof Problem && error.code === "trip-gone")) throw error;
+      admission.refusal = error;
+    });
     if (caller.leastCount !== undefined && RULES.get(action)?.counts) {
       refuseBeliefs(caller, request.query.knownAt);
       response.set("forelane-least-count", String(caller.leastCount));

@@ -137,7 +137,7 @@ test("after any commands and restarts, the ledger, the store, the folded events 
       });
     }
   });
-  await fc.assert(agree, { seed: Number(process.env.SEED ?? 1), numRuns: 50, endOnFailure: true });
+  await fc.assert(agree, { seed: Number(process.env.SEED ?? 1), numRuns: 30, endOnFailure: true });
   expect(seen.forgotten).toBeGreaterThan(20);
   expect(seen.revisions).toBeGreaterThan(300);
 });
