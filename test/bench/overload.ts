@@ -6,6 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { io } from "socket.io-client";
 import { userPath } from "../../backend/cli/flags.ts";
 import { seededRandom } from "../../backend/simulation/random.ts";
+import { startPostgres } from "../support/postgres.ts";
+import { findProgram } from "../support/programs.ts";
 import { startServer } from "../support/server.ts";
 
 const BOOKINGS_A_SECOND = 40;
@@ -24,15 +26,17 @@ const busy = (n) => ({
 
 const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 
-export async function run({ map }) {
+export async function run({ map, case: database }) {
+  const postgres = database === "postgres" ? await startPostgres(findProgram("initdb")) : undefined;
   const flags = [...(map ? ["--map", userPath(map)] : []), "--query-memory-mb", `${BUDGET_MB}`];
-  const server = await startServer(flags);
+  const server = await startServer(flags, postgres && { DATABASE_URL: await postgres.createDatabase() });
   const socket = io(server.url, { transports: ["websocket"] });
   try {
     await measure(server, socket);
   } finally {
     socket.close();
     await server.stop();
+    await postgres?.stop();
   }
 }
 
@@ -106,10 +110,11 @@ async function measure(server, socket) {
   await clear();
   const many = await registerBusy(Math.ceil(OVERLOAD / each));
   const runaway = await register({ cql: RUNAWAY });
-  let [mostBytes, mostResident] = [0, 0];
+  let [mostBytes, mostSpilled, mostResident] = [0, 0, 0];
   const loaded = await book(PHASE_S, async (second) => {
     if (second % 5 !== 4) return;
-    mostBytes = Math.max(mostBytes, (await monitor()).memoryBytes);
+    const { memoryBytes, diskBytes } = await monitor();
+    [mostBytes, mostSpilled] = [Math.max(mostBytes, memoryBytes), Math.max(mostSpilled, diskBytes)];
     const metrics = await (await fetch(`${server.url}/metrics`)).text();
     mostResident = Math.max(mostResident, Number(/^process_resident_memory_bytes (\S+)/m.exec(metrics)[1]));
   });
@@ -124,7 +129,7 @@ async function measure(server, socket) {
   );
   console.log(`The cross join: ${queries.find(({ id }) => id === runaway).message ?? "still running"}`);
   console.log(
-    `Queries' memory at most ${Math.round(mostBytes / 2 ** 20)} of ${BUDGET_MB} MB; the whole process ${Math.round(mostResident / 2 ** 20)} MB`,
+    `Queries' memory at most ${Math.round(mostBytes / 2 ** 20)} of ${BUDGET_MB} MB, and ${Math.round(mostSpilled / 2 ** 20)} MB on disk; the whole process ${Math.round(mostResident / 2 ** 20)} MB`,
   );
   for (const name of ["booking", "alert"]) {
     const [calm, busy] = [[...before[name], ...after[name]], loaded[name]];

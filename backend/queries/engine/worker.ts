@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from "node:os";
 import { deserialize, serialize } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
 import type { SegmentDetails } from "../../../routing/graph/roads.ts";
@@ -34,6 +35,9 @@ export interface EngineStart extends EngineSettings {
   /** The engine reads the log up to here, and is sent the rest. */
   mark: Mark;
 }
+
+// Bookings come first when the cores are all busy. Only on Linux is a priority a thread's own, and not the process's.
+if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
 const { map, retired, extensions, definitions, mark, spillFolder, ...tuning } = workerData as EngineStart;
 const { graph, router } = openMap(map);

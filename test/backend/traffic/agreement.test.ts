@@ -5,11 +5,13 @@ import { detailsOf } from "../../../backend/server/trip-view.ts";
 import { HistoryTable } from "../../../backend/stream/history-table.ts";
 import { intentOf, intents, reportOf, reports, waits } from "../../support/commands.ts";
 import { useDatabase } from "../../support/databases.ts";
+import { findProgram } from "../../support/programs.ts";
 import { at } from "../../support/times.ts";
 import { drawTown } from "../../support/town.ts";
 
 const town = await drawTown();
-const stored = useDatabase();
+// A server answers these many small questions in a fraction of the time. The store's own tests run on both databases.
+const stored = useDatabase(findProgram("initdb"));
 const IDS = ["a", "b", "c", "d"];
 const TOPICS = [{ road: "High Street" }, { road: "Rua de Camões" }, { segment: town.segment("BC") }, { trip: "a" }];
 
@@ -137,7 +139,7 @@ test("after any commands and restarts, the ledger, the store, the folded events 
       });
     }
   });
-  await fc.assert(agree, { seed: Number(process.env.SEED ?? 1), numRuns: 30, endOnFailure: true });
+  await fc.assert(agree, { seed: Number(process.env.SEED ?? 1), numRuns: 50, endOnFailure: true });
   expect(seen.forgotten).toBeGreaterThan(20);
   expect(seen.revisions).toBeGreaterThan(300);
 });
