@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { rm } from "node:fs/promises";
 import type { Worker } from "node:worker_threads";
+import { reasonOf } from "../cql/error.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Stop } from "../protocol/queries.ts";
 import { startWorker } from "../start-worker.ts";
@@ -122,7 +123,7 @@ export class EngineLink extends EventEmitter<{
 
   #lose(thread: Thread, cause: unknown): void {
     if (this.#thread !== thread) return;
-    const reason = cause instanceof Error ? cause.message : String(cause);
+    const reason = reasonOf(cause);
     void this.#end(thread, new Problem("unavailable", `the thread that runs queries failed: ${reason}`, { cause }));
     this.emit("lost", cause);
   }

@@ -69,6 +69,10 @@ export function insertion<Payload>(id: string, start: number, end: number, paylo
   return { kind: "insert", id, start, end, payload };
 }
 
+export function insertOf<Payload>({ id, start, end, payload }: Row<Payload>): Insert<Payload> {
+  return insertion(id, start, end, payload);
+}
+
 export function retraction<Payload>({ id, start, end, payload }: Row<Payload>, newEnd: number): Retract<Payload> {
   return { kind: "retract", id, start, end, payload, newEnd };
 }

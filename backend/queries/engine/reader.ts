@@ -1,9 +1,9 @@
 import type { Tuple } from "../../cql/catalog.ts";
 import type { Delivery, Event } from "../../protocol/events.ts";
 import { writeTime } from "../../protocol/values.ts";
-import type { Change, Row } from "../../stream/events.ts";
+import { insertOf, type Change, type Row } from "../../stream/events.ts";
 import type { Bookmark } from "./outbox.ts";
-import { asInsert, type Run } from "./run.ts";
+import { type Run } from "./run.ts";
 import { writeChange } from "./writing.ts";
 
 const MOST_IN_MESSAGE = 2000;
@@ -58,7 +58,7 @@ export class Reader {
   }
 
   #changes(): Change<Tuple>[] {
-    if (this.#opening.length > 0) return this.#opening.splice(-MOST_IN_MESSAGE).reverse().map(asInsert);
+    if (this.#opening.length > 0) return this.#opening.splice(-MOST_IN_MESSAGE).reverse().map(insertOf);
     const changes = this.run.outbox.read(this.#bookmark.offset, MOST_IN_MESSAGE);
     this.#bookmark.offset += changes.length;
     return changes;

@@ -1,5 +1,5 @@
 import type { Tuple } from "../../cql/catalog.ts";
-import type { Change } from "../../stream/events.ts";
+import { insertOf, type Change } from "../../stream/events.ts";
 import { sourcesOf } from "../../stream/runtime/box.ts";
 import type { LogRecord, Mark } from "../../traffic/log.ts";
 import type { Line } from "../line.ts";
@@ -11,7 +11,7 @@ import { Feed } from "./feed.ts";
 import { holdingHistory, type Host } from "./host.ts";
 import { startOf } from "./prepare.ts";
 import type { Pump } from "./pump.ts";
-import { asInsert, type Run } from "./run.ts";
+import { type Run } from "./run.ts";
 
 const OPENING_ROWS = 5000;
 /** No more is read while so many changes wait for the plan, or for the run's reader. */
@@ -62,13 +62,13 @@ export class Replay {
   async #open(scene: Scene, span: Span, ctis: Map<string, number>): Promise<void> {
     const contents = this.#names.map((name) => ({ name, rows: this.#sources.contents(name, scene, span) }));
     if (this.#names.includes(SPEEDS)) {
-      this.#give(SPEEDS, [...this.#pump.contents(SPEEDS)].map(asInsert));
+      this.#give(SPEEDS, [...this.#pump.contents(SPEEDS)].map(insertOf));
       if (span.to === Infinity) this.#pump.speedFeeds.add(this.#run.id);
     }
     for (const { name, rows } of contents) {
       let lot: Change<Tuple>[] = [];
       for (const row of rows) {
-        if (lot.push(asInsert(row)) < OPENING_ROWS) continue;
+        if (lot.push(insertOf(row)) < OPENING_ROWS) continue;
         this.#give(name, lot);
         lot = [];
         if (!(await this.#mayGoOn())) return;

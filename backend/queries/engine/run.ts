@@ -1,13 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { insertOf } from "../../stream/events.ts";
 import type { Tuple } from "../../cql/catalog.ts";
 import type { Quality, Stop } from "../../protocol/queries.ts";
-import { insertion, type Insert, type Row } from "../../stream/events.ts";
 import type { Delivery, Sink } from "../../stream/runtime/index.ts";
 import { Outbox } from "./outbox.ts";
 import type { Prepared } from "./prepare.ts";
 import { ResultTable } from "./result-table.ts";
-
-export const asInsert = ({ id, start, end, payload }: Row<Tuple>): Insert<Tuple> => insertion(id, start, end, payload);
 
 /**
  * One running of a query, for the time `[from, to)`. Until it has caught up with the log it gives out only rows that
@@ -54,12 +52,12 @@ export class Run implements Sink<Tuple> {
     };
     const net = this.table.apply(changes);
     const final = this.table.advance(cti);
-    this.outbox.add(this.caughtUp ? net : final.map(asInsert), cti);
+    this.outbox.add(this.caughtUp ? net : final.map(insertOf), cti);
   }
 
   catchUp(): void {
     this.caughtUp = true;
-    this.outbox.add(this.table.rows.all().map(asInsert), this.table.cti);
+    this.outbox.add(this.table.rows.all().map(insertOf), this.table.cti);
   }
 
   stop(reason: Stop): void {

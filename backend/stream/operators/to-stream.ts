@@ -1,6 +1,6 @@
 /** CQL's three ways from a relation to a stream. */
 import { Circuit, type Step } from "../circuit.ts";
-import { insertion } from "../events.ts";
+import { insertOf } from "../events.ts";
 import type { Operator } from "../operator.ts";
 import { join } from "./join.ts";
 import { ends, starts } from "./lifetimes.ts";
@@ -23,7 +23,7 @@ function edgesOfCoalesced<Payload>(
       return table.size;
     },
     contents() {
-      const rows = table.contents!().map(({ id, start, end, payload }) => insertion(id, start, end, payload));
+      const rows = table.contents!().map(insertOf);
       return edges.apply(rows, 0).filter(({ end }) => end >= promised);
     },
   };

@@ -1,4 +1,4 @@
-import { insertion, type Change, type Row } from "../events.ts";
+import { insertOf, type Change, type Row } from "../events.ts";
 import { Outgrown, type Operator } from "../operator.ts";
 import { isScan, type Box, type Plan } from "./box.ts";
 import type { Gate } from "./gate.ts";
@@ -20,10 +20,6 @@ const MOST_JOINED_CONTENTS = 250_000;
 interface Errand {
   stamp: Stamp;
   run(turn: Turn): boolean;
-}
-
-export function insertOf<Payload>({ id, start, end, payload }: Row<Payload>): Change<Payload> {
-  return insertion(id, start, end, payload);
 }
 
 function passOn<Payload>(): Operator<Payload, Payload> {

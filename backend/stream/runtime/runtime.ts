@@ -1,4 +1,4 @@
-import type { Change, Row } from "../events.ts";
+import { insertOf, type Change, type Row } from "../events.ts";
 import { Outgrown } from "../operator.ts";
 import { isScan, sourcesOf, type Match, type Plan } from "./box.ts";
 import { Describer, type Description, type Measured } from "./description.ts";
@@ -10,7 +10,7 @@ import { Meter } from "./profile.ts";
 import { Demand } from "./qos.ts";
 import { Query } from "./query.ts";
 import type { Stamp } from "./queue.ts";
-import { insertOf, RunningBox } from "./running-box.ts";
+import { RunningBox } from "./running-box.ts";
 import { Sampling } from "./sampling.ts";
 import { Scheduler } from "./scheduler.ts";
 import {
