@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LineString } from "./map.ts";
 import { ProblemDetails } from "./problem.ts";
+import { LastStop, Leg, MOST_VIAS, ShownLastStop, ShownVia, Via } from "./rounds.ts";
 import { Cursor, Heading, Id, Name, PageSize, Position, Time, Timestamp } from "./values.ts";
 
 export const MOST_IN_BATCH = 1000;
@@ -37,7 +38,7 @@ export const Avoid = z.strictObject({
     .optional(),
 });
 
-const Via = z.array(Position).max(100);
+const Vias = z.array(Via).max(MOST_VIAS);
 const Follow = z.array(Name).min(1).max(20_000).describe("The segment ids of a suggested route, to take that one");
 export const Language = z
   .string()
@@ -49,7 +50,8 @@ const intent = {
   start: Position,
   heading: Heading.optional(),
   destination: Position,
-  via: Via.default([]),
+  via: Vias.default([]),
+  lastStop: LastStop.optional(),
   departAt: Time.optional(),
   arriveBy: Time.optional(),
   policy: Policy.default("fastest"),
@@ -87,7 +89,18 @@ export const BatchRequest = z.strictObject({ trips: z.array(z.unknown()).describ
 const common = { at: Time.optional(), seq: z.number().int().min(0).optional() };
 const fix = { position: Position, heading: Heading.optional() };
 const optionalFix = { ...fix, position: Position.optional() };
-const CHANGES = ["destination", "via", "follow", "policy", "speed", "departAt", "position"] as const;
+const call = { ...common, ...optionalFix, leg: z.int().min(0).describe("The index of the stop in the trip's `legs`") };
+const CHANGES = [
+  "destination",
+  "via",
+  "lastStop",
+  "vehicle",
+  "follow",
+  "policy",
+  "speed",
+  "departAt",
+  "position",
+] as const;
 
 export const Report = z.discriminatedUnion("kind", [
   z
@@ -96,7 +109,9 @@ export const Report = z.discriminatedUnion("kind", [
       ...common,
       ...optionalFix,
       destination: Position.optional(),
-      via: Via.optional(),
+      via: Vias.optional().describe("Those still to come. A round keeps the stops that it has passed or skipped"),
+      lastStop: LastStop.optional(),
+      vehicle: Vehicle.optional(),
       follow: Follow.optional(),
       policy: Policy.optional(),
       speed: Speed.optional(),
@@ -107,6 +122,9 @@ export const Report = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("progress"), ...common, ...fix }),
   z.strictObject({ kind: z.literal("stopped"), ...common, ...fix, until: Time.optional() }),
   z.strictObject({ kind: z.literal("resumed"), ...common, ...optionalFix }),
+  z.strictObject({ kind: z.literal("reached"), ...call }).describe("The vehicle is at a stop of its round"),
+  z.strictObject({ kind: z.literal("done"), ...call }).describe("It leaves that stop"),
+  z.strictObject({ kind: z.literal("skipped"), ...call }).describe("It does not serve that stop"),
   z.strictObject({ kind: z.literal("arrived"), ...common }),
   z.strictObject({ kind: z.literal("cancelled"), ...common }),
 ]);
@@ -140,7 +158,9 @@ export const TripSummary = z.object({
   start: Position,
   heading: Heading.optional(),
   destination: Position,
-  via: z.array(Position),
+  via: z.array(ShownVia),
+  lastStop: ShownLastStop.optional(),
+  legs: z.array(Leg).optional().describe("Of a trip that has a stop: one for each via, then one for the destination"),
   policy: Policy,
   speed: Speed,
   avoid: Avoid.optional(),

@@ -28,7 +28,7 @@ export const roundPosition = ([lon, lat]: Position): Position => [
 
 export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSummary {
   const { id, revision, reason, plan, stop } = trip;
-  const { arriveBy, owner, ...controls } = trip.controls;
+  const { arriveBy, owner, lastStop, ...controls } = trip.controls;
   const status = statusAt(trip, now);
   return {
     id,
@@ -37,6 +37,7 @@ export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSum
     status,
     knownAt: writeTime(trip.knownAt),
     ...controls,
+    via: controls.via.map((one) => (Array.isArray(one) ? one : one.position)),
     ...(owner?.startsWith("fleet:") && { fleet: owner.slice("fleet:".length) }),
     departAt: writeTime(plan.departAt),
     arriveAt: writeTime(plan.arriveAt),

@@ -47,7 +47,12 @@ function finderOf(
   { network, router, outlook }: Situation,
 ): Finder {
   const own: RouteRequest = {
-    waypoints: [waypoint, ...[...via.slice(viasPassed), destination].map((position) => ({ position }))],
+    waypoints: [
+      waypoint,
+      ...[...via.slice(viasPassed), destination].map((one) =>
+        Array.isArray(one) ? { position: one } : { position: one.position },
+      ),
+    ],
     policy: policy === "cooperative" ? "fastest" : policy,
     departAt,
     vehicle,

@@ -11,7 +11,7 @@ export interface PublicTrip {
   knownAt: string;
   start: Position;
   destination: Position;
-  via: readonly Position[];
+  via: readonly unknown[];
   departAt: string;
   arriveAt: string;
   stoppedUntil?: string;
