@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
 import { QUICK_START } from "./test/support/blank-database.ts";
+import { BUILT, importFromBuild } from "./test/support/build.ts";
 
 export default defineConfig({
+  plugins: BUILT ? [importFromBuild] : [],
   test: {
     include: ["test/**/*.test.ts"],
     // Generous, because they only catch a hang: speed is measured by the benchmarks.
@@ -11,6 +13,7 @@ export default defineConfig({
     isolate: false,
     setupFiles: ["test/support/clean-up.ts"],
     execArgv: QUICK_START,
-    globalSetup: process.env.npm_lifecycle_event === "test" ? ["test/support/blank-database.ts"] : [],
+    server: { deps: { external: [/\/dist\/(backend|routing)\//] } },
+    globalSetup: BUILT ? ["test/support/build.ts", "test/support/blank-database.ts"] : [],
   },
 });

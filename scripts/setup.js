@@ -67,10 +67,12 @@ step(
     }),
 );
 
-step("Building the server…", ["package-lock.json", "tsconfig.json", "backend", "routing"], "dist/.server-stamp", () => {
-  for (const folder of ["dist/backend", "dist/routing"]) rmSync(folder, { recursive: true, force: true });
-  run("npx --no -- tsc --noEmit false --noCheck");
-});
+step(
+  "Building the server…",
+  ["package-lock.json", "tsconfig.json", "scripts/strip-types.js", "backend", "routing"],
+  "dist/.server-stamp",
+  () => run("node scripts/strip-types.js"),
+);
 
 step(
   "Building the pages…",

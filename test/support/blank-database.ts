@@ -8,6 +8,7 @@ export const QUICK_START = ["--wasm-tiering-budget=200000000"];
 
 /** Vitest's global set-up. */
 export default async function makeBlankDatabase() {
+  if (process.env.BLANK_DATABASE) return undefined;
   const { openDurablePglite } = await import("../../backend/storage/pglite.ts");
   const folder = scratchFolder();
   process.env.BLANK_DATABASE = join(folder.path, "database");

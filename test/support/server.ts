@@ -3,12 +3,10 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { copyBlankDatabase, QUICK_START } from "./blank-database.ts";
+import { BUILT } from "./build.ts";
 import { scratchFolder } from "./folders.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-
-/** `npm test` has just built dist/, and tests that. A test run on its own takes the source, so as to be up to date. */
-const BUILT = ["test", "bench"].includes(process.env.npm_lifecycle_event);
 
 /** Runs the command line as a process, with none of the settings that the person testing may have. */
 export function spawnForelane(args, env = {}, { built = BUILT } = {}) {
