@@ -2,7 +2,10 @@ import type { Delivery } from "../protocol/events.ts";
 import type { ResultRow, Stop } from "../protocol/queries.ts";
 
 export type Topic =
-  { road: string } | { segment: string } | { trip: string } | { query: string; from?: string | number };
+  | { road: string }
+  | { segment: string }
+  | { trip: string }
+  | { query: string; from?: string | number };
 
 export type PayloadOf<Subject extends Topic> = Subject extends { query: string }
   ? ResultRow

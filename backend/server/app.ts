@@ -221,7 +221,7 @@ export function createApp(parts: AppParts): Express {
     throw new Problem("not-found", `there is nothing at ${request.path}; /openapi.json lists the routes`);
   });
   // Express knows it by its four parameters. Its own handler would print the error, past the log's filter.
-  // eslint-disable-next-line @typescript-eslint/no-unused-vars
+  // oxlint-disable-next-line no-unused-vars
   const refuse: ErrorRequestHandler = (error, _, response, _next) => {
     if (!response.headersSent) return sendProblem(response, problemOf(error, log));
     log.error({ err: error }, "An answer was broken off");

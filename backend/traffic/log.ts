@@ -49,7 +49,10 @@ export interface NoteRevision<Body = unknown> extends Mark {
 
 /** A record that holds nothing only moves time on. */
 export type LogRecord =
-  Revision | IncidentRevision | NoteRevision | (Mark & { trip?: undefined; incident?: undefined; note?: undefined });
+  | Revision
+  | IncidentRevision
+  | NoteRevision
+  | (Mark & { trip?: undefined; incident?: undefined; note?: undefined });
 
 /** Which trips to read, each as of a position in the log. */
 export interface Selection {

@@ -19,5 +19,6 @@ export interface Trace {
 
 /** What a user's file holds, whatever its format. */
 export type Contents = Pick<FileImport, "format" | "warnings"> & { rejections: Rejection[] } & (
-    { kind: "trips"; trips: TripRow[] } | { kind: "traces"; traces: Trace[] }
+    | { kind: "trips"; trips: TripRow[] }
+    | { kind: "traces"; traces: Trace[] }
   );
