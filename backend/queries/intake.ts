@@ -111,11 +111,11 @@ export class Intake {
     row: Given,
     known: Map<string, SavedRow | undefined>,
   ): Outcome {
-    const { position, knownAt: now, cti } = this.#notebook.next;
+    const { knownAt: now, cti } = this.#notebook.next;
     if (row.delete && row.id === undefined)
       throw new Problem("invalid-request", "id: is required, to say which element to delete");
     // The padding keeps elements of one millisecond in their order of arrival, and no given id holds a line break.
-    const key = row.id ?? `\n${`${position}`.padStart(12, "0")}`;
+    const key = row.id ?? `\n${this.#notebook.nextName.padStart(12, "0")}`;
     const before = known.get(key);
     const { values, at: givenAt = before?.givenAt ?? before?.at ?? now } = row;
     if (row.delete ? !before : before && (before.givenAt ?? before.at) === givenAt && same(before.values, values))

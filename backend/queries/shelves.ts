@@ -116,7 +116,7 @@ export class Shelves {
       this.#checkFree(request.name);
       this.checkRoom("sources");
       checkColumns(request);
-      await this.sources.put(folded(request.name), { ...request, topic: `rows-${this.#notebook.next.position}` });
+      await this.sources.put(folded(request.name), { ...request, topic: `rows-${this.#notebook.nextName}` });
       return true;
     });
   }

@@ -85,6 +85,7 @@ export class SqlChronicle implements Chronicle {
   }
 
   async #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
+    await this.#store.reach();
     const { rows } = await this.#database.pool.query<Row>(sql, values).catch((cause: unknown) => {
       throw new Problem("unavailable", "the store cannot be read just now; try again", { cause });
     });

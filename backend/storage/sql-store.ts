@@ -46,6 +46,8 @@ function unavailable(cause: unknown): never {
 /** The log and its history in PostgreSQL's tables. */
 export class SqlStore implements History {
   readonly remnants: SqlRemnants;
+  /** Resolves once the tables hold the log up to a position, or all that is committed. In a cluster they trail it. */
+  reach: (position?: number) => Promise<void> | undefined = () => undefined;
   readonly #database: Database;
   readonly #prisma: PrismaClient;
   readonly #keys: SegmentKeys;
@@ -98,7 +100,15 @@ export class SqlStore implements History {
     return rows.map((row) => readRow(row, this.#keys));
   }
 
+  /** The last position that the tables hold. It reads the keys of the segments that another node has stored. */
+  async refresh(): Promise<number> {
+    const [{ last }] = await this.#query<{ last: string | null }>("SELECT max(position) AS last FROM log", []);
+    await this.#keys.load(this.#prisma).catch(unavailable);
+    return Number(last);
+  }
+
   async lastMark(knownBy?: number): Promise<Mark> {
+    await this.reach();
     const orderBy = [{ knownAt: "desc" as const }, { position: "desc" as const }];
     const where = knownBy === undefined ? {} : { knownAt: { lte: knownBy } };
     return (
@@ -107,10 +117,12 @@ export class SqlStore implements History {
   }
 
   async markAt(position: number): Promise<Mark | undefined> {
+    await this.reach(position);
     return toMark(await this.#prisma.logRecord.findUnique({ where: { position }, select: MARK }).catch(unavailable));
   }
 
-  revisions(after: number, upTo: number, limit: number, owner?: string): Promise<Revision[]> {
+  async revisions(after: number, upTo: number, limit: number, owner?: string): Promise<Revision[]> {
+    await this.reach(upTo);
     const where = `position > $1 AND position <= $2 AND ${owner === undefined ? "kind = 'revision'" : "owner = $4"}`;
     return this.#revisions(`FROM log WHERE ${where} ORDER BY position LIMIT $3`, [
       after,
@@ -125,12 +137,14 @@ export class SqlStore implements History {
     return this.#revisions("FROM log WHERE position = ANY($1::int8[]) ORDER BY position", [positions]);
   }
 
-  trips(ids: readonly string[], asOf: number): Promise<Revision[]> {
+  async trips(ids: readonly string[], asOf: number): Promise<Revision[]> {
+    await this.reach(asOf);
     const latest = "SELECT * FROM log WHERE trip_id = wanted AND position <= $2 ORDER BY position DESC LIMIT 1";
     return this.#revisions(`FROM unnest($1::text[]) AS wanted, LATERAL (${latest}) AS log`, [ids, asOf]);
   }
 
   async *select(selection: Selection): AsyncIterable<Revision[]> {
+    await this.reach(selection.asOf);
     let { bookedAfter = 0 } = selection;
     for (let lot = 0; ; lot = 1) {
       const positions = await this.#positionsOf({ ...selection, bookedAfter }, LOTS[lot]);
@@ -149,6 +163,7 @@ export class SqlStore implements History {
   }
 
   async *incidents({ asOf, ids, from = 0, openedAfter = 0 }: IncidentSelection): AsyncIterable<IncidentRevision[]> {
+    await this.reach(asOf);
     // Only the incidents' own index is walked, so the cost does not grow with the history of trips.
     const found = await this.#query<{ position: string }>(
       `SELECT position FROM log
@@ -171,6 +186,7 @@ export class SqlStore implements History {
   }
 
   async *notes({ asOf, topic, keys, from = 0 }: NoteSelection): AsyncIterable<NoteRevision[]> {
+    await this.reach(asOf);
     const latest = (key: string) =>
       `SELECT max(position) FROM log AS same WHERE note_topic = $1 AND note_key = ${key} AND position <= $2`;
     const candidates = keys
@@ -188,7 +204,8 @@ export class SqlStore implements History {
     }
   }
 
-  records(after: number, upTo: number, withTrips: boolean): Promise<LogRecord[]> {
+  async records(after: number, upTo: number, withTrips: boolean): Promise<LogRecord[]> {
+    await this.reach(upTo);
     const kinds = withTrips ? "'revision', 'incident', 'note'" : "'incident', 'note'";
     const where = `position > $1 AND position <= $2 AND (position = $2 OR kind IN (${kinds}))`;
     return this.#records(`FROM log WHERE ${where} ORDER BY position`, [after, upTo]);

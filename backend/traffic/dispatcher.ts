@@ -11,6 +11,7 @@ import { Office, type DispatcherParts } from "./dispatch/office.ts";
 import { Recall } from "./dispatch/recall.ts";
 import { reconsiderAll } from "./dispatch/reconsidering.ts";
 import { Timekeeper } from "./dispatch/timekeeper.ts";
+import { SOLE_DUTY, type Duty } from "./duty.ts";
 import type { Leases } from "./leases.ts";
 import type { Revision } from "./log.ts";
 
@@ -31,6 +32,8 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
   readonly #parts: DispatcherParts;
   readonly #office: Office;
   readonly #timekeeper: Timekeeper;
+  readonly #duty: Duty;
+  readonly #setClock: (to: number) => Promise<void>;
 
   constructor(parts: DispatcherParts) {
     super();
@@ -38,6 +41,14 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
     this.#office = new Office(parts);
     this.#timekeeper = new Timekeeper(this.#office);
     this.leases = this.#office.leases;
+    this.#duty = parts.duty ?? SOLE_DUTY;
+    this.#setClock = this.#duty.atHolder("set-clock", async (to: number) => {
+      await this.#timekeeper.move(() => {
+        parts.clock.checkMove(this.now, to);
+        return to;
+      });
+      await this.afterClockSet?.();
+    });
   }
 
   get now(): number {
@@ -87,27 +98,27 @@ export class Dispatcher extends EventEmitter<{ "late-report": []; heartbeat: [] 
    * Moves a manual clock, doing the work that falls due on the way at the time that it falls due. Of the forecast's
    * passes on the way, only the last is made.
    */
-  async setClock(to: number): Promise<void> {
-    await this.#timekeeper.move(() => {
-      this.#parts.clock.checkMove(this.now, to);
-      return to;
-    });
-    await this.afterClockSet?.();
+  setClock(to: number): Promise<void> {
+    return this.#setClock(to);
   }
 
   /**
    * Does the work that fell due while nothing ran, and makes the first forecast. A restart alone revises no plan by it,
-   * but a trip whose road the map has lost is routed again.
+   * but a trip whose road the map has lost is routed again. A node of a cluster does this whenever it takes up the duty.
    */
   async start(): Promise<void> {
-    await this.#timekeeper.catchUp();
-    await this.#parts.lookout?.pass(this.now);
-    const offMap = [...this.#parts.journal.live.trips()].filter((trip) => mayNeedRemapping(trip, this.#parts));
-    await reconsiderAll(this.#office, offMap, undefined, remap);
+    if (!this.#duty.held) return;
+    await this.#timekeeper.inTurn(async () => {
+      await this.#timekeeper.catchUp();
+      await this.#parts.lookout?.pass(this.now);
+      const offMap = [...this.#parts.journal.live.trips()].filter((trip) => mayNeedRemapping(trip, this.#parts));
+      await reconsiderAll(this.#office, offMap, undefined, remap);
+    });
   }
 
   /** Does the work that is due by now. While an earlier tick is still at work on a forecast, it only keeps the time. */
   tick(): Promise<void> {
+    if (!this.#duty.held) return Promise.resolve();
     return this.#timekeeper.isMoving ? this.#timekeeper.catchUp() : this.#timekeeper.move(() => this.now);
   }
 

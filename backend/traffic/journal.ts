@@ -1,13 +1,14 @@
 import { EventEmitter } from "node:events";
-import { setImmediate, setTimeout } from "node:timers/promises";
 import { Problem } from "../protocol/problem.ts";
 import type { Applied, LiveWindow } from "./live-window.ts";
 import type { LogRecord, Mark, Store } from "./log.ts";
+import { SoleWriter } from "./sole-writer.ts";
+import type { Announcer, Writer } from "./writer.ts";
 
-const MOST_IN_GROUP = 2000;
-const RETRY_MS = 500;
 /** A seal need only outlast the requests that had already read the trip. */
 const SEALS_KEPT = 50_000;
+/** Each loss means that another writer won, so only a flood of writes to one trip gets this far. */
+const MOST_TRIES = 100;
 
 interface Events {
   committed: [readonly Applied[]];
@@ -21,37 +22,29 @@ interface Events {
   "vehicle-erased": [id: string, owner?: string];
 }
 
-interface Waiter {
-  position: number;
-  resolve(): void;
-  reject(error: Problem): void;
-}
-
 /**
- * Writes the log. A record is applied to memory at once, so that it counts for the very next decision, and is
- * committed with whatever else came while the last commit was under way. Nothing may leave the process before then:
- * whoever has read or written memory awaits `settled()` before answering.
- *
- * If a commit fails, memory goes back to the last committed record, and writes are refused until the store answers.
+ * Writes the log, and announces what is committed. Nothing may leave the process before then: whoever has read or
+ * written memory awaits `settled()` before answering, which `answer` does for them.
  */
 export class Journal extends EventEmitter<Events> {
   readonly live: LiveWindow;
-  readonly #store: Store;
+  readonly #writer: Writer;
   #committed: Mark;
-  #pending: Applied[] = [];
-  #waiters: Waiter[] = [];
-  #writing?: Promise<void>;
-  #refusal?: Problem;
-  #closed = false;
+  /** Whether each record of the decision in hand is kept. */
+  #verdicts?: Promise<boolean>[];
   /** The positions at which the sealed trips were booked, the newer lot first. */
   #sealed = [new Set<number>(), new Set<number>()];
 
-  constructor(live: LiveWindow, store: Store) {
+  constructor(
+    live: LiveWindow,
+    store: Store,
+    writerFor = (journal: Announcer): Writer => new SoleWriter(journal, store),
+  ) {
     super();
-    this.setMaxListeners(32); // Most parts of the server follow the log.
+    this.setMaxListeners(48); // Most parts of the server follow the log.
     this.live = live;
-    this.#store = store;
     this.#committed = live.mark;
+    this.#writer = writerFor(this);
   }
 
   get committed(): Mark {
@@ -59,11 +52,31 @@ export class Journal extends EventEmitter<Events> {
   }
 
   get writable(): boolean {
-    return !this.#refusal;
+    return !this.#writer.refusal;
   }
 
-  append(record: LogRecord): void {
-    if (this.#refusal) throw this.#refusal;
+  /** Why it is not writable. */
+  get refusal(): Problem | undefined {
+    return this.#writer.refusal;
+  }
+
+  /** In a cluster, memory shows a record only once it is committed, and its position may be another than was given. */
+  get defers(): boolean {
+    return this.#writer.defers;
+  }
+
+  get uncommitted(): number {
+    return this.#writer.uncommitted;
+  }
+
+  /** Something to name what is written next by. On a single server it follows from the log, and so do such names. */
+  get nextSerial(): number | string {
+    return this.#writer.nextSerial;
+  }
+
+  /** Anything but a note must be appended within `decide` or `answer`, which see to it that it is not lost. */
+  append(record: LogRecord, onDuty = false): void {
+    if (this.#writer.refusal) throw this.#writer.refusal;
     const last = this.live.mark;
     const inOrder = record.position === last.position + 1 && record.knownAt >= last.knownAt && record.cti >= last.cti;
     if (!inOrder || (record.trip && record.trip.effectiveAt < last.cti)) {
@@ -72,8 +85,8 @@ export class Journal extends EventEmitter<Events> {
     if (record.trip && record.bookedPosition !== record.position && this.#isSealed(record.bookedPosition)) {
       throw new Problem("trip-gone", `id: trip "${record.trip.id}" is being erased or reduced to counts`);
     }
-    this.#pending.push(this.live.apply(record));
-    this.#writing ??= this.#write();
+    const verdict = this.#writer.append(record, onDuty);
+    if (verdict) this.#verdicts?.push(verdict);
   }
 
   /** Refuses any further revision of these trips, which would count on top of what they are reduced to. */
@@ -82,87 +95,69 @@ export class Journal extends EventEmitter<Events> {
     for (const { bookedPosition } of trips) this.#sealed[0].add(bookedPosition);
   }
 
-  /** Resolves once all that memory holds now is committed, and rejects if some of it is taken back. */
+  /** Resolves once all that has been appended is committed, and rejects if some of it is taken back. */
   settled(): Promise<void> {
-    const { position } = this.live.mark;
-    if (position === this.#committed.position) return Promise.resolve();
-    return new Promise((resolve, reject) => this.#waiters.push({ position, resolve, reject }));
+    return this.#writer.settled();
   }
 
-  /** Runs something that reads or writes memory, and gives its result, or its error, once that has settled. */
-  async answer<Result>(work: () => Result): Promise<Result> {
+  /** Runs the work once. It throws what the work throws, and `kept` says later whether all that it wrote is in the log. */
+  propose<Result>(work: () => Result): { result: Result; kept: Promise<boolean> } {
+    const [outer, verdicts] = [this.#verdicts, [] as Promise<boolean>[]];
+    this.#verdicts = verdicts;
     try {
-      return work();
+      const result = work();
+      const kept = this.defers
+        ? Promise.all(verdicts).then((all) => !all.includes(false))
+        : this.settled().then(() => true);
+      return { result, kept };
     } finally {
-      await this.settled();
+      this.#verdicts = outer;
     }
   }
 
-  /** Asks the store whether it is there. If not, writes are refused as after a failed commit, without waiting for one. */
-  async check(): Promise<boolean> {
-    if (this.#refusal) return false;
+  /**
+   * Runs something that writes, at once, and gives its result when that is committed. Where another node has got in
+   * first, it is run again on what that one wrote. Only what the first run throws is thrown; the rest rejects.
+   */
+  decide<Result>(work: () => Result, triesLeft = MOST_TRIES): Promise<Result> {
+    const { result, kept } = this.propose(work);
+    return kept.then((isKept) => {
+      if (isKept) return result;
+      if (triesLeft > 1) return this.decide(work, triesLeft - 1);
+      throw new Problem("overloaded", "other nodes keep changing the same thing; try again");
+    });
+  }
+
+  /** The same for something that reads or writes memory. Its error too is given only once what it saw has settled. */
+  async answer<Result>(work: () => Result): Promise<Result> {
+    let decided: Promise<Result>;
     try {
-      await this.#store.check?.();
-      return this.writable;
+      decided = this.decide(work);
     } catch (error) {
-      if (this.writable) this.#writing ??= this.#recoverFrom(error).then(() => this.#write());
-      return false;
+      if (!this.defers) await this.settled();
+      throw error;
     }
+    return decided;
+  }
+
+  /** Finds out whether it can write. */
+  check(): Promise<boolean> {
+    return this.#writer.check();
   }
 
   /** Commits what is pending, and takes no more. */
-  async close(): Promise<void> {
-    this.#closed = true;
-    this.#refusal ??= new Problem("unavailable", "the server is shutting down");
-    await this.#writing;
+  close(): Promise<void> {
+    return this.#writer.close();
   }
 
-  #isSealed(bookedPosition: number): boolean {
-    return this.#sealed.some((lot) => lot.has(bookedPosition));
-  }
-
-  async #write(): Promise<void> {
-    await setImmediate(); // Lets the requests that arrived together share a commit.
-    while (this.#pending.length > 0) {
-      const group = this.#pending.slice(0, MOST_IN_GROUP);
-      const begun = performance.now();
-      try {
-        await this.#store.append(group.map(({ record }) => record));
-      } catch (error) {
-        await this.#recoverFrom(error);
-        continue;
-      }
-      this.#pending.splice(0, group.length);
-      this.emit("timed", (performance.now() - begun) / 1000);
-      this.#announce(group);
-    }
-    this.#writing = undefined;
-  }
-
-  #announce(group: readonly Applied[]): void {
+  /** For its writer to call, with records that are committed and that memory has. */
+  announce(group: readonly Applied[]): void {
     this.#committed = group[group.length - 1].record;
-    const waiting = this.#waiters.findIndex(({ position }) => position > this.#committed.position);
-    for (const waiter of this.#waiters.splice(0, waiting < 0 ? Infinity : waiting)) waiter.resolve();
     this.live.forget(this.#committed);
     this.emit("committed", group);
   }
 
-  async #recoverFrom(cause: unknown): Promise<void> {
-    const detail = "the store failed, so nothing is being written; send the request again, with the same id or seq";
-    this.#refusal = new Problem("unavailable", detail, { cause });
-    this.live.undo(this.#pending.splice(0), this.#committed);
-    for (const waiter of this.#waiters.splice(0)) waiter.reject(this.#refusal);
-    this.emit("failed", cause);
-    while (!this.#closed) {
-      // A commit can succeed and its answer be lost, so the store may hold more than was acknowledged.
-      const records = await this.#store.recover(this.#committed.position).catch(() => undefined);
-      if (records && !this.#closed) {
-        if (records.length > 0) this.#announce(records.map((record) => this.live.apply(record)));
-        this.#refusal = undefined;
-        this.emit("recovered");
-        return;
-      }
-      await setTimeout(RETRY_MS);
-    }
+  #isSealed(bookedPosition: number): boolean {
+    return this.#sealed.some((lot) => lot.has(bookedPosition));
   }
 }

@@ -31,14 +31,18 @@ export class LiveWindow {
   readonly #byArrival = new ByTime<Revision>(({ trip }) => trip.plan.arriveAt);
   readonly #leasedByDeparture = new ByTime<Trip>(({ plan }) => plan.departAt);
   readonly #incidentRevisions = new Map<string, IncidentRevision>();
+  /** The revisions that `onChange` has been told of ahead of their records. */
+  readonly #expected = new Map<string, Trip>();
   #incidents?: ReadonlyMap<string, Incident>;
   #mark = EMPTY_LOG;
   #horizon = -Infinity;
+  #forgottenAt = 0;
 
   static async load(store: Store): Promise<LiveWindow> {
     const live = new LiveWindow();
     live.#mark = await store.lastMark();
     live.#horizon = horizonOf(live.#mark.cti);
+    live.#forgottenAt = live.#mark.position;
     for await (const page of store.select({ asOf: live.#mark.position, from: live.#horizon })) {
       for (const revision of page) live.#set(revision.trip.id, revision);
     }
@@ -59,6 +63,11 @@ export class LiveWindow {
   /** Memory can answer for any time from here on. Only when it moves do trips leave memory. */
   get horizon(): number {
     return this.#horizon;
+  }
+
+  /** A trip that memory lacks has had no revision since this position. */
+  get forgottenAt(): number {
+    return this.#forgottenAt;
   }
 
   get size(): number {
@@ -140,6 +149,16 @@ export class LiveWindow {
     return { record, replaced };
   }
 
+  /** Lets a revision count for the forecast before its record is applied. The function takes it back if none was. */
+  expect(trip: Trip): () => void {
+    const { id } = trip;
+    this.onChange?.(id, this.#expected.get(id) ?? this.get(id)?.trip, trip);
+    this.#expected.set(id, trip);
+    return () => {
+      if (this.#expected.get(id) === trip && this.#expected.delete(id)) this.onChange?.(id, trip, this.get(id)?.trip);
+    };
+  }
+
   /** Takes back the last records applied, so as to stand at the mark before them. */
   undo(applied: readonly Applied[], mark: Mark): void {
     for (const { record, replaced, replacedIncident } of applied.toReversed()) {
@@ -154,6 +173,7 @@ export class LiveWindow {
     const horizon = horizonOf(committed.cti);
     if (horizon <= this.#horizon) return;
     this.#horizon = horizon;
+    this.#forgottenAt = committed.position;
     for (const { id, plan } of this.arriving(-Infinity, horizon)) {
       if (plan.arriveAt < horizon && (this.get(id)?.position ?? 0) <= committed.position) this.#set(id, undefined);
     }
@@ -186,6 +206,8 @@ export class LiveWindow {
     else this.#awaitingWork.delete(id);
     if (revision && isLeased(revision.trip)) this.#leased.set(id, revision.trip);
     else this.#leased.delete(id);
-    this.onChange?.(id, held?.revision.trip, revision?.trip);
+    const before = this.#expected.get(id) ?? held?.revision.trip;
+    this.#expected.delete(id);
+    if (before !== revision?.trip) this.onChange?.(id, before, revision?.trip);
   }
 }

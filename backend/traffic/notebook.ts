@@ -63,6 +63,12 @@ export class Notebook {
     return { position: position + 1, knownAt: this.#now(), cti };
   }
 
+  /** Something to name a new note by, which no other has. Those of one node sort in the order in which they came. */
+  get nextName(): string {
+    const serial = this.#journal.nextSerial;
+    return typeof serial === "number" ? String(serial + 1) : serial;
+  }
+
   /** It is stored once `settled` resolves. */
   write(note: Note): void {
     this.#journal.append({ ...this.next, note });

@@ -4,6 +4,7 @@ import type { Atlas } from "./atlas.ts";
 import type { Clock } from "./clock.ts";
 import { Dispatcher, unknownTrip } from "./dispatcher.ts";
 import type { RoutingPool } from "./drafts/routing-pool.ts";
+import { SOLE_DUTY, type Duty } from "./duty.ts";
 import { IncidentDesk } from "./incidents/desk.ts";
 import { Lookout } from "./forecast/lookout.ts";
 import type { Documents } from "./forecast/memoir.ts";
@@ -16,6 +17,7 @@ import { Subscriptions, type Subscription } from "./subscriptions.ts";
 import { TripFinder } from "./trip-finder.ts";
 import { watchCount, watchTrip } from "./watches.ts";
 import { Laboratory } from "./what-if/laboratory.ts";
+import type { Announcer, Writer } from "./writer.ts";
 
 export interface TrafficParts {
   atlas: Atlas;
@@ -32,6 +34,8 @@ export interface TrafficParts {
   map?: SharedArrayBuffer;
   /** Threads that help to route batches. */
   pool?: RoutingPool;
+  /** For a node of a cluster. Default: this process alone writes the log, straight into the store. */
+  cluster?: { duty: Duty; writerFor: (journal: Announcer) => Writer };
 }
 
 /** A city's traffic, with no HTTP and no database of its own: commands go to `dispatcher`, and the rest answer. */
@@ -39,6 +43,7 @@ export interface Traffic {
   atlas: Atlas;
   clock: Clock;
   journal: Journal;
+  duty: Duty;
   dispatcher: Dispatcher;
   incidents: IncidentDesk;
   lookout: Lookout;
@@ -54,10 +59,11 @@ export interface Traffic {
 export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const { atlas, router, store, clock, graceMs } = parts;
   const { engine = new LocalEngine(atlas.roads), documents, map, pool } = parts;
-  const journal = new Journal(await LiveWindow.load(store), store);
+  const { duty = SOLE_DUTY, writerFor } = parts.cluster ?? {};
+  const journal = new Journal(await LiveWindow.load(store), store, writerFor);
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
-  const lookout = await Lookout.open({ journal, atlas, engine, router, documents });
-  const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout, pool });
+  const lookout = await Lookout.open({ journal, atlas, engine, router, documents, duty });
+  const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout, pool, duty });
   const { knowledge } = lookout.forecast;
   const laboratory = new Laboratory({ journal, atlas, router, knowledge, map, now: () => dispatcher.now });
   const occupancy = new Occupancy(journal, store, atlas);
@@ -75,6 +81,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     atlas,
     clock,
     journal,
+    duty,
     dispatcher,
     incidents,
     lookout,

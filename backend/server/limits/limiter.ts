@@ -66,7 +66,7 @@ export class Limiter {
   holdBooking(caller: Caller, tripId: unknown): Release {
     const { journal, lookout, dispatcher } = this.#traffic;
     const { local, role, owner } = caller;
-    if (!local && journal.live.mark.position - journal.committed.position > MOST_UNCOMMITTED)
+    if (!local && journal.uncommitted > MOST_UNCOMMITTED)
       throw new Problem("overloaded", "the store is behind, so no trip is booked for now", { retryAfterS: 2 });
     if (role !== "driver" || owner === undefined) return () => {};
     const unfinished = lookout.forecast.drivers.unfinished(owner, dispatcher.now);

@@ -25,7 +25,7 @@ function bookOne(
   drafted: (situation: Situation) => Plan | undefined,
 ): Booked | Problem {
   // An id that we choose follows from the log, so the same commands give the same ids.
-  const id = intent.id ?? digestOf([office.parts.journal.live.mark.position, office.now, intent]);
+  const id = intent.id ?? digestOf([office.parts.journal.nextSerial, office.now, intent]);
   const existing = recall.find(id)?.trip;
   if (existing) {
     if (existing.declaration === digestOf(intent)) return { trip: existing, created: false };
@@ -56,7 +56,7 @@ export async function bookAll(office: Office, items: readonly (Intent | Problem)
     GROUP,
     (item, index) => {
       const drafted = (situation: Situation) => lookout && drafts?.take(index, lookout.forecast, situation);
-      results.push(item instanceof Problem ? item : bookOne(office, item, recall, drafted));
+      results[index] = item instanceof Problem ? item : bookOne(office, item, recall, drafted);
     },
     (run) => recall.whenReady(run),
   );

@@ -5,6 +5,7 @@ import type { Journal } from "../journal.ts";
 /**
  * Decides one item after another, so that each sees what the earlier ones wrote, and lets other requests be answered
  * between groups. It resolves once all is committed. `whenReady` may hold a group back until what it needs is at hand.
+ * In a cluster, an item is decided again if another node wrote its trip first.
  */
 export async function decideInGroups<Item>(
   journal: Journal,
@@ -17,8 +18,9 @@ export async function decideInGroups<Item>(
   for (let first = 0; first < items.length; first += size) {
     if (first > 0) await setImmediate();
     await whenReady(() => {
-      items.slice(first, first + size).forEach((item, index) => decide(item, first + index));
-      commits.push(journal.settled().catch((refusal: Problem) => refusal));
+      items.slice(first, first + size).forEach((item, index) => {
+        commits.push(journal.decide(() => decide(item, first + index)).catch((refusal: Problem) => refusal));
+      });
     });
   }
   for (const refusal of await Promise.all(commits)) if (refusal) throw refusal;

@@ -3,6 +3,7 @@ import type { Network, Situation } from "../../trips/situation.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Clock } from "../clock.ts";
 import type { RoutingPool } from "../drafts/routing-pool.ts";
+import type { Duty } from "../duty.ts";
 import type { Lookout } from "../forecast/lookout.ts";
 import type { Journal } from "../journal.ts";
 import { Leases } from "../leases.ts";
@@ -20,6 +21,8 @@ export interface DispatcherParts {
   lookout?: Lookout;
   /** Without it, batches are routed in this thread alone, to the same effect. */
   pool?: RoutingPool;
+  /** Default: this process is alone, and does all that falls due. */
+  duty?: Duty;
 }
 
 /** What all of the dispatcher's jobs share: the time, what a decision goes by, and the way to write one down. */
@@ -41,10 +44,10 @@ export class Office {
     return { network, router, now, cti: journal.live.mark.cti, outlook: lookout?.forecast };
   }
 
-  write(trip: Trip, previous?: Revision): void {
+  write(trip: Trip, previous?: Revision, onDuty = false): void {
     const { journal } = this.parts;
     const position = journal.live.mark.position + 1;
     const bookedPosition = previous?.bookedPosition ?? position;
-    journal.append({ position, knownAt: trip.knownAt, cti: journal.live.mark.cti, trip, bookedPosition });
+    journal.append({ position, knownAt: trip.knownAt, cti: journal.live.mark.cti, trip, bookedPosition }, onDuty);
   }
 }

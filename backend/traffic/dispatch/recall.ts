@@ -28,7 +28,7 @@ export class Recall {
     while (this.#recalledAt !== live.horizon) {
       this.#recalledAt = live.horizon;
       const missing = this.#ids.filter((id) => !live.get(id));
-      const found = missing.length > 0 ? await this.#store.trips(missing, this.#journal.committed.position) : [];
+      const found = missing.length > 0 ? await this.#store.trips(missing, live.forgottenAt) : [];
       this.#stored = new Map(found.map((revision) => [revision.trip.id, revision]));
     }
     return await decide();

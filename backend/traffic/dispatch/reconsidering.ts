@@ -23,6 +23,6 @@ export function reconsiderAll(
     const now = leaving === undefined ? office.now : Math.max(leaving, current.knownAt);
     const trip = decide(current.trip, office.situation(now), incident);
     if (trip === current.trip) return;
-    office.write(leaving === undefined ? trip : compact({ ...trip, knownAt: leaving + 1 }), current);
+    office.write(leaving === undefined ? trip : compact({ ...trip, knownAt: leaving + 1 }), current, true);
   });
 }

@@ -22,20 +22,23 @@ export class Timekeeper {
 
   /** Does what is due by now, apart from the forecast. */
   catchUp(): Promise<void> {
-    return this.#office.parts.journal.answer(() => this.#advance(this.#office.now));
+    return this.#advance(() => this.#office.now);
   }
 
-  async move(target: () => number): Promise<void> {
+  move(target: () => number): Promise<void> {
     const office = this.#office;
-    const { journal, lookout, clock } = office.parts;
-    const work = async () => {
+    const { lookout, clock } = office.parts;
+    return this.inTurn(async () => {
       const leaving = target() > office.now && clock.manual ? office.now : undefined;
       // Before time passes, or a long jump would drive vehicles through a closure that was known.
       const disturbed = lookout?.takeDisturbed(office.now) ?? [];
       if (disturbed.length > 0) await reconsiderAll(office, disturbed, leaving);
-      await journal.answer(() => this.#advance(target()));
+      await this.#advance(target);
       if (lookout?.isPassDue(office.now)) await reconsiderAll(office, await lookout.pass(office.now));
-    };
+    });
+  }
+
+  async inTurn(work: () => Promise<void>): Promise<void> {
     const move = (this.#moving = this.#moving ? this.#moving.then(work, work) : work());
     try {
       await move;
@@ -44,28 +47,36 @@ export class Timekeeper {
     }
   }
 
-  #advance(to: number): void {
+  async #advance(target: () => number): Promise<void> {
+    for (let done = false; !done;) done = await this.#office.parts.journal.answer(() => this.#step(target()));
+  }
+
+  /** False if it has to wait for memory to show what it wrote, before it can go on. */
+  #step(to: number): boolean {
     const office = this.#office;
     const { journal, clock, graceMs } = office.parts;
     const { live } = journal;
     for (const { id, at } of office.leases.lapsingBy(to)) {
-      this.#prolongStops(at);
+      if (!this.#prolongStops(at)) return false;
       const trip = live.leased.get(id);
-      if (trip) office.write(lapsed(trip, at, office.situation(Math.max(at, office.now))), live.get(id));
+      if (trip) office.write(lapsed(trip, at, office.situation(Math.max(at, office.now))), live.get(id), true);
     }
-    this.#prolongStops(to);
+    if (!this.#prolongStops(to)) return false;
     const last = live.mark;
     const cti = Math.max(last.cti, to - graceMs);
     const moved = clock.manual ? to > last.knownAt || cti > last.cti : cti >= last.cti + CTI_STEP_MS;
-    if (moved) journal.append({ position: last.position + 1, knownAt: to, cti });
+    if (moved) journal.append({ position: last.position + 1, knownAt: to, cti }, true);
+    return true;
   }
 
-  #prolongStops(to: number): void {
+  #prolongStops(to: number): boolean {
     const office = this.#office;
-    const { live } = office.parts.journal;
+    const { live, defers } = office.parts.journal;
     for (let due = live.nextDue(to); due; due = live.nextDue(to)) {
       const situation = office.situation(Math.max(due.at, office.now));
-      for (const trip of due.trips) office.write(prolongStop(trip, situation), live.get(trip.id));
+      for (const trip of due.trips) office.write(prolongStop(trip, situation), live.get(trip.id), true);
+      if (defers) return false;
     }
+    return true;
   }
 }

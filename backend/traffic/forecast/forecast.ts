@@ -39,6 +39,9 @@ export class Forecast implements Outlook {
   readonly #router?: RouteFinder;
   #incidents: readonly Incident[] = [];
   #afresh = false;
+  /** The engine may hold trips that have changed since without its being told. */
+  #anew = false;
+  #last?: PassResult;
   readonly #calendar = new Calendar();
   /** The engine holds the trips that leave before this time. */
   #reach = -Infinity;
@@ -147,17 +150,35 @@ export class Forecast implements Outlook {
       knowledge: this.knowledge.data,
       incidents: this.#incidents,
       afresh: this.#afresh,
+      anew: this.#anew,
     };
-    this.#afresh = false;
+    this.#afresh = this.#anew = false;
     const result = await this.#engine.pass(request);
+    this.#goBy(result, now, this.#unsent.values());
+    return result;
+  }
+
+  /** The last pass as it stands now, with every booking since, for another node to adopt. It names no trip. */
+  get present(): PassResult | undefined {
+    const noTrips = { ids: [], arriveAt: new Float64Array(), queuedMs: new Float32Array() };
+    return this.#last && { ...this.#last, ...noTrips, timetable: this.timetable };
+  }
+
+  /** Goes by another node's pass, which lacks the changes `since`. A pass of its own then starts from nothing. */
+  adopt(result: PassResult, madeAt: number, since: Iterable<{ before?: Trip; after?: Trip }>): void {
+    [this.#unsent, this.#reach, this.#anew] = [new Map(), -Infinity, true];
+    this.#calendar.reachAt(madeAt); // It lets go of the hours that are over.
+    this.#goBy(result, madeAt, since);
+  }
+
+  #goBy(result: PassResult, now: number, since: Iterable<{ before?: Trip; after?: Trip }>): void {
+    this.#last = result;
     this.timetable = new Timetable(result.timetable);
     this.madeAt = now;
     const { guide } = result;
     this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0 };
     this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until);
-    for (const { before, after } of this.#unsent.values())
-      rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
-    return result;
+    for (const { before, after } of since) rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
   }
 
   #count(change: Change, now: number): void {

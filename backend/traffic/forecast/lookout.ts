@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Atlas } from "../atlas.ts";
+import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Journal } from "../journal.ts";
 import { Evidence } from "./evidence.ts";
@@ -17,6 +18,8 @@ const PASS_EVERY_MS = 20_000;
 const MANY_CHANGES = 500;
 const SAVE_EVERY_MS = 5 * 60_000;
 
+type Measured = ReadonlyMap<SegmentIndex, number>;
+
 export interface LookoutParts {
   journal: Journal;
   atlas: Atlas;
@@ -24,6 +27,8 @@ export interface LookoutParts {
   router: RouteFinder;
   /** Without them, nothing that is learned outlasts the process. */
   documents?: Documents;
+  /** Only its holder learns and makes passes. Default: this process. */
+  duty?: Duty;
 }
 
 /**
@@ -49,11 +54,19 @@ export class Lookout extends EventEmitter<{
   #handled: ReadonlyMap<string, Incident> = new Map();
   #awaitingPass: Disturbed[] = [];
   #changes = 0;
+  readonly #duty: Duty;
 
-  private constructor({ journal, atlas, engine, router, documents }: LookoutParts) {
+  readonly setDeclaredShare: (share: number) => Promise<void>;
+  /** Takes times that others have measured, by segment. With `replacing`, all earlier ones are forgotten. */
+  readonly measure: (times: Measured, now: number, until: number, replacing?: boolean) => Promise<void>;
+
+  private constructor({ journal, atlas, engine, router, documents, duty = SOLE_DUTY }: LookoutParts) {
     super();
     const knowledge = new Knowledge(atlas.roads);
     this.#atlas = atlas;
+    this.#duty = duty;
+    this.setDeclaredShare = duty.atHolder("declared-share", this.#setDeclaredShare.bind(this));
+    this.measure = duty.atHolder("measure", this.#measure.bind(this));
     this.#memoir = documents && new Memoir(documents, atlas.roads, knowledge, this.scorer);
     const { live } = journal;
     this.#journal = journal;
@@ -65,7 +78,7 @@ export class Lookout extends EventEmitter<{
       if (after) this.#changes++;
     };
     journal.on("committed", (group) => {
-      for (const { record, replaced } of group) {
+      for (const { record, replaced } of duty.held ? group : []) {
         if (!record.trip || !replaced) continue;
         this.#evidence.report(replaced.trip, record.trip);
         this.scorer.report(record.trip);
@@ -73,6 +86,7 @@ export class Lookout extends EventEmitter<{
     });
     // The revisions that incidents called for may be among what was lost.
     journal.on("failed", () => (this.#handled = new Map()));
+    duty.watch(() => (this.#handled = new Map()));
   }
 
   static async open(parts: LookoutParts): Promise<Lookout> {
@@ -90,19 +104,13 @@ export class Lookout extends EventEmitter<{
 
   readonly observed: Evidence["observed"] = (...drive) => this.#evidence.observed(...drive);
 
-  async setDeclaredShare(share: number): Promise<void> {
+  async #setDeclaredShare(share: number): Promise<void> {
     await this.#memoir?.saveSettings(share);
     this.#forecast.setDeclaredShare(share);
     this.#hurry();
   }
 
-  /** Takes times that others have measured, by segment. With `replacing`, all earlier ones are forgotten. */
-  async measure(
-    times: ReadonlyMap<SegmentIndex, number>,
-    now: number,
-    until: number,
-    replacing = false,
-  ): Promise<void> {
+  async #measure(times: Measured, now: number, until: number, replacing = false): Promise<void> {
     const { measuredMs, measuredFrom, measuredUntil } = this.#forecast.knowledge.data;
     if (replacing) for (const column of [measuredMs, measuredUntil]) column.fill(0);
     for (const [segment, ms] of times) {
@@ -117,6 +125,7 @@ export class Lookout extends EventEmitter<{
 
   /** Stores what has been learned. That also happens by itself, every few minutes. */
   async save(): Promise<void> {
+    if (!this.#duty.held) return;
     await this.#memoir?.saveLearned().catch((error: unknown) => this.emit("save-failed", error));
   }
 

@@ -20,6 +20,8 @@ export interface PassRequest {
   incidents: readonly Incident[];
   /** The roads have changed under the last pass, so that it is no guide to this one. */
   afresh: boolean;
+  /** The engine forgets the trips that it was told of before. */
+  anew?: boolean;
   /** The engine is told only of the trips that leave before this time. Default: of all. */
   reach?: number;
   /** An hour beyond that, to be simulated again. */
@@ -65,8 +67,9 @@ export class LocalEngine implements Engine {
     this.#exits = new Exits(graph);
   }
 
-  pass({ now, changes, knowledge, incidents, afresh, reach = Infinity, later }: PassRequest): PassResult {
+  pass({ now, changes, knowledge, incidents, afresh, anew, reach = Infinity, later }: PassRequest): PassResult {
     const graph = this.#graph;
+    if (anew) this.#courses.clear();
     for (const [id, booked] of changes) {
       const course = booked && courseOf(booked, graph, this.#exits);
       if (course) this.#courses.set(id, course);

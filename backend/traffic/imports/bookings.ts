@@ -103,16 +103,17 @@ export class Bookings {
     }
     const latest = (id: string) => live.get(id) ?? held.get(id);
     const commits: Promise<Problem | void>[] = [];
+    const write = (item: Item) => {
+      const trip = revisionOf(item, (id) => latest(id)?.trip);
+      if (!trip || dryRun) return;
+      const [position, { cti }] = [live.mark.position + 1, live.mark];
+      const bookedPosition = latest(trip.id)?.bookedPosition ?? position;
+      journal.append({ position, knownAt: trip.knownAt, cti, trip, bookedPosition });
+      dispatcher.leases.renew(trip.id);
+    };
     function* work() {
       for (const item of items) {
-        const trip = revisionOf(item, (id) => latest(id)?.trip);
-        if (trip && !dryRun) {
-          const [position, { cti }] = [live.mark.position + 1, live.mark];
-          const bookedPosition = latest(trip.id)?.bookedPosition ?? position;
-          journal.append({ position, knownAt: trip.knownAt, cti, trip, bookedPosition });
-          dispatcher.leases.renew(trip.id);
-        }
-        commits.push(journal.settled().catch((refusal: Problem) => refusal));
+        commits.push(journal.decide(() => write(item)).catch((refusal: Problem) => refusal));
         yield;
       }
     }

@@ -30,6 +30,8 @@ export const unknownIncident = (id: string) => new Problem("not-found", `id: the
 export class IncidentDesk {
   readonly #parts: DeskParts;
   readonly #turns = new Turns();
+  /** Whether each write of the command in hand is kept. If another node got in first, it is decided again. */
+  #verdicts: Promise<boolean>[] = [];
 
   constructor(parts: DeskParts) {
     this.#parts = parts;
@@ -40,7 +42,7 @@ export class IncidentDesk {
     return this.#inTurn(request.id === undefined ? [] : [request.id], (known) => {
       const setting = this.#setting();
       // An id that we choose follows from the log, so the same commands give the same ids.
-      const id = request.id ?? digestOf([this.#parts.journal.live.mark.position, setting.now, request]);
+      const id = request.id ?? digestOf([this.#parts.journal.nextSerial, setting.now, request]);
       const existing = known.get(id)?.incident;
       if (!existing) return { incident: this.#write({ ...incidentOf(request, setting), id }, known), created: true };
       if (existing.declaration === digestOf(request)) return { incident: existing, created: false };
@@ -107,10 +109,12 @@ export class IncidentDesk {
 
   #inTurn<Result>(ids: readonly string[], decide: (known: Known) => Result | Promise<Result>): Promise<Result> {
     return this.#turns.take(async () => {
-      const known = await this.#recall(ids);
-      const result = await decide(known);
-      await this.#parts.journal.settled();
-      return result;
+      for (;;) {
+        const known = await this.#recall(ids);
+        this.#verdicts = [];
+        const result = await decide(known);
+        if (!(await Promise.all(this.#verdicts)).includes(false)) return result;
+      }
     });
   }
 
@@ -144,8 +148,12 @@ export class IncidentDesk {
     // The log may have moved on while a long feed was being placed.
     const knownAt = Math.max(decided.knownAt, last.knownAt);
     const [incident, position] = [{ ...decided, knownAt }, last.position + 1];
-    const openedPosition = known.get(incident.id)?.openedPosition ?? position;
-    journal.append({ position, knownAt, cti: last.cti, incident, openedPosition });
+    const [read, held] = [known.get(incident.id), journal.live.incidentRevision(incident.id)];
+    const record = { position, knownAt, cti: last.cti, incident, openedPosition: read?.openedPosition ?? position };
+    const isStale = journal.defers && held !== undefined && held.position !== read?.position;
+    const kept = isStale ? Promise.resolve(false) : journal.propose(() => journal.append(record)).kept;
+    kept.catch(() => {}); // It is awaited unless a later write throws.
+    this.#verdicts.push(kept);
     return incident;
   }
 }
