@@ -28,7 +28,7 @@ import { forecastEndpoints } from "./forecast-endpoints.ts";
 import { importEndpoints } from "./import-endpoints.ts";
 import { incidentEndpoints } from "./incident-endpoints.ts";
 import { keyEndpoints } from "./key-endpoints.ts";
-import { limiting, readingJson } from "./limits/http.ts";
+import { limiting, limitingWrongKeys, readingJson } from "./limits/http.ts";
 import { Limiter } from "./limits/limiter.ts";
 import { mapEndpoints, type MapLabel } from "./map-endpoints.ts";
 import { metricsOf } from "./metrics.ts";
@@ -170,12 +170,12 @@ export function createApp(parts: AppParts): Express {
     response.set(policy);
     next();
   });
-  app.use(admitting(gate));
+  const { limiter = new Limiter(traffic) } = parts;
+  app.use(admitting(gate), limitingWrongKeys(limiter));
   const guard = new Guard(traffic, log);
 
-  const { limiter = new Limiter(traffic) } = parts;
   const before = (action: string, read?: RequestHandler, streams?: boolean) =>
-    limiting(limiter, action, guarding(guard, gate, action, streams), read);
+    limiting(limiter, action, guarding(guard, gate, action, streams), read, gate.keyring);
   const readJson = readingJson(limiter);
   for (const endpoint of endpoints) {
     const read =

@@ -166,7 +166,7 @@ export function attachSockets(
     ...socketOptions(gate),
     maxHttpBufferSize: MOST_MESSAGE_BYTES,
   });
-  guardSockets(sockets, gate, new Guard(traffic, log), log);
+  guardSockets(sockets, gate, new Guard(traffic, log), log, limiter);
   limitSockets(sockets, limiter, log);
   const gallery = new Gallery(traffic, imports);
   sockets.on("connection", (socket) => serveView(socket, gallery, log));

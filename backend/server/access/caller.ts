@@ -8,8 +8,8 @@ export interface Caller {
   key?: { id: string; name: string; fleet?: string };
   /** For a fleet, its trackers and a driver: what their trips are marked with. They see no others. */
   owner?: string;
-  /** The one trip of a token. */
-  trip?: { id: string; declaration: string };
+  /** The one trip of a token, and the role of the key that booked it. */
+  trip?: { id: string; declaration: string; bookedBy?: Role };
   /** The hash of the session by which a browser is signed in. */
   session?: string;
   /** For those who get aggregates only: what stems from fewer vehicles is suppressed. */

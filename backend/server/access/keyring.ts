@@ -164,6 +164,6 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
     const [given, expected] = [Buffer.from(signature, "base64url"), key && signatureOf(key, claim)];
     if (!key || given.length !== expected?.length || !timingSafeEqual(given, expected)) return undefined;
     const [, id, declaration] = JSON.parse(text) as string[];
-    return { role: "trip", key: callerOf(key).key, trip: { id, declaration } };
+    return { role: "trip", key: callerOf(key).key, trip: { id, declaration, bookedBy: key.role } };
   }
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Logger } from "pino";
 import type { Server, ServerOptions, Socket } from "socket.io";
 import { Problem } from "../../protocol/problem.ts";
+import type { Limiter } from "../limits/limiter.ts";
 import { problemOf } from "../problems.ts";
 import type { Caller } from "./caller.ts";
 import type { Gate } from "./gate.ts";
@@ -41,7 +42,7 @@ export function socketOptions(gate: Gate): Partial<ServerOptions> {
 }
 
 /** Refuses a socket that has no valid key, holds each of its messages to the rules, and ends it with its key or session. */
-export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Logger): void {
+export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Logger, limiter?: Limiter): void {
   sockets.engine.on("headers", (headers: object) => Object.assign(headers, policyHeaders()));
   sockets.use((socket, next) => {
     const { headers, auth } = socket.handshake;
@@ -52,7 +53,7 @@ export function guardSockets(sockets: Server, gate: Gate, guard: Guard, log: Log
       socket.data = { caller };
       next();
     } catch (error) {
-      const problem = problemOf(error, log);
+      const problem = problemOf(limiter?.refusalOf(error, socket.request) ?? error, log);
       next(Object.assign(new Error(problem.message), { data: problem.toJSON() }));
     }
   });

@@ -32,6 +32,13 @@ export const DRIVER = {
   bookings: { perS: 1 / 10, burst: 120 },
 };
 
+/** For each address. It never holds up a valid key, so those who share an address cannot lock each other out. */
+export const WRONG_KEYS = { perS: 1, burst: 100 };
+/** For each key, since each is written to the log. */
+export const SIGN_INS = { perS: 1, burst: 100 };
+/** Each starts the queries again. A key's tokens share a second allowance of the same size; staff have no limit. */
+export const ERASURES = { driver: { perS: 4 / 86_400, burst: 5 }, fleet: { perS: 6 / 3600, burst: 60 } };
+
 /** A request or a message costs 1, and 1 more for each of these. */
 export const COST = { bodyBytes: 16_384, publishedRows: 100 };
 /** Of a request that finds many routes. */

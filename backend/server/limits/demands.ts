@@ -5,8 +5,10 @@ import { MANY_ROUTES_COST, type AT_ONCE } from "./allowances.ts";
 import type { Deferrable } from "./backlog.ts";
 
 export interface Demand {
-  /** A probe must be answered however busy its address is. */
+  /** A probe must be answered however busy its address is, and so must a sign-in with a valid key. */
   free?: true;
+  /** It has an allowance of its own. */
+  rationed?: "sign-in" | "erasure";
   waits?: Deferrable;
   holds?: keyof typeof AT_ONCE | "subscriptions";
   /** Once the body is read, and with the 1 that every request costs. */
@@ -21,6 +23,8 @@ function tripsIn({ body }: Request): number {
 
 const TABLE: [Demand, string][] = [
   [{ free: true }, `GET /healthz, GET /readyz`],
+  [{ free: true, rationed: "sign-in" }, `POST /v1/session`],
+  [{ rationed: "erasure" }, `DELETE /v1/trips/:id, DELETE /v1/vehicles/:id`],
   [{ waits: "bookings" }, `POST /v1/trips`],
   [{ waits: "bookings", holds: "batches", cost: tripsIn }, `POST /v1/trips/batch`],
   [{ waits: "suggestions" }, `POST /v1/routes`],

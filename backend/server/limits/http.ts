@@ -1,7 +1,8 @@
-import express, { type Request, type RequestHandler, type Response } from "express";
+import express, { type ErrorRequestHandler, type Request, type RequestHandler, type Response } from "express";
 import { checkNesting } from "../../protocol/nesting.ts";
 import { Problem } from "../../protocol/problem.ts";
 import { admissionOf } from "../access/http.ts";
+import type { Keyring } from "../access/keyring.ts";
 import { MOST_BODY_MB } from "../problems.ts";
 import { COST, SLOWEST_BODY_MS } from "./allowances.ts";
 import { DEMANDS } from "./demands.ts";
@@ -50,14 +51,20 @@ export function readingJson(limiter: Limiter): RequestHandler {
   };
 }
 
+/** Comes straight after `admitting`, and so sees only the refusals of keys that were shown. */
+export function limitingWrongKeys(limiter: Limiter): ErrorRequestHandler {
+  return (error, request, _, next) => next(limiter.refusalOf(error, request));
+}
+
 /** All that comes before a route's own handler, with the cheapest refusal first. */
 export function limiting(
   limiter: Limiter,
   action: string,
   guarded: RequestHandler,
   read?: RequestHandler,
+  keyring?: Keyring,
 ): RequestHandler[] {
-  const { free, waits, holds, cost } = DEMANDS.get(action) ?? {};
+  const { free, rationed, waits, holds, cost } = DEMANDS.get(action) ?? {};
   const pay: RequestHandler = (request, response, next) => {
     const { caller } = admissionOf(response);
     limiter.spend(caller, (free ? 0 : 1) + costOfBody(statedBytes(request)), request);
@@ -76,5 +83,17 @@ export function limiting(
     untilAnswered(response, limiter.holdBooking(caller, (Object(request.body) as { id?: unknown }).id));
     next();
   };
-  return [pay, guarded, holds && hold, read, (waits ?? cost) && wait].filter((handler) => handler !== undefined);
+  const ration: RequestHandler = (request, response, next) => {
+    const { caller, refusal } = admissionOf(response);
+    if (rationed === "erasure" && !refusal) limiter.spendErasure(caller);
+    if (rationed === "sign-in") {
+      const { key } = Object(request.body) as { key?: unknown };
+      const holder = typeof key === "string" ? keyring?.holderOf(key.trim()) : undefined;
+      if (holder?.key && !holder.trip) limiter.spendSignIn(holder.key.id);
+      else limiter.spendWrongKey(request);
+    }
+    next();
+  };
+  const handlers = [pay, guarded, holds && hold, read, rationed && ration, (waits ?? cost) && wait];
+  return handlers.filter((handler) => handler !== undefined);
 }

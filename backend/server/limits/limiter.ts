@@ -5,7 +5,7 @@ import { driverOf } from "../../traffic/forecast/drivers.ts";
 import type { Traffic } from "../../traffic/traffic.ts";
 import type { Caller } from "../access/caller.ts";
 import { addressOf } from "./address.ts";
-import { ALLOWANCES, AT_ONCE, DRIVER, MOST_UNCOMMITTED } from "./allowances.ts";
+import { ALLOWANCES, AT_ONCE, DRIVER, ERASURES, MOST_UNCOMMITTED, SIGN_INS, WRONG_KEYS } from "./allowances.ts";
 import { Backlog } from "./backlog.ts";
 
 export interface LimiterSettings {
@@ -54,6 +54,33 @@ export class Limiter {
     const live = this.#traffic.journal.live.get(trip.id)?.trip;
     if (!live || driverOf(live))
       this.#take(keys, `${key.id} tokens`, ALLOWANCES.driver, cost, "requests with the tokens of this key");
+  }
+
+  /** What to tell one whose key has been refused: why, or after too many of those, to wait. */
+  refusalOf(error: unknown, request: IncomingMessage): unknown {
+    if (!(error instanceof Problem && error.code === "unauthorized")) return error;
+    try {
+      this.spendWrongKey(request);
+      return error;
+    } catch (tooMany) {
+      return tooMany;
+    }
+  }
+
+  spendWrongKey(request: IncomingMessage): void {
+    const address = addressOf(request, this.#settings.behindProxy ?? false);
+    this.#take(this.#buckets.addresses, `${address} wrong keys`, WRONG_KEYS, 1, "wrong keys from this address");
+  }
+
+  spendSignIn(keyId: string): void {
+    this.#take(this.#buckets.keys, `${keyId} sign-ins`, SIGN_INS, 1, "sign-ins with this key");
+  }
+
+  spendErasure({ role, key, trip }: Caller): void {
+    if (!key || role === "admin" || role === "operator") return;
+    const rate = ERASURES[(trip?.bookedBy ?? role) === "driver" ? "driver" : "fleet"];
+    const whose = trip ? "the tokens of this key" : "this key";
+    this.#take(this.#buckets.keys, `${key.id} erasures with ${whose}`, rate, 1, `erasures with ${whose}`);
   }
 
   hold(caller: Caller, what: keyof typeof AT_ONCE | "sockets" | "subscriptions"): Release {

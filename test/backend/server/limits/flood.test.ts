@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { incidentReportEndpoints } from "../../../../backend/server/incident-report-endpoints.ts";
 import { DRIVER } from "../../../../backend/server/limits/allowances.ts";
+import { ONE_PAIR, Witnesses } from "../../../../backend/traffic/forecast/witnesses.ts";
 import { MOST_PENDING_OF_DRIVER, ReportInbox } from "../../../../backend/traffic/incidents/report-inbox.ts";
 import { at, iso } from "../../../support/times.ts";
 import { drawBypass } from "../../traffic/forecast/bypass.ts";
@@ -72,6 +73,17 @@ test("a hold-up is believed once a second driver has reported it", async () => {
     return city.routeOf(city.suggest("ST"));
   });
   expect(routes).toEqual([MAIN, BYPASS]);
+});
+
+test("the same two drivers bear each other out only a few times, and a third still can", () => {
+  const witnesses = new Witnesses();
+  const agree = (segment, drivers, time = "08:00") =>
+    drivers.map((driver) => witnesses.hear(segment, { driver, lostMs: 60_000, at: at(time) })).at(-1) > 0;
+  const believed = Array.from({ length: 20 }, (_, segment) => agree(segment, segment % 2 ? ["a", "b"] : ["b", "a"]));
+  expect(believed.filter(Boolean)).toHaveLength(ONE_PAIR.burst);
+  expect([agree(20, ["a", "b", "c"]), agree(21, [undefined, "a"]), agree(22, ["a", "b"], "09:01")]).not.toContain(
+    false,
+  );
 });
 
 test("many drivers with a trip each weigh as much as trips with no owner", async () => {

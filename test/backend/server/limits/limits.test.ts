@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Problem } from "../../../../backend/protocol/problem.ts";
 import { MOST_SAVED, Shelves } from "../../../../backend/queries/shelves.ts";
 import { RULES } from "../../../../backend/server/access/rules.ts";
+import { erasureEndpoints } from "../../../../backend/server/erasure-endpoints.ts";
 import { addressOf } from "../../../../backend/server/limits/address.ts";
 import * as LIMITS from "../../../../backend/server/limits/allowances.ts";
 import { Backlog, LONGEST_IN_BACKLOG_MS, MOST_IN_BACKLOG } from "../../../../backend/server/limits/backlog.ts";
@@ -21,6 +22,41 @@ const nested = (depth) => JSON.parse("[".repeat(depth) + "]".repeat(depth));
 
 test("every route with a demand of its own exists", () => {
   expect([...DEMANDS.keys()].filter((action) => !RULES.has(action))).toEqual([]);
+});
+
+test("wrong keys hold up wrong keys from that address, and no valid key, however it is shown", async () => {
+  const { as, holding, local, time } = await serveCity(town, { rateScale: 0.04, behindProxy: true });
+  const [viewer, wrong] = [await as("viewer"), holding("flk_wrong")];
+  const signIn = (key) => local.post("/v1/session", { key });
+  const tries = [() => wrong.get("/v1/clock"), () => local.get(`/k/flk_wrong${ROUTE}`), () => signIn("flk_wrong")];
+  await expect(wrong.connect()).rejects.toMatchObject({ data: { status: 401 } });
+  expect(await statuses(6, (i) => tries[i % 3]())).toEqual([401, 401, 401, 429, 429, 429]);
+  await expect(wrong.connect()).rejects.toMatchObject({ data: { status: 429, retryAfterS: 25 } });
+  const from = (forwarded) => local.get("/v1/clock", { ...wrong.headers, "x-forwarded-for": forwarded });
+  expect(await statuses(5, (i) => from(`198.51.100.${i}, 192.0.2.1`))).toEqual([401, 401, 401, 401, 429]);
+
+  expect((await viewer.get("/v1/clock")).status).toBe(200);
+  expect((await viewer.connect()).connected).toBe(true);
+  expect(await statuses(5, () => signIn(viewer.key))).toEqual([200, 200, 200, 200, 429]);
+  expect((await signIn((await as("viewer")).key)).status).toBe(200);
+  time.ms += 25_000;
+  expect(await statuses(2, tries[0])).toEqual([401, 429]);
+});
+
+test("a driver and its tokens may erase only a few times, and what is refused erases nothing", async () => {
+  const erase = vi.fn(async () => ({ trips: 1, recordedTrips: 0, rejections: 0 }));
+  const more = () => erasureEndpoints({ eraseTrip: erase, eraseVehicle: erase });
+  const { as, holding } = await serveCity(town, { more });
+  const { burst } = LIMITS.ERASURES.driver;
+  for (const role of ["driver", "fleet", "operator"]) {
+    const holder = await as(role);
+    const trips = await inTurn(burst + 1, async (i) => (await holder.post("/v1/trips", intent(`${role}${i}`))).body);
+    const expected = [...Array(burst).fill(200), role === "driver" ? 429 : 200];
+    const withKey = (i) => holder.delete(i % 2 ? "/v1/vehicles/van" : `/v1/trips/${trips[i].id}`);
+    const withToken = (i) => holding(trips[i].token).delete(`/v1/trips/${trips[i].id}`);
+    expect([await statuses(burst + 1, withKey), await statuses(burst + 1, withToken)]).toEqual([expected, expected]);
+  }
+  expect(erase).toHaveBeenCalledTimes(6 * (burst + 1) - 2);
 });
 
 describe("rates, at a hundredth", () => {

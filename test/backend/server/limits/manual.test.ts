@@ -19,7 +19,7 @@ import { MOST_SUBSCRIPTIONS } from "../../../../backend/server/sockets.ts";
 import { MOST_OF_A_TRIP } from "../../../../backend/traffic/arrival-links.ts";
 import { MOST_CORRIDORS } from "../../../../backend/traffic/corridors/desk.ts";
 import { ONE_DRIVER } from "../../../../backend/traffic/forecast/drivers.ts";
-import { WITNESS_MS } from "../../../../backend/traffic/forecast/witnesses.ts";
+import { ONE_PAIR, WITNESS_MS } from "../../../../backend/traffic/forecast/witnesses.ts";
 import { MOST_WAITING as IMPORTS } from "../../../../backend/traffic/imports/desk.ts";
 import { MOST_PENDING, MOST_PENDING_OF_DRIVER } from "../../../../backend/traffic/incidents/report-inbox.ts";
 import { MOST_WAITING as TRIALS } from "../../../../backend/traffic/what-if/laboratory.ts";
@@ -28,7 +28,7 @@ import { LONGEST_TRIP_MS } from "../../../../backend/trips/timing.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../../backend/trips/trip.ts";
 import { ELEMENT_LIMITS, LIMITS as MAP } from "../../../../routing/osm/extract.ts";
 
-const { ALLOWANCES, AT_ONCE, COST, DRIVER } = LIMITS;
+const { ALLOWANCES, AT_ONCE, COST, DRIVER, ERASURES } = LIMITS;
 const rateOf = (role) => [ALLOWANCES[role].perS, ALLOWANCES[role].burst];
 const allOf = (role) => [...rateOf(role), ALLOWANCES[role].sockets, ALLOWANCES[role].subscriptions];
 
@@ -61,6 +61,10 @@ const FIGURES = {
   "a trip's token": allOf("trip"),
   ...Object.fromEntries(["tracker", "tiles", "osrm"].map((role) => [`\`${role}\``, rateOf(role)])),
   "an address with no key": rateOf("nobody"),
+  "wrong keys from an address": Object.values(LIMITS.WRONG_KEYS),
+  "sign-ins with a key": Object.values(LIMITS.SIGN_INS),
+  "a fleet's erasures": [Math.round(ERASURES.fleet.perS * 3600), ERASURES.fleet.burst],
+  "a driver's erasures": [Math.round(ERASURES.driver.perS * 86_400), ERASURES.driver.burst],
   "what costs one more": [COST.bodyBytes / 1024, COST.publishedRows],
   "what costs more still": [LIMITS.MANY_ROUTES_COST],
   "a driver's trips": [DRIVER.unfinishedTrips],
@@ -68,6 +72,7 @@ const FIGURES = {
   "a driver's weight": [ONE_DRIVER.vehicles, ONE_DRIVER.shortestTripMs / MINUTE_MS],
   "a driver's lessons": [ONE_DRIVER.lessons.perS * 3600, ONE_DRIVER.lessons.burst],
   "a driver's hold-up": [WITNESS_MS / MINUTE_MS],
+  "the same two drivers": [ONE_PAIR.perS * 3600, ONE_PAIR.burst],
   "the backlog": [MOST_IN_BACKLOG, LONGEST_IN_BACKLOG_MS / 1000],
   "uncommitted records": [LIMITS.MOST_UNCOMMITTED],
 };

@@ -46,6 +46,8 @@ export async function serveCity(map, { more = () => [], ...settings } = {}) {
       caller: keyring.holderOf(key),
       get: (path) => local.get(path, headers),
       post: (path, body) => local.post(path, body, headers),
+      delete: (path) => local.delete(path, undefined, headers),
+      key,
       headers,
       connect() {
         const socket = io(url, { transports: ["websocket"], reconnection: false, forceNew: true, auth: { key } });
