@@ -1,3 +1,4 @@
+import { shownTimeline } from "../traffic/shown-timeline.ts";
 import { isShown } from "../traffic/suppression.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
 import { Occupancy, OccupancyQuery, Timeline, TimelineQuery } from "../protocol/occupancy.ts";
@@ -12,7 +13,7 @@ import { endpoint, type Endpoint } from "./endpoint.ts";
 const dataset = Id.optional().describe("Asks about a data set of recorded traces, and not about the log");
 
 /** The log as of a mark, or a data set. */
-type Source = Pick<Replay, "at" | "during" | "finalUntil">;
+type Source = Pick<Replay, "at" | "during" | "visitPlans" | "finalUntil">;
 
 export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, imports?: ImportDesk): Endpoint[] {
   function asking<Answer>(
@@ -25,6 +26,7 @@ export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, im
         ask({
           at: (time, extent) => occupancy.at(time, extent, mark),
           during: (from, to, extent) => occupancy.during(from, to, extent, mark),
+          visitPlans: (from, to, extent, visit) => occupancy.visitPlans(from, to, extent, mark, visit),
           finalUntil: mark.cti,
         }),
       );
@@ -74,9 +76,15 @@ export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, im
       ({ query: { from, to, knownAt, dataset, stepS, ...topic }, caller: { leastCount } }) => {
         const extent = atlas.segmentsOf(topic);
         return asking(dataset, knownAt, async (source) => {
-          const rows = (await source.during(from, to, extent)).filter(({ payload }) =>
-            isShown(payload.count, leastCount),
-          );
+          const all = await source.during(from, to, extent);
+          const rows =
+            extent || leastCount === undefined
+              ? all.filter(({ payload }) => isShown(payload.count, leastCount))
+              : await shownTimeline(
+                  all,
+                  (from, to, visit) => source.visitPlans(from, to, undefined, visit),
+                  leastCount,
+                );
           const exact = rows.map(({ start, end, payload }) => ({ start, end, count: payload.count }));
           const intervals = stepS ? peaks(exact, from, to, stepS * 1000) : exact;
           return {

@@ -3,7 +3,6 @@ import { writeTime } from "../protocol/values.ts";
 import { Volume, VolumeQuery } from "../protocol/view.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
-import { shownCount } from "../traffic/suppression.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { Sources } from "../traffic/view/sources.ts";
 import { Volumes } from "../traffic/view/volume.ts";
@@ -49,13 +48,8 @@ export function viewEndpoints(traffic: Traffic, imports?: ImportDesk): Endpoint[
       },
       async ({ query: { from, to, stepS, ...source }, signal, caller: { leastCount } }) => {
         const first = Math.ceil(from / MINUTE_MS) * MINUTE_MS;
-        const counts = await volumes.during(source, first, to, stepS * 1000, signal);
-        return {
-          from: writeTime(first),
-          stepS,
-          leastCount,
-          counts: counts.map((count) => shownCount(count, leastCount)),
-        };
+        const counts = await volumes.during(source, first, to, stepS * 1000, signal, leastCount);
+        return { from: writeTime(first), stepS, leastCount, counts };
       },
     ),
   ];

@@ -35,6 +35,14 @@ export function countLifetimes(starts: readonly number[], ends: readonly number[
   return counts.rows;
 }
 
+/** Counts from how much the count changes at each time. */
+export function countSteps(steps: ReadonlyMap<number, number>): CountRow[] {
+  const counts = new CountRows();
+  let count = 0;
+  for (const [time, step] of [...steps].sort(([a], [b]) => a - b)) counts.step(time, (count += step));
+  return counts.rows;
+}
+
 /**
  * Keeps the count of a stream's rows at every instant, as the longest rows of constant count above zero. Its state is
  * its own output from the CTI on, and a change costs in proportion to the output rows that it overlaps.
@@ -77,11 +85,9 @@ export class Count {
     const before = this.#rows.slice(first, last);
     for (const { start, end, payload } of before) add(start, end, payload.count);
 
-    const after = new CountRows();
-    let count = 0;
-    for (const [time, step] of [...steps].sort(([a], [b]) => a - b)) after.step(time, (count += step));
-    this.#replace(first, last, after.rows);
-    return changesBetween(before, after.rows);
+    const after = countSteps(steps);
+    this.#replace(first, last, after);
+    return changesBetween(before, after);
   }
 
   /** Frees what a CTI has made final. A row that ends exactly there stays, because it can still grow. */

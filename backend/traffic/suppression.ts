@@ -11,6 +11,16 @@ export const isShown = (vehicles: number, leastCount: LeastCount) => leastCount 
 
 export const shownCount = (vehicles: number, leastCount: LeastCount) => (isShown(vehicles, leastCount) ? vehicles : 0);
 
+/** The sum of some segments' counts. Those that are hidden could be found by subtraction, so together they must be enough too. */
+export function shownTotal(counts: Iterable<number>, leastCount: LeastCount): number {
+  let [shown, hidden] = [0, 0];
+  for (const count of counts) {
+    if (isShown(count, leastCount)) shown += count;
+    else hidden += count;
+  }
+  return shown + shownCount(hidden, leastCount);
+}
+
 /** Counts the vehicles behind each of some figures. They are read one by one, and one that comes round again is not two. */
 export class Witnesses {
   readonly #counts: Int32Array;

@@ -3,7 +3,7 @@ import type { Fleet } from "../../protocol/insight.ts";
 import { writeTime } from "../../protocol/values.ts";
 import { OFF_ROAD } from "../../trips/plan.ts";
 import { HOUR_MS, type Trip } from "../../trips/trip.ts";
-import { isShown, shownCount } from "../suppression.ts";
+import { isShown, shownCount, shownTotal } from "../suppression.ts";
 import type { Viewpoint } from "./viewpoint.ts";
 
 /** A plan may stand for less than this only to turn. */
@@ -25,13 +25,14 @@ function isStopped({ stop, plan, effectiveAt }: Counted, at: number): boolean {
 }
 
 function busiestOf(bySegment: Map<SegmentIndex, number>, { atlas, leastCount }: Viewpoint): Fleet["busiest"] {
-  const byRoad = new Map<string, number>();
+  const byRoad = new Map<string, number[]>();
   for (const [segment, count] of bySegment) {
     const road = atlas.nameOf(segment);
-    if (road) byRoad.set(road, (byRoad.get(road) ?? 0) + count);
+    if (road && !byRoad.get(road)?.push(count)) byRoad.set(road, [count]);
   }
   return [...byRoad]
-    .filter(([, vehicles]) => isShown(vehicles, leastCount))
+    .map(([road, counts]) => [road, shownTotal(counts, leastCount)] as const)
+    .filter(([, vehicles]) => vehicles > 0)
     .sort(([oneRoad, one], [otherRoad, other]) => other - one || (oneRoad < otherRoad ? -1 : 1))
     .slice(0, MOST_ROADS)
     .map(([road, vehicles]) => ({ road, vehicles }));
@@ -39,12 +40,12 @@ function busiestOf(bySegment: Map<SegmentIndex, number>, { atlas, leastCount }: 
 
 /** Those driving and those stopped add up to the occupancy of the whole map. */
 export async function fleetAt(at: number, view: Viewpoint): Promise<Fleet> {
-  const onRoad = { driving: 0, stopped: 0 };
+  const stoppedOn: SegmentIndex[] = [];
   const bySegment = new Map<SegmentIndex, number>();
   const count = (trip: Counted) => {
     const segment = trip.plan.segmentAt(at);
     if (segment === OFF_ROAD) return;
-    onRoad[isStopped(trip, at) ? "stopped" : "driving"]++;
+    if (isStopped(trip, at)) stoppedOn.push(segment);
     bySegment.set(segment, (bySegment.get(segment) ?? 0) + 1);
   };
   const [{ lost }, { departures }] = await Promise.all([
@@ -53,12 +54,18 @@ export async function fleetAt(at: number, view: Viewpoint): Promise<Fleet> {
     view.visitTrips(at, at + 1, undefined, count, (plan) => count({ plan, effectiveAt: Infinity })),
   ]);
   const { leastCount } = view;
+  const total = shownTotal(bySegment.values(), leastCount);
+  const hasAll = total === [...bySegment.values()].reduce((sum, count) => sum + count, 0);
+  const standing = stoppedOn.filter((segment) => hasAll || isShown(bySegment.get(segment) ?? 0, leastCount)).length;
+  // Where either kind is too few, the total less the other would tell it, so all pass for the commoner kind.
+  const isSplit = isShown(Math.min(standing, total - standing), leastCount);
+  const stopped = isSplit ? standing : 2 * standing > total ? total : 0;
   return {
     leastCount,
     at: writeTime(at),
     certainty: view.certaintyOf(at),
-    driving: shownCount(onRoad.driving, leastCount),
-    stopped: shownCount(onRoad.stopped, leastCount),
+    driving: total - stopped,
+    stopped,
     lost: shownCount(lost, leastCount),
     planned: shownCount(departures, leastCount),
     segments: [...bySegment.values()].filter((count) => isShown(count, leastCount)).length,

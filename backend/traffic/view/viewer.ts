@@ -4,7 +4,7 @@ import { constants, deflateRaw } from "node:zlib";
 import { writeFrame, type FrameBody } from "../../protocol/view-frame.ts";
 import type { FrameHeader, View } from "../../protocol/view.ts";
 import type { Lengths } from "../../trips/plan.ts";
-import { isShown, shownCount } from "../suppression.ts";
+import { isShown, shownTotal } from "../suppression.ts";
 import type { InView, Sight } from "./sight.ts";
 import type { Picture } from "./studio.ts";
 import { follow } from "./vehicles.ts";
@@ -89,7 +89,7 @@ export class Viewer {
     if (!this.#view) return;
     const { key, at, finalUntil, believed } = picture;
     const { leastCount } = this.#screen;
-    const vehicles = shownCount(picture.vehicles, leastCount);
+    const vehicles = leastCount === undefined ? picture.vehicles : shownTotal(picture.scene.counts, leastCount);
     const header = { view: view.id, at, finalUntil, vehicles, believed, leastCount, ...this.#parts.stamps() };
     const last = this.#shown;
     const isSame = last?.view === view && last.key === key;

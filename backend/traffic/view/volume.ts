@@ -1,5 +1,7 @@
 import { OFF_ROAD } from "../../trips/plan.ts";
 import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
+import { NumberList } from "../number-list.ts";
+import { shownTotal, type LeastCount } from "../suppression.ts";
 import { Turns } from "../turns.ts";
 import { Shelf } from "./shelf.ts";
 import type { Source, SourceName, Sources } from "./sources.ts";
@@ -24,6 +26,23 @@ async function countHour(source: Source, from: number): Promise<Int32Array> {
   return counts;
 }
 
+/** Slower, since it takes each segment's count to tell which vehicles are hidden. */
+async function countShownHour(source: Source, from: number, leastCount: number): Promise<Int32Array> {
+  const segmentsAt = Array.from({ length: MINUTES }, () => new NumberList());
+  await source.visitPlans(from, from + HOUR_MS, (plan) => {
+    const first = Math.max(0, Math.ceil((plan.departAt - from) / MINUTE_MS));
+    for (let minute = first; minute < MINUTES && from + minute * MINUTE_MS < plan.arriveAt; minute++) {
+      const segment = plan.segmentAt(from + minute * MINUTE_MS);
+      if (segment !== OFF_ROAD) segmentsAt[minute].push(segment);
+    }
+  });
+  return Int32Array.from(segmentsAt, ({ items, size }) => {
+    const counts = new Map<number, number>();
+    for (const segment of items.subarray(0, size)) counts.set(segment, (counts.get(segment) ?? 0) + 1);
+    return shownTotal(counts.values(), leastCount);
+  });
+}
+
 /** The vehicles on the whole map at each whole minute. An hour of the store is read once, and one at a time. */
 export class Volumes {
   readonly #sources: Sources;
@@ -35,21 +54,27 @@ export class Volumes {
   }
 
   /** At `from`, which is a whole minute, and each step after it, up to and including `to`. */
-  async during(name: SourceName, from: number, to: number, stepMs: number, signal?: AbortSignal): Promise<number[]> {
+  async during(
+    name: SourceName,
+    from: number,
+    to: number,
+    stepMs: number,
+    signal?: AbortSignal,
+    leastCount?: number,
+  ): Promise<number[]> {
     const counts: number[] = [];
     for (let time = from; time <= to;) {
       signal?.throwIfAborted();
       const start = Math.floor(time / HOUR_MS) * HOUR_MS;
-      const hour = await this.#sources.ask(name, (source) => this.#hour(source, start));
+      const hour = await this.#sources.ask(name, (source) => this.#hour(source, start, leastCount));
       for (; time <= to && time < start + HOUR_MS; time += stepMs) counts.push(hour[(time - start) / MINUTE_MS]);
     }
     return counts;
   }
 
-  #hour(source: Source, from: number): Promise<Int32Array> {
-    if (source.inMemory(from)) return countHour(source, from);
-    return this.#hours.get(`${source.keyUntil(from + HOUR_MS)} ${from}`, () =>
-      this.#reading.take(() => countHour(source, from)),
-    );
+  #hour(source: Source, from: number, leastCount: LeastCount): Promise<Int32Array> {
+    const count = () => (leastCount === undefined ? countHour(source, from) : countShownHour(source, from, leastCount));
+    if (source.inMemory(from)) return count();
+    return this.#hours.get(`${source.keyUntil(from + HOUR_MS)} ${from} ${leastCount}`, () => this.#reading.take(count));
   }
 }

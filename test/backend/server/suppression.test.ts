@@ -19,20 +19,20 @@ let server, viewer;
 const corridors = {};
 
 /** At a crawl, so that they make a jam and have a speed to give away. They leave at 08:10. */
-const book = (prefix, count, from, to) =>
+const book = (prefix, count, from, to, departAt = Date.parse(iso("08:10"))) =>
   server.post("/v1/trips/batch", {
     trips: Array.from({ length: count }, (_, index) => ({
       id: `${prefix}${index}`,
       start: town.position(from),
       destination: town.position(to),
-      departAt: Date.parse(iso("08:10")) + 1000 * index,
+      departAt: departAt + 1000 * index,
       speed: { model: "constant", kmh: 18 },
       policy: "shortest",
     })),
   });
 
 beforeAll(async () => {
-  server = await startServer(["--map", mapFileOf(town), "--clock", iso("08:00")]);
+  server = await startServer(["--map", mapFileOf(town), "--clock", iso("08:00"), "--retention-days", "1"]);
   viewer = (await server.post("/v1/keys", { name: "Press", role: "viewer" })).body.key;
   for (const [name, ends] of Object.entries({ [BUSY]: "AE", [QUIET]: "FGHIJ" })) {
     const points = [...ends].map((letter) => town.position(letter));
@@ -66,6 +66,24 @@ async function frameOf(measure, key) {
   socket.emit("view", { at: AT, measure, vehicles: 100 });
   const body = await new Promise((resolve) => socket.once("frame", (_, body) => resolve(body)));
   return readFrame(inflateRawSync(body));
+}
+
+/** The whole map's count at a whole minute, by each way of asking for it. */
+async function totalsAt(at, key) {
+  const [before, after] = [-90, 1].map((minutes) => new Date(Date.parse(at) + minutes * 60_000).toISOString());
+  const { driving, stopped } = await read(`/v1/fleet?at=${at}`, key);
+  const { counts } = await read(`/v1/occupancy/volume?from=${at}&to=${after}`, key);
+  const { intervals } = await read(`/v1/occupancy/timeline?scope=map&from=${before}&to=${after}`, key);
+  const socket = connect(key);
+  socket.emit("view", { at });
+  const { vehicles } = await new Promise((resolve) => socket.once("frame", resolve));
+  socket.close();
+  return [
+    driving + stopped,
+    counts[0],
+    intervals.find(({ start, end }) => start <= at && at < end)?.count ?? 0,
+    vehicles,
+  ];
 }
 
 /** Folds a road's events into `rows`, which may be what an earlier subscription has left. */
@@ -140,8 +158,10 @@ async function askAll() {
 test.each([
   ["ahead", "08:01"],
   ["in the past", "09:00"],
+  ["once the trips are reduced", "34:00"],
 ])("%s, a viewer finds the eight on one road and no trace of the three on another", async (when, now) => {
   await server.put("/v1/clock", { now: iso(now) });
+  expect((await server.get("/v1/trips/quiet0")).status).toBe(when.includes("reduced") ? 410 : 200);
   const answers = await askAll();
   const answer = (path) => answers[`GET /v1/${path}`];
   const { ids } = (await server.get("/v1/map/segments")).body;
@@ -158,7 +178,7 @@ test.each([
 
   const jams = (who) => answer("forecast/bottlenecks")[who].bottlenecks.map(({ name }) => name);
   expect(jams("shown")).not.toContain(QUIET);
-  if (when === "in the past")
+  if (when !== "ahead")
     expect([jams("exact"), jams("shown")]).toEqual([expect.arrayContaining([QUIET]), expect.arrayContaining([BUSY])]);
 
   const [busySteps, quietSteps] = answer("roads/series").shown.map(({ steps }) => steps);
@@ -182,20 +202,33 @@ test.each([
   expect(answers["socket view"].shown[0].values).toEqual([8]);
   for (const frame of answers["socket view"].shown)
     expect(frame).toMatchObject({ segments: [ids.indexOf(busy)], legs: [] });
-});
 
-test("the whole map's totals have no place, and are suppressed when they are small", async () => {
+  expect([await totalsAt(AT), await totalsAt(AT, viewer)]).toEqual([Array(4).fill(11), Array(4).fill(8)]);
+  expect(await totalsAt(iso("08:10"), viewer)).toEqual([0, 0, 0, 0]);
   expect(await read(`/v1/fleet?at=${AT}`, viewer)).toMatchObject({
-    driving: 11,
     segments: 1,
     busiest: [{ road: BUSY, vehicles: 8 }],
   });
-  const first = `/v1/occupancy/volume?from=${iso("08:10")}&to=${iso("08:11")}`;
-  expect([(await read(first)).counts, (await read(first, viewer)).counts]).toEqual([
-    [2, 11],
-    [0, 11],
-  ]);
-  expect(await read(`/v1/fleet?at=${iso("08:10")}`, viewer)).toMatchObject({ driving: 0, segments: 0, busiest: [] });
+});
+
+test("a total less the segments shown is never a small count, and enough hidden vehicles are counted", async () => {
+  const start = Date.parse(iso("34:10"));
+  await book("crowd", 6, "A", "E", start);
+  await book("few", 3, "F", "J", start);
+  await book("others", 3, "J", "F", start + 110_000);
+  const rests = [];
+  for (let at = start; at < start + 12 * 60_000; at += 60_000) {
+    const time = new Date(at).toISOString();
+    const { segments } = await read(`/v1/occupancy?at=${time}`, viewer);
+    const shown = segments.reduce((sum, { count }) => sum + count, 0);
+    const hidden = (await read(`/v1/fleet?at=${time}`)).driving - shown;
+    expect(await totalsAt(time, viewer), time).toEqual(Array(4).fill(shown + (hidden < 5 ? 0 : hidden)));
+    rests.push(hidden);
+  }
+  expect(rests).toEqual(expect.arrayContaining([3, 6]));
+});
+
+test("the other totals carry the mark", async () => {
   for (const path of ["/v1/forecast/score", "/v1/tiles.json"]) await read(path, viewer);
 });
 
