@@ -1,6 +1,7 @@
 import type { RouteFinder } from "../../routing/search/routes.ts";
 import type { Subscribe } from "../protocol/events.ts";
 import type { Atlas } from "./atlas.ts";
+import { Background } from "./background/background.ts";
 import type { Clock } from "./clock.ts";
 import { Dispatcher, unknownTrip } from "./dispatcher.ts";
 import type { RoutingPool } from "./drafts/routing-pool.ts";
@@ -47,6 +48,7 @@ export interface Traffic {
   dispatcher: Dispatcher;
   incidents: IncidentDesk;
   lookout: Lookout;
+  background: Background;
   laboratory: Laboratory;
   pool?: RoutingPool;
   occupancy: Occupancy;
@@ -65,8 +67,17 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const lookout = await Lookout.open({ journal, atlas, engine, router, documents, duty });
   const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout, pool, duty });
   const { knowledge } = lookout.forecast;
-  const laboratory = new Laboratory({ journal, atlas, router, knowledge, map, now: () => dispatcher.now });
+  const laboratory = new Laboratory({
+    journal,
+    atlas,
+    router,
+    knowledge,
+    map,
+    now: () => dispatcher.now,
+    backgroundAt: (now) => background.inputAt(now),
+  });
   const occupancy = new Occupancy(journal, store, atlas);
+  const background = new Background({ atlas, clock, journal, lookout, occupancy });
   const trips = new TripFinder(journal, store, atlas);
   const subscriptions = new Subscriptions(journal, store, atlas);
   await dispatcher.start();
@@ -85,6 +96,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     dispatcher,
     incidents,
     lookout,
+    background,
     laboratory,
     pool,
     occupancy,

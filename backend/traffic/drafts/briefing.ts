@@ -1,3 +1,4 @@
+import type { LoadingData } from "../background/loading.ts";
 import type { Forecast } from "../forecast/forecast.ts";
 import type { KnowledgeData } from "../forecast/knowledge.ts";
 import type { Timetable, TimetableData } from "../forecast/timetable.ts";
@@ -12,6 +13,7 @@ export interface Briefing {
   knowledge: KnowledgeData;
   incidents: readonly Incident[];
   guide: Forecast["guide"];
+  background?: LoadingData;
 }
 
 /**
@@ -30,7 +32,13 @@ export class Briefer {
     if (timetable.values.buffer !== this.#room.values.buffer) this.#moveIn(timetable);
     const last = this.#last;
     if (last?.conditions === conditions && last.briefing.guide === guide) return last.briefing;
-    const briefing = { timetable, knowledge: knowledge.data, incidents, guide };
+    const briefing = {
+      timetable,
+      knowledge: knowledge.data,
+      incidents,
+      guide,
+      background: conditions.background?.data,
+    };
     this.#last = { briefing, conditions };
     return briefing;
   }

@@ -14,10 +14,11 @@ const { graph, router } = openMap(map);
 const network = new Atlas(graph);
 let drafter: Drafter;
 
-function drafterOf({ timetable, knowledge, incidents, guide }: Briefing): Drafter {
+function drafterOf({ timetable, knowledge, incidents, guide, background }: Briefing): Drafter {
   const forecast = new Forecast(graph, new Knowledge(graph, knowledge), NO_PASSES);
   forecast.timetable = new Timetable(timetable);
   forecast.setIncidents(incidents);
+  forecast.setBackground(background);
   const briefed = new Drafter(forecast);
   if (guide) router.tighten(briefed.travelTime, guide.leastMs, guide.until);
   return briefed;

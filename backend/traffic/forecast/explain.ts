@@ -35,7 +35,7 @@ export function causeOf(segment: SegmentIndex, time: number, forecast: Forecast)
   if (incident !== undefined) return { cause: "incident", incident };
   const measuredMs = knowledge.measuredMs(segment, time) - conditions.graph.freeFlowMsOf(segment);
   const parts: [Cause, number][] = [
-    ["queue", forecast.queueMs(segment, time)],
+    ["queue", forecast.queueMs(segment, time) + (conditions.background?.delayMs(segment, time) ?? 0)],
     ["observed", Math.max(measuredMs, knowledge.holdUpMs(segment, time))],
     ["typical", knowledge.typicalMs(segment, time)],
   ];

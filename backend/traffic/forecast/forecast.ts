@@ -3,6 +3,8 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Outlook } from "../../trips/situation.ts";
 import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
+import type { BackgroundInput } from "../background/loader.ts";
+import type { LoadingData } from "../background/loading.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { Calendar } from "./calendar.ts";
 import { Conditions } from "./conditions.ts";
@@ -33,6 +35,8 @@ export class Forecast implements Outlook {
   madeAt = -Infinity;
   /** What the router was told after that pass. */
   guide?: { leastMs: ArrayLike<number>; until: number };
+  /** What each pass is told of the undeclared traffic. */
+  backgroundAt?: (now: number) => BackgroundInput | undefined;
 
   readonly #graph: RoadGraph;
   readonly #engine: Engine;
@@ -128,7 +132,19 @@ export class Forecast implements Outlook {
     this.#incidents = incidents;
     this.#afresh = true;
     this.#calendar.outdate();
-    this.conditions = new Conditions(this.#graph, this.knowledge, new Restrictions(this.#graph, incidents));
+    this.conditions = new Conditions(
+      this.#graph,
+      this.knowledge,
+      new Restrictions(this.#graph, incidents),
+      this.conditions.background?.data,
+    );
+  }
+
+  setBackground(background: LoadingData | undefined): void {
+    const was = this.conditions.background?.data;
+    if (background?.digest !== was?.digest) this.#calendar.outdate();
+    if (background !== was)
+      this.conditions = new Conditions(this.#graph, this.knowledge, this.conditions.restrictions, background);
   }
 
   setDeclaredShare(share: number): void {
@@ -151,6 +167,7 @@ export class Forecast implements Outlook {
       incidents: this.#incidents,
       afresh: this.#afresh,
       anew: this.#anew,
+      background: this.backgroundAt?.(now),
     };
     this.#afresh = this.#anew = false;
     const result = await this.#engine.pass(request);
@@ -174,6 +191,7 @@ export class Forecast implements Outlook {
   #goBy(result: PassResult, now: number, since: Iterable<{ before?: Trip; after?: Trip }>): void {
     this.#last = result;
     this.timetable = new Timetable(result.timetable);
+    this.setBackground(result.background);
     this.madeAt = now;
     const { guide } = result;
     this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0 };

@@ -107,7 +107,7 @@ export class Lookout extends EventEmitter<{
   async #setDeclaredShare(share: number): Promise<void> {
     await this.#memoir?.saveSettings(share);
     this.#forecast.setDeclaredShare(share);
-    this.#hurry();
+    this.hurry();
   }
 
   async #measure(times: Measured, now: number, until: number, replacing = false): Promise<void> {
@@ -119,7 +119,7 @@ export class Lookout extends EventEmitter<{
       measuredFrom[segment] = Math.min(now, this.#journal.live.mark.cti);
       measuredUntil[segment] = until;
     }
-    this.#hurry();
+    this.hurry();
     await this.#memoir?.saveSpeeds(now);
   }
 
@@ -135,7 +135,7 @@ export class Lookout extends EventEmitter<{
     const [before, after] = [this.#handled, live.incidents];
     if (before === after || before.size + after.size === 0) return [];
     this.#handled = after;
-    this.#hurry();
+    this.hurry();
     const disturbed = disturbedBy(before, after, live.trips(), now);
     // What lost lanes do to a trip is known only once a pass has found the queues that they cause.
     this.#awaitingPass = disturbed.filter(
@@ -161,6 +161,7 @@ export class Lookout extends EventEmitter<{
         this.emit("pass-failed", error);
         throw error;
       });
+    if (forecast.backgroundAt?.(now)?.unscaled) await attempt().catch(attempt);
     const result = await attempt().catch(attempt);
     this.emit("pass", (performance.now() - started) / 1000);
     this.scorer.review(forecast, live, this.#atlas, now);
@@ -173,7 +174,7 @@ export class Lookout extends EventEmitter<{
   }
 
   /** Makes the next move of the clock run a pass. */
-  #hurry(): void {
+  hurry(): void {
     this.#changes = Infinity;
   }
 }

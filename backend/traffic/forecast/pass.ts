@@ -1,4 +1,6 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
+import { Loader, type BackgroundInput } from "../background/loader.ts";
+import type { LoadingData } from "../background/loading.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { Conditions } from "./conditions.ts";
 import { courseOf, type Booked, type Course } from "./course.ts";
@@ -26,6 +28,7 @@ export interface PassRequest {
   reach?: number;
   /** An hour beyond that, to be simulated again. */
   later?: LaterHour;
+  background?: BackgroundInput;
 }
 
 export interface PassResult {
@@ -37,6 +40,7 @@ export interface PassResult {
   queuedMs: Float32Array;
   /** By segment, to guide searches. */
   guide?: Float32Array;
+  background?: LoadingData;
 }
 
 /** Computes forecasts, in this thread or in another. Passes are asked for one at a time. */
@@ -54,6 +58,7 @@ export class LocalEngine implements Engine {
   readonly #courses = new Map<string, Course>();
   readonly #expected = new Expected();
   readonly #later = new LaterHours();
+  #loader?: Loader;
   readonly #declaredOnly: boolean;
   readonly #betweenSteps: () => void;
   #tallied = Infinity;
@@ -67,7 +72,8 @@ export class LocalEngine implements Engine {
     this.#exits = new Exits(graph);
   }
 
-  pass({ now, changes, knowledge, incidents, afresh, anew, reach = Infinity, later }: PassRequest): PassResult {
+  pass(request: PassRequest): PassResult {
+    const { now, changes, knowledge, incidents, afresh, anew, reach = Infinity, later } = request;
     const graph = this.#graph;
     if (anew) this.#courses.clear();
     for (const [id, booked] of changes) {
@@ -82,7 +88,15 @@ export class LocalEngine implements Engine {
       ([a, one], [b, other]) => one.parkedUntil - other.parkedUntil || Number(a > b) - Number(a < b),
     );
 
-    const conditions = new Conditions(graph, new Knowledge(graph, knowledge), new Restrictions(graph, incidents));
+    if (!request.background) this.#loader = undefined;
+    const background =
+      request.background && (this.#loader ??= new Loader(graph)).load(request.background, incidents, now);
+    const conditions = new Conditions(
+      graph,
+      new Knowledge(graph, knowledge),
+      new Restrictions(graph, incidents),
+      background,
+    );
     if (later) this.#later.simulate(later, this.#exits, conditions);
     this.#betweenSteps();
     const courses = ordered.map(([, course]) => course);
@@ -93,6 +107,6 @@ export class LocalEngine implements Engine {
     const guide = guideOf(this.#last, conditions, now);
     const timetable = this.#last.copy();
     this.#later.addTo(timetable, reach, now);
-    return { timetable, ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide };
+    return { timetable, ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide, background };
   }
 }

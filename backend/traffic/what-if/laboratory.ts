@@ -3,6 +3,7 @@ import { Problem, type ProblemDetails } from "../../protocol/problem.ts";
 import type { WhatIf, WhatIfRequest } from "../../protocol/what-if.ts";
 import { nextMessage, startWorker } from "../../start-worker.ts";
 import type { Atlas } from "../atlas.ts";
+import type { BackgroundInput } from "../background/loader.ts";
 import type { Knowledge } from "../forecast/knowledge.ts";
 import type { Journal } from "../journal.ts";
 import { Turns } from "../turns.ts";
@@ -18,6 +19,7 @@ export interface LaboratoryParts {
   router: RouteFinder;
   knowledge: Knowledge;
   now: () => number;
+  backgroundAt?: (now: number) => BackgroundInput | undefined;
   /** The buffer of the loaded map. With it, each trial runs in a thread of its own. */
   map?: SharedArrayBuffer;
 }
@@ -70,6 +72,7 @@ export class Laboratory {
         trips,
         incidents: [...live.incidents.values()],
         knowledge: knowledge.copyAt(now),
+        background: this.#parts.backgroundAt?.(now),
       };
     });
     return map ? runInWorker({ snapshot, request }, map) : runTrial({ snapshot, request }, atlas, router);

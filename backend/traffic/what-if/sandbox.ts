@@ -5,6 +5,7 @@ import { reconsider } from "../../trips/reconsider.ts";
 import type { Situation } from "../../trips/situation.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
+import type { BackgroundInput } from "../background/loader.ts";
 import { Forecast } from "../forecast/forecast.ts";
 import { Knowledge, type KnowledgeData } from "../forecast/knowledge.ts";
 import { LocalEngine, type PassResult } from "../forecast/pass.ts";
@@ -18,6 +19,7 @@ export interface Snapshot {
   trips: Trip[];
   incidents: Incident[];
   knowledge: KnowledgeData;
+  background?: BackgroundInput;
 }
 
 /** How many times the drivers get to react to a new forecast before it is read. */
@@ -39,6 +41,7 @@ export class Sandbox {
     // Trips that are only expected cannot be sent round a closure. They would vanish at it, and make it look like a help.
     const engine = new LocalEngine(atlas.roads, { declaredOnly: true });
     this.forecast = new Forecast(atlas.roads, new Knowledge(atlas.roads, knowledge), engine);
+    this.forecast.backgroundAt = () => snapshot.background;
     this.forecast.add(trips);
     this.forecast.setIncidents(incidents);
     this.#situation = () => ({ network: atlas, router, now, cti, outlook: this.forecast });

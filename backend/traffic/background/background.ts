@@ -1,0 +1,170 @@
+import { createHash } from "node:crypto";
+import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import type { JunctionIndex } from "../../../routing/graph/tables.ts";
+import { OFF_ROAD, type Plan } from "../../trips/plan.ts";
+import { HOUR_MS } from "../../trips/trip.ts";
+import type { Atlas } from "../atlas.ts";
+import type { Clock } from "../clock.ts";
+import type { Lookout } from "../forecast/lookout.ts";
+import type { Journal } from "../journal.ts";
+import type { Extent, Occupancy } from "../occupancy.ts";
+import type { BackgroundInput } from "./loader.ts";
+import { enteringVph, turningDuring, type LoadingData } from "./loading.ts";
+import type { BackgroundModel, Basis, Demand, Detector, Fit, Flow, Reading, TurningFlow } from "./model.ts";
+import { Readings, type Others } from "./readings.ts";
+
+export interface BackgroundParts {
+  atlas: Atlas;
+  clock: Clock;
+  journal: Journal;
+  lookout: Lookout;
+  occupancy: Occupancy;
+}
+
+type Move = (from: SegmentIndex, to: SegmentIndex, at: number) => void;
+
+/** Visits each move of a plan from one segment into the next during `[from, to)`. */
+function visitMoves(plan: Plan, from: number, to: number, visit: Move): void {
+  for (let entry = 0; entry < plan.size; entry++) {
+    const [left, entered, at] = [
+      entry > 0 ? plan.segmentOf(entry - 1) : OFF_ROAD,
+      plan.segmentOf(entry),
+      plan.enterAt(entry),
+    ];
+    // All that is left of a reduced trip is pieces of one segment each.
+    const enters = left !== OFF_ROAD || plan.size === 1;
+    if (enters && entered !== OFF_ROAD && left !== entered && at >= from && at < to) visit(left, entered, at);
+  }
+}
+
+/** Holds what is known of the undeclared traffic, hands it to each pass, and answers from what the last one made of it. */
+export class Background implements BackgroundModel {
+  readonly #parts: BackgroundParts;
+  readonly #readings: Readings;
+  #matrix?: Pick<BackgroundInput, "demand" | "digest">;
+  #detectors: readonly Detector[] = [];
+  #input?: BackgroundInput & { holdsUntil: number };
+
+  constructor(parts: BackgroundParts) {
+    this.#parts = parts;
+    this.#readings = new Readings(parts.atlas.roads);
+    parts.lookout.forecast.backgroundAt = (now) => this.inputAt(now);
+  }
+
+  setDemand(demand: Demand | undefined): void {
+    const json = demand && JSON.stringify(demand);
+    if (json === this.#matrix?.demand) return;
+    this.#matrix = json ? { demand: json, digest: createHash("sha256").update(json).digest("hex") } : undefined;
+    this.#input = undefined;
+    this.#parts.lookout.hurry();
+  }
+
+  setDetectors(detectors: readonly Detector[]): void {
+    this.#detectors = detectors.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+    this.#outdate();
+  }
+
+  addReadings(readings: readonly Reading[]): void {
+    for (const reading of readings) this.#readings.add(reading);
+    this.#outdate();
+  }
+
+  get fit(): Fit | undefined {
+    return this.#loaded?.fit;
+  }
+
+  /** What a pass or a what-if run is to be told. */
+  inputAt(now: number): BackgroundInput | undefined {
+    const [matrix, loaded] = [this.#matrix, this.#loaded];
+    if (!matrix) return undefined;
+    // What a count says of a matrix is known only once that has routes.
+    if (loaded?.digest !== matrix.digest)
+      return { ...matrix, usual: [], today: [], slow: new Map(), countedAt: 0, unscaled: this.#counted().size > 0 };
+    if (!this.#input || now >= this.#input.holdsUntil) {
+      const detectors = this.#detectors.filter(({ segment }) => !this.#parts.atlas.isRetired(segment));
+      this.#input = { ...matrix, ...this.#readings.sumUp(detectors, now, loaded, this.#others(loaded)) };
+    }
+    return this.#input;
+  }
+
+  async flows(from: number, to: number): Promise<(segment: SegmentIndex) => Flow> {
+    const { roads } = this.#parts.atlas;
+    const declared = new Int32Array(roads.segmentCount);
+    await this.#visitDeclared(from, to, undefined, (_, entered) => declared[entered]++);
+    const [loaded, counted] = [this.#loaded, this.#counted()];
+    const turning = loaded && turningDuring(loaded, roads, from, to);
+    return (segment) => {
+      const backgroundVph = turning && segment < roads.segmentCount ? enteringVph(roads, segment, turning) : 0;
+      const flow = { backgroundVph, declaredVph: ((declared[segment] ?? 0) * HOUR_MS) / (to - from) };
+      return { ...flow, basis: counted.has(segment) ? "detector" : basisOf(flow, loaded?.covered[segment] === 1) };
+    };
+  }
+
+  async turns(junction: JunctionIndex, from: number, to: number): Promise<TurningFlow[]> {
+    const { roads } = this.#parts.atlas;
+    const { junctions, turns } = roads.tables;
+    const entering = [
+      ...junctions.entering.subarray(junctions.firstEntering[junction], junctions.firstEntering[junction + 1]),
+    ];
+    const declared = new Map(entering.map((segment) => [segment, new Map<SegmentIndex, number>()]));
+    await this.#visitDeclared(from, to, new Set(entering), (left, entered) => {
+      const counts = declared.get(left);
+      counts?.set(entered, (counts.get(entered) ?? 0) + 1);
+    });
+    const loaded = this.#loaded;
+    const turning = loaded && turningDuring(loaded, roads, from, to);
+    return entering.flatMap((left) => {
+      const background = new Map<SegmentIndex, number>();
+      for (let turn = turns.first[left]; turn < turns.first[left + 1]; turn++)
+        background.set(turns.segment[turns.to[turn]], turning?.(turn) ?? 0);
+      return roads.leavingEndOf(left).flatMap((entered) => {
+        const declaredVph = ((declared.get(left)?.get(entered) ?? 0) * HOUR_MS) / (to - from);
+        const flow = { backgroundVph: background.get(entered) ?? 0, declaredVph };
+        if (flow.backgroundVph + declaredVph === 0 && !roads.isTurnLegal(left, entered)) return [];
+        return { from: left, to: entered, ...flow, basis: basisOf(flow, loaded?.covered[left] === 1) };
+      });
+    });
+  }
+
+  get #loaded(): LoadingData | undefined {
+    return this.#matrix && this.#parts.lookout.forecast.conditions.background?.data;
+  }
+
+  #outdate(): void {
+    this.#input = undefined;
+    // On a running clock readings may never stop coming, and the next pass is near.
+    if (this.#matrix && this.#parts.clock.manual) this.#parts.lookout.hurry();
+  }
+
+  #counted(): Set<SegmentIndex> {
+    return new Set(this.#detectors.flatMap(({ id, segment }) => (this.#readings.has(id) ? segment : [])));
+  }
+
+  #visitDeclared(from: number, to: number, extent: Extent, visit: Move): Promise<void> {
+    const { occupancy } = this.#parts;
+    return occupancy.asKnown(undefined, (mark) =>
+      occupancy.visitPlans(from, to, extent, mark, (plan) => visitMoves(plan, from, to, visit)),
+    );
+  }
+
+  /** Declared vehicles, as far as memory has them, and those that closures have sent here or kept away. */
+  #others(loaded: LoadingData): Others {
+    const { atlas, journal } = this.#parts;
+    const { ledger, horizon } = journal.live;
+    return (segment, from, to) => {
+      let count = 0;
+      const countMove: Move = (_, entered) => (count += Number(entered === segment));
+      if (to > horizon)
+        for (const plan of ledger.plansDuring(from, to, new Set([segment]))) visitMoves(plan, from, to, countMove);
+      if (!loaded.spans.some(([start, end], span) => span > 0 && start < to && end > from)) return count;
+      const [diverted, usual] = [false, true].map((undiverted) =>
+        enteringVph(atlas.roads, segment, turningDuring(loaded, atlas.roads, from, to, undiverted)),
+      );
+      return count + ((diverted - usual) * (to - from)) / HOUR_MS;
+    };
+  }
+}
+
+function basisOf({ backgroundVph, declaredVph }: Omit<Flow, "basis">, covered: boolean): Basis {
+  return covered || backgroundVph > 0 ? "model" : declaredVph > 0 ? "declared" : "none";
+}
