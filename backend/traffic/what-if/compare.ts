@@ -3,7 +3,8 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { writeTime } from "../../protocol/values.ts";
 import type { WhatIf } from "../../protocol/what-if.ts";
 import { sameRoute } from "../../trips/stretches.ts";
-import { MINUTE_MS } from "../../trips/trip.ts";
+import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
+import { visitBackground } from "../background/totals.ts";
 import type { PassResult } from "../forecast/pass.ts";
 import { FLOW, minuteOf } from "../forecast/timetable.ts";
 import type { Sandbox } from "./sandbox.ts";
@@ -44,13 +45,17 @@ export function compareTrips(before: Outcome, after: Outcome, graph: RoadGraph):
   return changes.sort((a, b) => sizeOf(b) - sizeOf(a) || (a.id < b.id ? -1 : 1));
 }
 
-function totalsOf({ sandbox: { forecast } }: Outcome, now: number) {
+function totalsOf({ sandbox: { forecast, backgroundFrom } }: Outcome, now: number) {
   const { timetable, conditions } = forecast;
   const [vehicles, delayS] = [0, 0].map(() => new Float64Array(conditions.graph.segmentCount));
   timetable.forEach((segment, minute, cell) => {
     if (minute < minuteOf(now) - 1) return;
     vehicles[segment] += timetable.values[cell + FLOW];
     delayS[segment] += (timetable.values[cell + FLOW] * forecast.delayMs(segment, minute * MINUTE_MS)) / 1000;
+  });
+  visitBackground(forecast, backgroundFrom, backgroundFrom + HOUR_MS, (segment, _, count, delayMs) => {
+    vehicles[segment] += count;
+    delayS[segment] += (count * delayMs) / 1000;
   });
   return { vehicles, delayS };
 }

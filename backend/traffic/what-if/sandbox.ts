@@ -20,6 +20,8 @@ export interface Snapshot {
   incidents: Incident[];
   knowledge: KnowledgeData;
   background?: BackgroundInput;
+  /** The background never ends, so one hour of it is compared: from this time. Default: now. */
+  backgroundFrom?: number;
 }
 
 /** How many times the drivers get to react to a new forecast before it is read. */
@@ -45,6 +47,10 @@ export class Sandbox {
     this.forecast.add(trips);
     this.forecast.setIncidents(incidents);
     this.#situation = () => ({ network: atlas, router, now, cti, outlook: this.forecast });
+  }
+
+  get backgroundFrom(): number {
+    return this.#snapshot.backgroundFrom ?? this.#snapshot.now;
   }
 
   pass(): Promise<PassResult> {

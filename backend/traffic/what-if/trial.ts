@@ -42,8 +42,10 @@ export async function runTrial({ snapshot, request }: Trial, atlas: Atlas, route
     ...trip,
     plan: Plan.revived(plan),
   }));
+  const starts = [...incidents, ...request.crowds].map(({ start = now }) => Math.max(now, start));
+  const backgroundFrom = starts.length > 0 ? Math.min(...starts) : now;
   const play = async (change: (sandbox: Sandbox) => void): Promise<Outcome> => {
-    const sandbox = new Sandbox({ ...snapshot, trips }, atlas, router);
+    const sandbox = new Sandbox({ ...snapshot, trips, backgroundFrom }, atlas, router);
     await sandbox.pass();
     change(sandbox);
     return { sandbox, pass: await sandbox.settle() };
