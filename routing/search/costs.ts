@@ -6,6 +6,7 @@ import type { SegmentTables, TurnTables } from "../graph/tables.ts";
 import { sharedDelayMs } from "../graph/turn-delay.ts";
 import { classesEver, levelAt, VEHICLE_CLASSES } from "../osm/access.ts";
 import { scheduleHolds } from "../osm/schedule.ts";
+import type { Prospect } from "./foresight.ts";
 import type { ArcWeights } from "./hierarchy.ts";
 import type { Metric } from "./metric.ts";
 import type { Profile } from "./profile.ts";
@@ -35,6 +36,8 @@ export class Costs {
   zones: number[] = [];
   /** Factors on the cost of some segments, none below 1. They push a search off the routes already found. */
   penalties: Map<SegmentIndex, number> | undefined;
+  /** Tighter bounds. While it is set, no route that costs more than they hold for is found. */
+  prospect: Prospect | undefined;
   /** How long the drive took that `drive` last priced. */
   drivenMs = 0.5;
 

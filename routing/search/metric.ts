@@ -13,6 +13,8 @@ export const HIGHWAY_MS_PER_M = 86_400_000;
 export class Metric {
   /** The same for metrics whose costs are the same on empty roads. */
   readonly key: string;
+  /** Whether it is the time of a car that avoids nothing. */
+  readonly isPlain: boolean;
   /** What a millisecond costs: 1, or 0 where only distance counts. */
   readonly perMs: number;
   /** The least that a millisecond of the map's turn delays costs. It moves in tenths, so that bounds can be kept. */
@@ -42,6 +44,7 @@ export class Metric {
     ]
       .filter(Boolean)
       .join(" ");
+    this.isPlain = profile.vehicleClass === "car" && measure === "fastest" && !tolls && !ferries && !motorways;
     this.perMs = policy === "shortest" ? 0 : 1;
     this.perTurnMs = (this.perMs * tenths) / 10;
     this.#segments = tables.segments;

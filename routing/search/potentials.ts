@@ -1,6 +1,12 @@
 import type { JunctionIndex } from "../graph/tables.ts";
 import type { ArcWeights, Hierarchy } from "./hierarchy.ts";
 
+/** A junction of the target, with the cost that is still to come there. */
+export interface Seed {
+  junction: JunctionIndex;
+  cost: number;
+}
+
 /**
  * The least cost from any junction to a target, worked out only for the junctions that are asked about (Strasser and
  * Zeitz, "CH-Potentials"). Nothing is cleared between targets: a value counts only if it has the present stamp.
@@ -25,8 +31,7 @@ export class Potentials {
     this.#stack = new Int32Array(rank.length);
   }
 
-  /** Sets the target: junctions, each with the cost that is still to come there. */
-  aim({ up, down }: ArcWeights, seeds: { junction: JunctionIndex; cost: number }[]): void {
+  aim({ up, down }: ArcWeights, seeds: Seed[]): void {
     const [firstArc, arcHead, cost, stamps] = [this.#firstArc, this.#arcHead, this.#cost, this.#stamps];
     const stamp = (this.#stamp += 2);
     this.#up = up;

@@ -4,13 +4,24 @@ import type { RoadGraph } from "../graph/road-graph.ts";
 import type { GraphTables } from "../graph/tables.ts";
 import { findAlternatives, MAX_ALTERNATIVES } from "./alternatives.ts";
 import { Costs, travelTimeOf, turnShareOf, type Conditions } from "./costs.ts";
+import { Foresight } from "./foresight.ts";
 import { buildHierarchy, type ArcWeights, type Hierarchy } from "./hierarchy.ts";
 import { driveLegs, driveOn, setOut, stayPut, type Journey } from "./legs.ts";
 import { boundsOf, Metric } from "./metric.ts";
 import { contractionOrder } from "./order.ts";
 import { buildProfile, type Profile } from "./profile.ts";
 import { RouteError } from "./routes.ts";
-import type { Avoid, Route, RouteFinder, RouteRequest, TravelTime, Vehicle, VehicleClass, Waypoint } from "./routes.ts";
+import type {
+  Avoid,
+  Jam,
+  Route,
+  RouteFinder,
+  RouteRequest,
+  TravelTime,
+  Vehicle,
+  VehicleClass,
+  Waypoint,
+} from "./routes.ts";
 import { Search } from "./search.ts";
 import { MAX_SNAP_M, offMap, pointsWithin, snapAll, type RoadPoint } from "./snap.ts";
 import { ALWAYS_OPEN, coincide, isDependable, reachNeeded, reachOf, stopOf, zonesOf, type Stop } from "./stops.ts";
@@ -61,6 +72,7 @@ export class Router implements RouteFinder {
   /** The most recently used is last. */
   readonly #bounds = new Map<string, ArcWeights>();
   #traffic: { travelTime: TravelTime; leastMs: ArrayLike<number>; until: number } | undefined;
+  #foreseen: { travelTime: TravelTime; foresight: Foresight } | undefined;
 
   constructor(graph: RoadGraph, prepared: SearchTables) {
     this.#graph = graph;
@@ -165,6 +177,14 @@ export class Router implements RouteFinder {
     for (const key of this.#bounds.keys()) if (key.endsWith(IN_TRAFFIC)) this.#bounds.delete(key);
   }
 
+  /**
+   * Does the same for the requests that `tighten` leaves alone, by times that hold for a while. Routes stay optimal, also
+   * those that outlast a jam, as long as the promise holds.
+   */
+  foresee(travelTime: TravelTime, jams: readonly Jam[]): void {
+    this.#foreseen = { travelTime, foresight: new Foresight(this.#graph.tables, this.#prepared.hierarchy, jams) };
+  }
+
   freeFlow(vehicle?: Vehicle): TravelTime {
     const { freeFlowMs } = this.#profileOf(vehicle);
     return (segment) => freeFlowMs[segment];
@@ -205,7 +225,13 @@ export class Router implements RouteFinder {
 
   #drive(request: SearchRequest, costs: Costs, stops: Stop[]): Journey | number {
     costs.zones = zonesOf(costs, stops);
-    return driveLegs(this.#graph.tables, this.#search, costs, stops, !request.continueStraight);
+    const drive = () => driveLegs(this.#graph.tables, this.#search, costs, stops, !request.continueStraight);
+    const foreseen = this.#foreseen;
+    if (!foreseen || foreseen.travelTime !== travelTimeOf(request) || this.#leastMsOf(request)) return drive();
+    const prospect = (costs.prospect = foreseen.foresight.prospectOf(request.departAt, costs.profile, costs.metric));
+    const journey = drive();
+    costs.prospect = undefined;
+    return prospect && typeof journey === "number" ? drive() : journey;
   }
 
   #profileOf(vehicle: Vehicle | undefined): Profile {
@@ -227,10 +253,14 @@ export class Router implements RouteFinder {
     return new Costs(this.#graph, profile, metric, this.#boundsOf(profile, metric, conditions), conditions);
   }
 
-  #boundsOf(profile: Profile, metric: Metric, conditions: Conditions): ArcWeights {
+  #leastMsOf(conditions: Conditions): ArrayLike<number> | undefined {
     const traffic = this.#traffic;
     const guided = traffic && travelTimeOf(conditions) === traffic.travelTime && conditions.departAt < traffic.until;
-    const leastMs = guided ? traffic.leastMs : undefined;
+    return guided ? traffic.leastMs : undefined;
+  }
+
+  #boundsOf(profile: Profile, metric: Metric, conditions: Conditions): ArcWeights {
+    const leastMs = this.#leastMsOf(conditions);
     const key = leastMs ? metric.key + IN_TRAFFIC : metric.key;
     if (key === "car fastest") return this.#prepared.carBounds;
     const bounds =

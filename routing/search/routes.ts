@@ -65,6 +65,13 @@ export interface Snap extends Place {
   distanceM: number;
 }
 
+/** For some segments, a time that a forecast never beats for any vehicle that enters during `[from, until]`. */
+export interface Jam {
+  from: number;
+  until: number;
+  leastMs: ReadonlyMap<SegmentIndex, number>;
+}
+
 /** Finds routes. The same request on the same map always has the same answer. */
 export interface RouteFinder {
   /** @throws RouteError */
@@ -77,6 +84,8 @@ export interface RouteFinder {
   freeFlow(vehicle?: Vehicle): TravelTime;
   /** Guides the searches by `travelTime` that depart before `until` with a time for each segment that it never beats. */
   tighten?(travelTime: TravelTime, leastMs: ArrayLike<number>, until?: number): void;
+  /** Guides the other searches by `travelTime` round its jams, which are in order of `from`. */
+  foresee?(travelTime: TravelTime, jams: readonly Jam[]): void;
 }
 
 export class RouteError extends Error {

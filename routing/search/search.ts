@@ -3,7 +3,7 @@ import type { Place, Span } from "../graph/roads.ts";
 import type { GraphTables, StateIndex } from "../graph/tables.ts";
 import type { Costs } from "./costs.ts";
 import type { Hierarchy } from "./hierarchy.ts";
-import { Potentials } from "./potentials.ts";
+import { Horizon } from "./horizon.ts";
 
 /** A vehicle at a place, and what it took to get there. */
 export interface Progress {
@@ -51,7 +51,7 @@ type Visit = (label: Label) => void;
  */
 export class Search {
   readonly #tables: GraphTables;
-  readonly #potentials: Potentials;
+  readonly #horizon: Horizon;
   readonly #finder: { find(from: number, to: number): Label[] };
   /** Used again by every search. A state's label is in use if its id is below `#labelCount` and it names the state. */
   readonly #labels = [new Label(START), new Label(GOAL)];
@@ -66,7 +66,7 @@ export class Search {
 
   constructor(tables: GraphTables, hierarchy: Hierarchy) {
     this.#tables = tables;
-    this.#potentials = new Potentials(hierarchy);
+    this.#horizon = new Horizon(hierarchy);
     this.#labelOf = new Int32Array(tables.turns.segment.length);
 
     const graph = {
@@ -93,14 +93,14 @@ export class Search {
       junction: tail[segment],
       cost: costs.metric.perTurnMs * costs.profile.entryMs[segment],
     }));
-    this.#potentials.aim(costs.bounds, seeds);
+    this.#horizon.aim(costs.bounds, costs.prospect?.later ?? [], seeds);
   }
 
   /** The cheapest way from any source to any target.  */
   run<Source extends Progress>(sources: Source[]): Arrival<Source> | undefined {
     const { turns, segments } = this.#tables;
     const goal = this.#labels[GOAL];
-    goal.cost = Infinity;
+    goal.cost = this.#costs.prospect?.mostCost ?? Infinity;
     goal.bound = 0;
     this.#labelCount = 2;
     this.#sources = sources;
@@ -161,16 +161,17 @@ export class Search {
     if (label?.settled) return;
     const step = entryCost + costs.drive(segment, fromM, segments.lengthM[segment], atMs);
     if (!(from.cost + step < (label ? label.cost : Infinity))) return;
+    const bound =
+      costs.metric.perTurnMs * costs.profile.exitMs[segment] +
+      this.#horizon.from(segments.head[segment], atMs + costs.drivenMs);
     if (!label) {
-      const bound =
-        costs.metric.perTurnMs * costs.profile.exitMs[segment] + this.#potentials.from(segments.head[segment]);
       if (!(from.cost + step + bound < goal.cost)) return;
       label = this.#labels[this.#labelCount] ??= new Label(this.#labelCount);
       this.#labelOf[state] = this.#labelCount++;
       label.state = state;
-      label.bound = bound;
       label.settled = false;
     }
+    label.bound = bound;
     this.#improve(label, from, step, atMs, visit);
   }
 

@@ -21,6 +21,7 @@ function drafterOf({ timetable, knowledge, incidents, guide, background }: Brief
   forecast.setBackground(background);
   const briefed = new Drafter(forecast);
   if (guide) router.tighten(briefed.travelTime, guide.leastMs, guide.until);
+  router.foresee(briefed.travelTime, guide?.jams ?? []);
   return briefed;
 }
 

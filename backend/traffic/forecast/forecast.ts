@@ -1,6 +1,6 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
-import type { RouteFinder } from "../../../routing/search/routes.ts";
+import type { Jam, RouteFinder } from "../../../routing/search/routes.ts";
 import type { Outlook } from "../../trips/situation.ts";
 import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { BackgroundInput } from "../background/loader.ts";
@@ -13,6 +13,7 @@ import { driverOf, Drivers, type Change } from "./drivers.ts";
 import { rebook } from "./fresh-bookings.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { GUIDED_MS } from "./guide.ts";
+import { floorOf, type Floor } from "./jams.ts";
 import { LEAD_IN_MS, type LaterHour } from "./later-hours.ts";
 import type { Engine, PassResult } from "./pass.ts";
 import { Restrictions } from "./restrictions.ts";
@@ -34,7 +35,7 @@ export class Forecast implements Outlook {
   /** The time at which the last pass was made. */
   madeAt = -Infinity;
   /** What the router was told after that pass. */
-  guide?: { leastMs: ArrayLike<number>; until: number };
+  guide?: { leastMs: ArrayLike<number>; until: number; jams?: Jam[] };
   /** What each pass is told of the undeclared traffic. */
   backgroundAt?: (now: number) => BackgroundInput | undefined;
 
@@ -43,6 +44,7 @@ export class Forecast implements Outlook {
   readonly #router?: RouteFinder;
   #incidents: readonly Incident[] = [];
   #afresh = false;
+  #floor?: Floor;
   /** The engine may hold trips that have changed since without its being told. */
   #anew = false;
   #last?: PassResult;
@@ -73,7 +75,7 @@ export class Forecast implements Outlook {
     return this.conditions.restrictions.closures;
   }
 
-  /** Queueing and then driving each keep vehicles in order, and so does the slowest of several such times. */
+  /** Queueing and then driving each keep vehicles in order, and so does the slowest of several such times. `jams.ts` relies on the sum. */
   readonly travelTime = (segment: SegmentIndex, enterAt: number): number => {
     const queueMs = this.queueMs(segment, enterAt);
     return Math.max(
@@ -193,16 +195,19 @@ export class Forecast implements Outlook {
     this.timetable = new Timetable(result.timetable);
     this.setBackground(result.background);
     this.madeAt = now;
-    const { guide } = result;
-    this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0 };
+    const { guide, jams = [] } = result;
+    this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0, jams };
     this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until);
-    for (const { before, after } of since) rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
+    this.#router?.foresee?.(this.travelTime, jams);
+    this.#floor = floorOf(jams, this.#graph);
+    for (const { before, after } of since)
+      rebook(this.timetable, this.conditions, now, before?.plan, after?.plan, this.#floor);
   }
 
   #count(change: Change, now: number): void {
     const [, before, after] = change;
     this.#note(change);
-    rebook(this.timetable, this.conditions, now, before?.plan, after?.plan);
+    rebook(this.timetable, this.conditions, now, before?.plan, after?.plan, this.#floor);
   }
 
   #note([id, before, after]: Change): void {

@@ -12,7 +12,7 @@ const LULLS = 6;
 /** Routes that leave within this long of a pass go by its guide. */
 export const GUIDED_MS = 5 * MINUTE_MS;
 /** On a map smaller than this a search is short enough unguided, and so always exact. */
-const LARGE_MAP = 20_000;
+export const LARGE_MAP = 20_000;
 
 /**
  * For each segment, a time that the forecast seldom beats in the coming minutes. Bounds made from these let a search

@@ -1,3 +1,4 @@
+import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { DELAYS_MS, sharedDelayMs } from "../../../routing/graph/turn-delay.ts";
 import type { Network } from "../../trips/situation.ts";
@@ -30,6 +31,16 @@ const MOST_SURPRISE = 2.5;
 const FORMING_QUEUE_MS = 20_000;
 const MOST_SERVICE_LOG = 1.2;
 const MOST_EXTRA_MS = 15 * MINUTE_MS;
+const LEAST_SIGNAL_MS = -3000;
+
+const doubtMsOf = (graph: RoadGraph, segment: SegmentIndex) =>
+  (graph.hasSignal(segment) ? DOUBT.atSignalMs : DOUBT.atJunctionMs) + DOUBT.share * graph.freeFlowMsOf(segment);
+
+/** The quickest that a segment can ever be learned to be, with its figures for any hour and for one both at their least. */
+export function leastDriveMs(graph: RoadGraph, segment: SegmentIndex): number {
+  const signalMs = graph.hasSignal(segment) ? LEAST_SIGNAL_MS : 0;
+  return Math.max(0, graph.freeFlowMsOf(segment) - 2 * doubtMsOf(graph, segment) + signalMs);
+}
 
 /** One unknown, how much the drive's time depends on it, and how to correct it. */
 interface Suspect {
@@ -84,7 +95,7 @@ export class Learner {
     const { city } = forecast.knowledge.data;
     suspects.push(
       suspectIn(city, this.#resolved.city, CRUISE_SHARE, DOUBT.cruiseShare, cruiseMs, [0, 2]),
-      suspectIn(city, this.#resolved.city, SIGNAL_MS, DOUBT.signalMs, signals, [-3000, MINUTE_MS]),
+      suspectIn(city, this.#resolved.city, SIGNAL_MS, DOUBT.signalMs, signals, [LEAST_SIGNAL_MS, MINUTE_MS]),
       suspectIn(city, this.#resolved.city, TURN_SHARE, DOUBT.turnShare, turnsMs, [-0.7, 0]),
     );
 
@@ -101,8 +112,7 @@ export class Learner {
     const { knowledge, conditions, timetable } = this.#forecast;
     const { graph } = conditions;
     const [always, hourly] = [ANY_HOUR, knowledge.weekHourOf(time)].map((hour) => knowledge.typicalOf(hour));
-    const doubtMs =
-      (graph.hasSignal(segment) ? DOUBT.atSignalMs : DOUBT.atJunctionMs) + DOUBT.share * graph.freeFlowMsOf(segment);
+    const doubtMs = doubtMsOf(graph, segment);
     const cell = timetable.find(segment, minuteOf(time));
     const load = Math.min(1, (timetable.values[cell + FLOW] * timetable.values[cell + SERVICE_MS]) / MINUTE_MS);
     // A queue grows faster than the service that causes it, and one that the forecast lacks may be about to form.

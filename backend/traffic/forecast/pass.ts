@@ -1,4 +1,5 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
+import type { Jam } from "../../../routing/search/routes.ts";
 import { Loader, type BackgroundInput } from "../background/loader.ts";
 import type { LoadingData } from "../background/loading.ts";
 import type { Incident } from "../incidents/incident.ts";
@@ -7,7 +8,8 @@ import { courseOf, type Booked, type Course } from "./course.ts";
 import { Exits } from "./exits.ts";
 import { Expected } from "./expected.ts";
 import { Knowledge, type KnowledgeData } from "./knowledge.ts";
-import { guideOf } from "./guide.ts";
+import { guideOf, LARGE_MAP } from "./guide.ts";
+import { jamsOf } from "./jams.ts";
 import { LaterHours, type LaterHour } from "./later-hours.ts";
 import { Queues } from "./queues.ts";
 import { Restrictions } from "./restrictions.ts";
@@ -41,6 +43,8 @@ export interface PassResult {
   /** By segment, to guide searches. */
   guide?: Float32Array;
   background?: LoadingData;
+  /** To guide the searches that leave later. */
+  jams?: Jam[];
 }
 
 /** Computes forecasts, in this thread or in another. Passes are asked for one at a time. */
@@ -107,6 +111,7 @@ export class LocalEngine implements Engine {
     const guide = guideOf(this.#last, conditions, now);
     const timetable = this.#last.copy();
     this.#later.addTo(timetable, reach, now);
-    return { timetable, ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide, background };
+    const jams = graph.segmentCount < LARGE_MAP ? [] : jamsOf(timetable, graph, now);
+    return { timetable, ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide, jams, background };
   }
 }

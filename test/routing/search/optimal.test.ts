@@ -184,6 +184,38 @@ test("on small random maps in changing traffic, every policy costs what Dijkstra
   await fc.assert(property, { seed: 1, numRuns: 120 });
 });
 
+test("routes by foreseen jams cost what Dijkstra finds, those that outlast them too, and take less searching", async () => {
+  const reached = { plain: 0, foreseen: 0 };
+  const property = fc.asyncProperty(seeds, async (seed) => {
+    const dice = diceOf(seed);
+    const map = await randomMap(dice, 7);
+    const { graph, router } = map;
+    const peaks = Array.from({ length: graph.segmentCount }, () => [dice(300_000), dice(2) * dice(200_000)]);
+    const travelTime = (segment, enterMs) =>
+      graph.freeFlowMsOf(segment) +
+      Math.max(0, peaks[segment][1] - Math.abs(enterMs - MONDAY_NOON - peaks[segment][0]) / 2);
+    const [first, longMs] = [MONDAY_NOON + (dice(3) - 1) * 20_000, 50_000 + dice(300_000)];
+    const jams = [0, 1, 2, 3, 4].map((step) => {
+      const [from, until] = [first + step * 30_000, first + step * 30_000 + longMs];
+      const leastOf = (segment) => Math.min(travelTime(segment, from), travelTime(segment, until));
+      return { from, until, leastMs: new Map(peaks.map((_, segment) => [segment, leastOf(segment)])) };
+    });
+    for (let i = 0; i < 6; i++) {
+      const waypoints = [randomPlace(dice, graph), randomPlace(dice, graph)];
+      const request = { waypoints, policy: "fastest", departAt: MONDAY_NOON, travelTime };
+      const least = leastCost(map, request);
+      for (const kind of ["plain", "foreseen"]) {
+        router.foresee(travelTime, kind === "plain" ? [] : jams);
+        const route = routeOrNone(router, request);
+        expect(route ? costOf(map, request, route) : Infinity).toBeCloseTo(least, 2.7);
+        reached[kind] += router.lastSearchSize;
+      }
+    }
+  });
+  await fc.assert(property, { seed: 2, numRuns: 60 });
+  expect(reached.foreseen).toBeLessThan(reached.plain);
+});
+
 test("alternatives are legal, different and not much slower, and come after the best route", async () => {
   let found = 0;
   const property = fc.asyncProperty(seeds, async (seed) => {
