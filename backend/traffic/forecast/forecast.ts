@@ -195,6 +195,7 @@ export class Forecast implements Outlook {
     this.timetable = new Timetable(result.timetable);
     this.setBackground(result.background);
     this.madeAt = now;
+    this.knowledge.packAt(now);
     const { guide, jams = [] } = result;
     this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0, jams };
     this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until);

@@ -2,6 +2,7 @@ import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { DELAYS_MS } from "../../../routing/graph/turn-delay.ts";
 import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
+import { EXTRA_MS, figureOf, packHour, SERVICE, unpackHour, type Figures, type PackedHour } from "./packed-hour.ts";
 
 /** An hour of the local week, from 0 for the first of Monday, or `ANY_HOUR`. */
 export type WeekHour = number;
@@ -17,6 +18,8 @@ export const CITY_CELLS = 3;
 
 /** A hold-up is forgotten over this long, or over twice its own length if that is more. */
 const FADE_MS = 4 * MINUTE_MS;
+/** What is smaller than this is not worth keeping once its hour is over. */
+const NEGLIGIBLE = { extraMs: 100, service: 0.01 };
 
 /** What is usual on each segment, as departures from what the map suggests. */
 export interface Typical {
@@ -28,8 +31,9 @@ export interface Typical {
 /** Arrays that threads share. The main thread writes them, and a pass reads them. */
 export interface KnowledgeData {
   city: Float64Array;
-  /** By `WeekHour`. An hour in which nothing was learned has none. */
+  /** By `WeekHour`: the hours that are being learned, and the others. One in which nothing was learned is in neither. */
   typical: (Typical | undefined)[];
+  packed: (PackedHour | undefined)[];
   /** Lateness that vehicles have reported on a segment, and when. */
   holdUpMs: Float32Array;
   holdUpAt: Float64Array;
@@ -51,6 +55,8 @@ export class Knowledge {
   readonly changedHours = new Set<WeekHour>();
   readonly #graph: RoadGraph;
   readonly #always: Typical;
+  /** Kept for the next hour, since the garbage collector does not count shared memory and would leave it lying. */
+  #spare?: Typical;
   #hour = { start: 0, end: 0, weekHour: 0 };
 
   constructor(graph: RoadGraph, data?: KnowledgeData) {
@@ -59,6 +65,7 @@ export class Knowledge {
     this.data = data ?? {
       city: doubles(CITY_CELLS),
       typical: [],
+      packed: [],
       holdUpMs: floats(count),
       holdUpAt: doubles(count),
       measuredMs: floats(count),
@@ -79,29 +86,72 @@ export class Knowledge {
     return this.#graph.hasSignal(segment) ? -this.data.city[TURN_SHARE] * DELAYS_MS.signal : 0;
   }
 
-  /** Data that will not change under a reader. Hours other than the present and the last are not written to. */
+  /** Data that will not change under a reader. */
   copyAt(now: number): KnowledgeData {
     const { city, typical, holdUpMs, holdUpAt, measuredMs, measuredFrom, measuredUntil } = this.data;
-    const written = [ANY_HOUR, this.weekHourOf(now), this.weekHourOf(now - HOUR_MS)];
-    return {
+    const copy = new Knowledge(this.#graph, {
       ...this.data,
       city: city.slice(),
-      typical: typical.map((own, hour) =>
-        own && written.includes(hour) ? { extraMs: own.extraMs.slice(), service: own.service.slice() } : own,
-      ),
+      typical: typical.map((own) => own && { extraMs: own.extraMs.slice(), service: own.service.slice() }),
+      packed: [...this.data.packed],
       holdUpMs: holdUpMs.slice(),
       holdUpAt: holdUpAt.slice(),
       measuredMs: measuredMs.slice(),
       measuredFrom: measuredFrom.slice(),
       measuredUntil: measuredUntil.slice(),
-    };
+    });
+    copy.packAt(now);
+    return copy.data;
   }
 
   /** The figures of an hour, to write to. */
   typicalOf(hour: WeekHour): Typical {
     const count = this.#graph.segmentCount;
     this.changedHours.add(hour);
-    return (this.data.typical[hour] ??= { extraMs: floats(count), service: floats(count) });
+    const { typical, packed } = this.data;
+    if (typical[hour]) return typical[hour];
+    const opened = this.#spare ?? { extraMs: floats(count), service: floats(count) };
+    for (const [segment, extraMs, service] of unpackHour(packed[hour])) {
+      opened.extraMs[segment] = extraMs;
+      opened.service[segment] = service;
+    }
+    this.#spare = packed[hour] = undefined;
+    return (typical[hour] = opened);
+  }
+
+  /** The figures of an hour that are worth keeping. */
+  figuresOf(hour: WeekHour): Figures[] {
+    const open = this.data.typical[hour];
+    if (!open) return unpackHour(this.data.packed[hour]);
+    const { extraMs, service } = open;
+    const rows: Figures[] = [];
+    for (let segment = 0; segment < extraMs.length; segment++) {
+      if (Math.abs(extraMs[segment]) > NEGLIGIBLE.extraMs || Math.abs(service[segment]) > NEGLIGIBLE.service)
+        rows.push([segment, extraMs[segment], service[segment]]);
+    }
+    return rows;
+  }
+
+  /** Takes in stored figures. */
+  recall(hour: WeekHour, rows: readonly Figures[]): void {
+    const open = this.data.typical[hour];
+    if (!open) return void (this.data.packed[hour] = packHour(rows));
+    for (const [segment, extraMs, service] of rows) {
+      open.extraMs[segment] = extraMs;
+      open.service[segment] = service;
+    }
+  }
+
+  /** Packs all hours but the present one and the last. No pass may be reading them. */
+  packAt(now: number): void {
+    const { typical, packed } = this.data;
+    const kept = [ANY_HOUR, this.weekHourOf(now - HOUR_MS), this.weekHourOf(now)];
+    typical.forEach((open, hour) => {
+      if (!open || kept.includes(hour)) return;
+      packed[hour] = packHour(this.figuresOf(hour));
+      typical[hour] = undefined;
+      this.#spare = { extraMs: open.extraMs.fill(0), service: open.service.fill(0) };
+    });
   }
 
   weekHourOf(time: number): WeekHour {
@@ -123,10 +173,10 @@ export class Knowledge {
    * hold-up, it falls at half the pace of time at most, so that the two together keep vehicles in order.
    */
   typicalMs(segment: SegmentIndex, time: number): number {
-    const { city, typical } = this.data;
+    const { city } = this.data;
     const hour = this.weekHourOf(time);
-    const thisHour = typical[hour]?.extraMs[segment] ?? 0;
-    const hourBefore = typical[(hour + ANY_HOUR - 1) % ANY_HOUR]?.extraMs[segment] ?? 0;
+    const thisHour = this.#extraMs(hour, segment);
+    const hourBefore = this.#extraMs((hour + ANY_HOUR - 1) % ANY_HOUR, segment);
     return (
       this.#graph.freeFlowMsOf(segment) * city[CRUISE_SHARE] +
       (this.#graph.hasSignal(segment) ? city[SIGNAL_MS] - city[TURN_SHARE] * DELAYS_MS.signal : 0) +
@@ -136,7 +186,9 @@ export class Knowledge {
   }
 
   serviceFactor(segment: SegmentIndex, time: number): number {
-    const log = this.#always.service[segment] + (this.data.typical[this.weekHourOf(time)]?.service[segment] ?? 0);
+    const hour = this.weekHourOf(time);
+    const hourly = this.data.typical[hour]?.service[segment] ?? figureOf(this.data.packed[hour], segment, SERVICE);
+    const log = this.#always.service[segment] + hourly;
     return log === 0 ? 1 : Math.exp(log);
   }
 
@@ -156,5 +208,9 @@ export class Knowledge {
     const ms = this.data.measuredMs[segment];
     if (ms === 0 || time < this.data.measuredFrom[segment]) return 0;
     return Math.min(ms, this.data.measuredUntil[segment] - time + this.#graph.freeFlowMsOf(segment));
+  }
+
+  #extraMs(hour: WeekHour, segment: SegmentIndex): number {
+    return this.data.typical[hour]?.extraMs[segment] ?? figureOf(this.data.packed[hour], segment, EXTRA_MS);
   }
 }

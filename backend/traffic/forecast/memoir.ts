@@ -2,6 +2,7 @@ import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { Turns } from "../turns.ts";
 import type { Knowledge } from "./knowledge.ts";
+import type { Figures } from "./packed-hour.ts";
 import type { Scorer, Tally } from "./scorer.ts";
 
 /** Keeps JSON documents by key. */
@@ -12,9 +13,6 @@ export interface Documents {
 
 /** A segment's id, and figures about it. */
 type Row = [id: string, ...figures: number[]];
-
-/** What is smaller than this is not worth a row. */
-const NEGLIGIBLE = { extraMs: 100, service: 0.01 };
 
 /**
  * Stores what the forecast has learned and been told, so that it outlasts a restart. Segments go by their ids, so it
@@ -37,9 +35,10 @@ export class Memoir {
   async load(): Promise<void> {
     const { data } = this.#knowledge;
     const indexes = new Map<string, SegmentIndex | undefined>();
+    const indexOf = (id: string) => indexes.get(id) ?? indexes.set(id, this.#graph.indexOf(id)).get(id);
     const fill = (rows: unknown, columns: (Float32Array | Float64Array)[]) => {
       for (const [id, ...figures] of rows as Row[]) {
-        const segment = indexes.get(id) ?? indexes.set(id, this.#graph.indexOf(id)).get(id);
+        const segment = indexOf(id);
         if (segment !== undefined) figures.forEach((figure, column) => (columns[column][segment] = figure));
       }
     };
@@ -51,8 +50,12 @@ export class Memoir {
       if (kind === "score")
         for (const [start, tallies] of body as [number, Tally[]][]) this.#scorer.hours.set(start, tallies);
       if (kind === "typical") {
-        const { extraMs, service } = this.#knowledge.typicalOf(Number(hour));
-        fill(body, [extraMs, service]);
+        const rows: Figures[] = [];
+        for (const row of body as Row[]) {
+          const segment = indexOf(row[0]);
+          if (segment !== undefined) rows.push([segment, row[1], row[2]]);
+        }
+        this.#knowledge.recall(Number(hour), rows);
       }
     }
     this.#knowledge.changedHours.clear();
@@ -75,12 +78,13 @@ export class Memoir {
       if (this.#scorer.hours.size > 0) await this.#documents.write("score", [...this.#scorer.hours]);
       if (changedHours.size > 0) await this.#documents.write("city", [...data.city]);
       for (const hour of [...changedHours]) {
-        const { extraMs, service } = this.#knowledge.typicalOf(hour);
-        const matters = (segment: SegmentIndex) =>
-          Math.abs(extraMs[segment]) > NEGLIGIBLE.extraMs || Math.abs(service[segment]) > NEGLIGIBLE.service;
-        const rows = this.#rowsOf((segment) =>
-          matters(segment) ? [Math.round(extraMs[segment]), Number(service[segment].toFixed(3))] : undefined,
-        );
+        const rows = this.#knowledge
+          .figuresOf(hour)
+          .map(([segment, extraMs, service]): Row => [
+            this.#graph.idOf(segment),
+            Math.round(extraMs),
+            Number(service.toFixed(3)),
+          ]);
         changedHours.delete(hour);
         await this.#documents.write(`typical/${hour}`, rows).catch((error: unknown) => {
           changedHours.add(hour);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { explain } from "../../../../backend/traffic/forecast/explain.ts";
-import { TURN_SHARE } from "../../../../backend/traffic/forecast/knowledge.ts";
-import { DAY_MS } from "../../../../backend/trips/trip.ts";
+import { Knowledge, TURN_SHARE } from "../../../../backend/traffic/forecast/knowledge.ts";
+import { DAY_MS, HOUR_MS } from "../../../../backend/trips/trip.ts";
 import { openCity } from "../../../support/city.ts";
 import { at } from "../../../support/times.ts";
 import { drawBypass } from "./bypass.ts";
@@ -76,6 +76,40 @@ test("a road that is always slow is learned, most for that hour of the week, and
   expect(sameHour).toBeLessThan(45);
   expect(otherHour).toBeLessThan(sameHour - 5);
   expect(restarted.delayS("AB", "10:00")).toBeLessThan(3);
+});
+
+test("an hour that is over is packed, reads as before, and can be learned again a week later", () => {
+  const graph = {
+    segmentCount: 200,
+    segmentRoom: 200,
+    localMs: (time) => time,
+    freeFlowMsOf: () => 0,
+    hasSignal: () => false,
+  };
+  const knowledge = new Knowledge(graph);
+  const timeOf = (hour) => at("00:30") + hour * HOUR_MS;
+  const readAll = (hour) =>
+    Array.from({ length: 200 }, (_, segment) => [
+      knowledge.typicalMs(segment, timeOf(hour)),
+      knowledge.serviceFactor(segment, timeOf(hour)),
+    ]);
+  const learned = Array.from({ length: 168 }, (_, hour) => {
+    const { extraMs, service } = knowledge.typicalOf(knowledge.weekHourOf(timeOf(hour)));
+    for (let segment = hour % 32; segment < 30 + hour; segment += 1 + (hour % 5)) {
+      extraMs[segment] = segment % 3 ? 1000 + segment + hour : -500;
+      service[segment] = (segment % 4) / 8;
+    }
+    const read = readAll(hour);
+    knowledge.packAt(timeOf(hour));
+    return read;
+  });
+  expect(knowledge.data.typical.filter(Boolean)).toHaveLength(3);
+  expect(learned.map((_, hour) => readAll(hour))).toEqual(learned);
+
+  const copy = new Knowledge(graph, knowledge.copyAt(timeOf(167)));
+  knowledge.typicalOf(knowledge.weekHourOf(timeOf(168 + 40))).extraMs[199] = 7000;
+  expect(readAll(40)).toEqual([...learned[40].slice(0, -1), [7000, 1]]);
+  expect(copy.typicalMs(199, timeOf(40))).toBe(0);
 });
 
 test("an exit that serves fewer than the map suggests gets a lower capacity", async () => {
