@@ -134,6 +134,8 @@ function addPlaceFlags(command: Command): Command {
       const { data, database } = command.opts<Flags>();
       if ((data ?? database) && command.getOptionValueSource("url") === "cli")
         throw new UsageError("Give only one of --url, --data and --database.");
+      // The driver would otherwise try its own default, a database on this machine that nobody has named.
+      if (database && !process.env.DATABASE_URL) throw new UsageError("--database needs DATABASE_URL to be set.");
     });
 }
 

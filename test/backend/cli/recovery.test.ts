@@ -25,6 +25,20 @@ const as = (key) => ({ authorization: `Bearer ${key}` });
 const STORES = "test/fixtures/stores";
 const stores = readdirSync(STORES).sort();
 
+test.runIf(initdb)("--database restores into and backs up the PostgreSQL that DATABASE_URL names", async () => {
+  const postgres = await startPostgres(initdb);
+  onTestFinished(postgres.stop);
+  const [stored, copy] = [join(STORES, stores.at(-1), "backup.gz"), join(scratch.path, "direct.gz")];
+  const direct = (DATABASE_URL, ...args) => spawnForelane([...args, "--database"], { DATABASE_URL }).exited;
+  const refusal = (pattern) => ({ code: 1, stderr: expect.stringMatching(pattern) });
+  const url = await postgres.createDatabase();
+  expect(await direct("", "backup", copy)).toMatchObject(refusal(/needs DATABASE_URL/));
+  expect(await direct(url, "backup", copy)).toMatchObject(refusal(/holds nothing of Forelane's/));
+  const [, rows] = /^Restored ([1-9]\d* rows)/.exec((await direct(url, "restore", stored)).stdout);
+  expect(await direct(url, "backup", copy)).toMatchObject({ code: 0, stdout: expect.stringContaining(rows) });
+  expect(await direct(url, "restore", copy)).toMatchObject(refusal(/^Nothing was restored/));
+});
+
 describe.each(stores)("the store of format %s", (name) => {
   const { admin, answers } = JSON.parse(readFileSync(join(STORES, name, "answers.json"), "utf8"));
   const flags = ["--map", join(STORES, name, "town.osm"), "--clock", iso("08:00")];

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { pino } from "pino";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { driverServices } from "../../../backend/cli/driver-services.ts";
 import { insightServices } from "../../../backend/cli/insight-services.ts";
+import { startPrivacy } from "../../../backend/cli/start-privacy.ts";
 import { createApp } from "../../../backend/server/app.ts";
 import { erasureEndpoints } from "../../../backend/server/erasure-endpoints.ts";
 import { SqlArchive } from "../../../backend/storage/sql-archive.ts";
@@ -243,6 +244,31 @@ describe.each([["the embedded database"], ...(initdb ? [["PostgreSQL", initdb]] 
     expect(await reading).toBe(before);
     await erasing;
     expect(await text(path)).toBe(before);
+  });
+
+  test("on a running clock a timer reduces what is due, and goes on after a failure", async () => {
+    await book("old", "E");
+    await goTo("10:00");
+    const { traffic, store } = server;
+    traffic.clock.run(() => at("34:00"));
+    const log = { info: vi.fn(), error: vi.fn() };
+    const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+    vi.spyOn(console, "log").mockImplementation(() => {});
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers().restoreAllMocks());
+    let close;
+    await startPrivacy({ traffic, store }, { retentionDays: 1 }, log, (step) => (close = step));
+    expect(warn).toHaveBeenCalledWith(expect.stringContaining("in a minute"));
+
+    const looking = vi.spyOn(store.remnants, "endedBefore").mockRejectedValueOnce(new Error("The connection was lost"));
+    await vi.advanceTimersByTimeAsync(59_999);
+    expect(looking).not.toHaveBeenCalled();
+    await vi.advanceTimersByTimeAsync(1);
+    expect([log.error.mock.calls.length, await traffic.trips.isGone("old")]).toEqual([1, false]);
+    const reduced = new Promise((resolve) => log.info.mockImplementation(resolve));
+    await vi.advanceTimersByTimeAsync(600_000);
+    expect([await reduced, await traffic.trips.isGone("old")]).toEqual([{ trips: 1 }, true]);
+    await close();
   });
 
   test.each(["before", "after"])(
