@@ -20,6 +20,7 @@ const MAY_IMPORT = {
   "backend/trips": ["routing", "backend/protocol"],
   "backend/traffic": ["routing", "backend/(protocol|stream|trips|start-worker.ts)"],
   "backend/storage": ["routing", "backend/(protocol|trips|traffic|start-worker.ts|package-root.ts)"],
+  "backend/cluster": ["routing", "backend/(protocol|trips|traffic|storage|package-root.ts)"],
   "backend/formats": ["routing", "backend/(protocol|trips|traffic|space/geometry-input.ts)"],
   "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|queries|formats|package-root.ts)"],
   "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/(protocol|client)"],

@@ -34,6 +34,8 @@ export interface ServeOptions extends MapOptions {
   logRequests?: boolean;
   demo: boolean;
   databaseUrl?: string;
+  natsUrl?: string;
+  clusterName?: string;
 }
 
 const wholeNumber = (most: number) => {
@@ -53,6 +55,8 @@ const Share = z
   .string()
   .transform(Number)
   .refine((share) => DeclaredShare.safeParse(share).success, "must be a number from 0.01 to 1, such as 0.3");
+
+const ClusterName = z.string().regex(/^[\w-]{1,32}$/, "must be 1 to 32 letters, digits, hyphens or underscores");
 
 const LogLevel = z.enum(["debug", "info", "warn", "error", "silent"], "must be debug, info, warn, error or silent");
 
@@ -164,6 +168,9 @@ export function addServeOptions(command: Command): Command {
       ),
     )
     .addOption(
+      flag("--cluster-name <name>", "tells apart the clusters that share NATS (default: forelane)", ClusterName),
+    )
+    .addOption(
       flag("--log-level <level>", "the least that is logged: debug, info, warn, error or silent", LogLevel).default(
         "info",
       ),
@@ -176,7 +183,8 @@ export function addServeOptions(command: Command): Command {
     .option("--no-demo", "do not simulate drivers")
     .addHelpText(
       "after",
-      "\nSet DATABASE_URL to keep the log in a PostgreSQL server instead of the embedded database.",
+      "\nSet DATABASE_URL to keep the log in a PostgreSQL server instead of the embedded database.\n" +
+        "Set NATS_URL too, a list of three or more NATS servers with commas, to be a node of a cluster.",
     );
 }
 
@@ -198,10 +206,14 @@ function wantsHttps({ https, httpsPort, tlsCert, tlsKey }: Partial<ServeOptions>
 export function serveOptionsOf(command: Command): ServeOptions {
   const given = command.opts<Omit<ServeOptions, "data" | "demo"> & Partial<ServeOptions>>();
   const databaseUrl = process.env.DATABASE_URL || undefined;
+  const natsUrl = process.env.NATS_URL?.trim() || undefined;
+  if (natsUrl && !databaseUrl)
+    throw new UsageError("NATS_URL needs DATABASE_URL: a cluster keeps its history in PostgreSQL.");
   const nothingOfTheUsers = (given.map ?? given.data ?? given.clock ?? databaseUrl) === undefined;
   return {
     ...given,
     databaseUrl,
+    natsUrl,
     https: wantsHttps(given),
     behindProxy: given.behindProxy ?? switchVariable("FORELANE_BEHIND_PROXY"),
     logRequests: given.logRequests ?? switchVariable("FORELANE_LOG_REQUESTS"),

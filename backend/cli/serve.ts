@@ -9,6 +9,7 @@ import { writeTime } from "../protocol/values.ts";
 import { createApp, type AppParts } from "../server/app.ts";
 import { backupEndpoints, type Backups } from "../server/backup-endpoints.ts";
 import { catalogEndpoints } from "../server/catalog-endpoints.ts";
+import { clusterEndpoints } from "../server/cluster-endpoints.ts";
 import { discreetLog, logCrashes } from "../server/discreet-log.ts";
 import { Limiter } from "../server/limits/limiter.ts";
 import { phoneEndpoints } from "../server/phone-endpoints.ts";
@@ -39,7 +40,8 @@ import { listenSecurely } from "./https.ts";
 import { insightServices } from "./insight-services.ts";
 import { listen } from "./listen.ts";
 import { mapFileOf, mapNameOf, openMap } from "./map-options.ts";
-import { openGate } from "./open-gate.ts";
+import { openCluster, type Cluster } from "./open-cluster.ts";
+import { adminKeys, openGate } from "./open-gate.ts";
 import { invitation, phoneAccess, type Listening } from "./phone-access.ts";
 import { Progress } from "./progress.ts";
 import { routingPool } from "./routing-threads.ts";
@@ -56,11 +58,13 @@ const DEMO_SEED = 1;
 
 export type { Defer };
 
-function openDatabase({ data, demo, databaseUrl, map, bbox, clock }: ServeOptions, log: Logger): Promise<Database> {
+function openDatabase(options: ServeOptions, log: Logger): Promise<Database> {
+  const { data, demo, databaseUrl, natsUrl, map, bbox, clock } = options;
   const onError = (err: unknown) => log.error({ err }, "The database failed");
   // Each map and clock has a demo of its own, and none of them is ever in a user's database.
   if (demo) return openEmbeddedDatabase(join(data, "demo", digestOf([map, bbox, clock]).slice(0, 8)), onError);
-  return databaseUrl ? openServerDatabase(databaseUrl, onError) : openEmbeddedDatabase(join(data, "database"), onError);
+  if (!databaseUrl) return openEmbeddedDatabase(join(data, "database"), onError);
+  return openServerDatabase(databaseUrl, onError, { together: natsUrl !== undefined });
 }
 
 function keepTime({ clock, dispatcher, journal }: Traffic, log: Logger, defer: Defer): void {
@@ -127,9 +131,11 @@ export async function serve(options: ServeOptions, defer: Defer): Promise<{ url:
     `Data: ${demo ? `simulated drivers, kept apart in ${join(data, "demo")}` : databaseUrl ? "PostgreSQL" : data}`,
   );
 
+  const reopen = () => void services.reopen(() => Promise.resolve(), "this node is catching up with its cluster");
+  const cluster = await openCluster({ database, map: { graph, name: label.name }, url, log, reopen }, options, defer);
   const backups = new RunningBackups(database, data, (work) => services.reopen(work));
   await backups.tidy();
-  const ground: Ground = { http, ownUrl, listening, log, database, graph, router, buffer, label, backups };
+  const ground: Ground = { http, ownUrl, listening, log, database, graph, router, buffer, label, backups, cluster };
   const services: Services<Traffic> = new Services(http, log, (deferred) => openServices(ground, options, deferred));
   defer(() => services.close());
   const traffic = await services.open();
@@ -149,10 +155,11 @@ interface Ground extends Pick<OpenMap, "graph" | "router" | "buffer"> {
   database: Database;
   label: { name: string; demo: boolean };
   backups: Backups;
+  cluster?: Cluster;
 }
 
 async function openServices(ground: Ground, options: ServeOptions, defer: Defer): Promise<Traffic> {
-  const { http, ownUrl, listening, log, database, graph, router, buffer, label, backups } = ground;
+  const { http, ownUrl, listening, log, database, graph, router, buffer, label, backups, cluster } = ground;
   const { data, demo } = options;
   const atlas = new Atlas(graph);
   const store = await SqlStore.open(database, atlas);
@@ -161,7 +168,9 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   defer(() => engine.close());
   const pool = routingPool({ graph, buffer }, log, options.routingThreads);
   defer(() => pool?.close());
+  const member = await cluster?.memberFor(store, defer);
   const traffic = await openTraffic({
+    cluster: member,
     atlas,
     router,
     store,
@@ -172,7 +181,6 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     map: buffer,
     graceMs: options.graceS * 1000,
   });
-  if (options.declaredShare !== undefined) await traffic.lookout.setDeclaredShare(options.declaredShare);
   traffic.lookout.on("save-failed", (err) => log.error({ err }, "What the forecast has learned could not be stored"));
   traffic.lookout.on("pass-failed", (err) => log.error({ err }, "A pass of the forecast failed"));
   defer(() => traffic.lookout.save());
@@ -204,6 +212,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     ...insightServices(traffic, database, store),
     ...placeEndpoints(places),
     ...backupEndpoints(backups),
+    ...clusterEndpoints(member && (() => member.state())),
     ...phoneEndpoints(() => phoneAccess(listening)),
   ];
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
@@ -211,6 +220,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   more.push(...(await startPrivacy({ traffic, store, imports, queries }, options, log, defer)));
   const watching: Pick<AppParts, "measure" | "requestLog"> = {
     measure(registry) {
+      if (member) cluster?.measure(member, registry);
       measureQueries(queries, registry);
       measureSinks(queries, (id) => sinks.stateOf(id), registry);
     },
@@ -218,6 +228,10 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   };
   const limiter = new Limiter(traffic, options);
   const door = new Door(createApp({ traffic, router, label, log, imports, more, gate, limiter, ...watching }));
+  const ensureAdminKey = adminKeys(gate.keyring, traffic.duty, listening.address, options);
+  await member?.start(traffic);
+  if (options.declaredShare !== undefined) await traffic.lookout.setDeclaredShare(options.declaredShare);
+  await ensureAdminKey();
   http.removeAllListeners("request").on("request", door.listener);
   const sockets = attachSockets(http, traffic, log, imports, queries, gate, limiter);
   defer(() => sockets.engine.close());

@@ -6,8 +6,12 @@ import { turningAway } from "./door.ts";
 import { Teardown, type Defer } from "./teardown.ts";
 
 const RETRY_MS = 2000;
+const RESTORING = "the server is restoring a backup";
 
-/** The parts of a server that hold what they have read from the database, and so must begin again after a restore. */
+/**
+ * The parts of a server that hold what they have read from the database, and so must begin again after a restore,
+ * or when a node has fallen behind its cluster.
+ */
 export class Services<Opened> {
   readonly #http: Server;
   readonly #log: Logger;
@@ -27,13 +31,13 @@ export class Services<Opened> {
   }
 
   /** Stops them, does the work, and starts them again whether or not that went well. */
-  reopen(work: () => Promise<void>): Promise<void> {
+  reopen(work: () => Promise<void>, reason = RESTORING): Promise<void> {
     return this.#turns.take(async () => {
-      await this.#stop();
+      await this.#stop(reason);
       try {
         await work();
       } finally {
-        await this.#insistOnOpening();
+        await this.#insistOnOpening(reason);
       }
     });
   }
@@ -43,20 +47,20 @@ export class Services<Opened> {
     if (!(await this.#turns.take(() => this.#teardown.run()))) throw new Error("The server did not stop cleanly");
   }
 
-  async #stop(): Promise<void> {
+  async #stop(reason: string): Promise<void> {
     await this.#teardown.run();
     this.#http.removeAllListeners("upgrade").removeAllListeners("request");
-    this.#http.on("request", turningAway("the server is restoring a backup"));
+    this.#http.on("request", turningAway(reason));
   }
 
-  async #insistOnOpening(): Promise<void> {
+  async #insistOnOpening(reason: string): Promise<void> {
     while (!this.#closed) {
       try {
         await this.open();
         return;
       } catch (err) {
         this.#log.error({ err }, "The server could not open its store again");
-        await this.#stop();
+        await this.#stop(reason);
         await setTimeout(RETRY_MS);
       }
     }

@@ -55,7 +55,7 @@ export class EngineLink extends EventEmitter<{
       if (this.#unsent.length === 0) setImmediate(() => this.#flush());
       for (const { record } of group) this.#unsent.push(record);
     });
-    traffic.lookout.on("pass", () => this.tell("forecastChanged"));
+    for (const event of ["pass", "adopted"] as const) traffic.lookout.on(event, () => this.tell("forecastChanged"));
   }
 
   get started(): boolean {

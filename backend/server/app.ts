@@ -21,6 +21,7 @@ import { Gate } from "./access/gate.ts";
 import { Guard } from "./access/guard.ts";
 import { admissionOf, admitting, guarding } from "./access/http.ts";
 import { policyHeaders } from "./access/policy.ts";
+import { keepingUp } from "./cluster-endpoints.ts";
 import { crowdEndpoints } from "./crowd-endpoints.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
 import { exportEndpoints } from "./export-endpoints.ts";
@@ -171,6 +172,7 @@ export function createApp(parts: AppParts): Express {
     next();
   });
   const { limiter = new Limiter(traffic) } = parts;
+  if (traffic.journal.defers) app.use(keepingUp(traffic.journal));
   app.use(admitting(gate), limitingWrongKeys(limiter));
   const guard = new Guard(traffic, log);
 

@@ -32,6 +32,7 @@ export function serviceEndpoints({ clock, dispatcher, journal }: Traffic): Endpo
     }),
     endpoint({ method: "get", path: "/readyz", summary: "Whether it takes writes", answer: Health }, async () => {
       const ready = await Promise.race([journal.check(), setTimeout(STORE_PATIENCE_MS, false, { ref: false })]);
+      if (!ready && journal.defers && journal.refusal) throw journal.refusal;
       if (!ready) throw new Problem("unavailable", "the store is not taking writes");
       return { status: "ok" as const };
     }),

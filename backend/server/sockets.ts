@@ -14,6 +14,7 @@ import { Gallery } from "../traffic/view/gallery.ts";
 import { Gate } from "./access/gate.ts";
 import { Guard } from "./access/guard.ts";
 import { callerOf, guardSockets, socketOptions } from "./access/sockets.ts";
+import { keepSocketsUp } from "./cluster-endpoints.ts";
 import { DriverFeed } from "./driver-feed.ts";
 import { MOST_MESSAGE_BYTES } from "./limits/allowances.ts";
 import { Limiter } from "./limits/limiter.ts";
@@ -166,6 +167,7 @@ export function attachSockets(
     ...socketOptions(gate),
     maxHttpBufferSize: MOST_MESSAGE_BYTES,
   });
+  if (traffic.journal.defers) keepSocketsUp(sockets, traffic.journal);
   guardSockets(sockets, gate, new Guard(traffic, log), log, limiter);
   limitSockets(sockets, limiter, log);
   const gallery = new Gallery(traffic, imports);

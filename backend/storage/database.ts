@@ -4,7 +4,7 @@ import type { Turns } from "../traffic/turns.ts";
 /** A pool, or one of its connections. */
 export type Session = Pick<pg.ClientBase, "query">;
 
-/** A PostgreSQL, embedded or not, that this process alone writes to. */
+/** A PostgreSQL, embedded or not, that this process alone writes to, or the nodes of its cluster. */
 export interface Database {
   pool: pg.Pool;
   /** The embedded one has one session for everybody, so a long transaction there would hold up all commits. */

@@ -140,6 +140,11 @@ export class Journal extends EventEmitter<Events> {
     return decided;
   }
 
+  /** Resolves once memory has all that any node had acknowledged before the call. */
+  async catchUp(): Promise<void> {
+    await this.#writer.catchUp?.();
+  }
+
   /** Finds out whether it can write. */
   check(): Promise<boolean> {
     return this.#writer.check();

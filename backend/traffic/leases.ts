@@ -6,9 +6,11 @@ import type { LiveWindow } from "./live-window.ts";
  * restart cannot know who was silent, and gives each trip a whole lease from then.
  */
 export class Leases {
+  /** Where others hear signs of life too, it renews by those the leases that would run out by a time. */
+  inquire?: (by: number) => Promise<void>;
   readonly #live: LiveWindow;
   readonly #now: () => number;
-  readonly #openedAt: number;
+  #openedAt: number;
   readonly #heardAt = new Map<string, number>();
   /** How many sockets hold each trip's lease. */
   readonly #holders = new Map<string, number>();
@@ -24,8 +26,21 @@ export class Leases {
     return this.#holders.size;
   }
 
-  renew(id: string): void {
-    if (this.#live.leased.has(id)) this.#heardAt.set(id, this.#now());
+  renew(id: string, at = this.#now()): void {
+    const { leased } = this.#live;
+    if (leased.has(id)) this.#heardAt.set(id, Math.max(at, this.#heardAt.get(id) ?? 0));
+    if (this.#heardAt.size <= 2 * leased.size) return;
+    for (const heard of this.#heardAt.keys()) if (!leased.has(heard)) this.#heardAt.delete(heard);
+  }
+
+  /** When the trip last gave a sign of life here, or 0. One whose socket is open is heard until any time. */
+  heardOf(id: string, until: number): number {
+    return this.#holders.has(id) ? until : (this.#heardAt.get(id) ?? 0);
+  }
+
+  /** Gives each trip a whole lease from now, since signs of life may have been missed. */
+  beginAgain(): void {
+    this.#openedAt = this.#now();
   }
 
   /** The lease does not run until the returned function is called, once. */
@@ -41,14 +56,10 @@ export class Leases {
 
   /** The leases that run out no later than a time, soonest first and then in the order of their ids. */
   lapsingBy(by: number): { id: string; at: number }[] {
-    const { leased } = this.#live;
-    if (this.#heardAt.size > 2 * leased.size) {
-      for (const id of this.#heardAt.keys()) if (!leased.has(id)) this.#heardAt.delete(id);
-    }
     const lapsing = [];
     for (const trip of this.#live.leasedLeftBy(by)) {
       const { id } = trip;
-      const at = this.#holders.has(id) ? Infinity : lapsesAt(trip, this.#heardAt.get(id) ?? this.#openedAt);
+      const at = lapsesAt(trip, Math.max(this.heardOf(id, Infinity), this.#openedAt));
       if (at <= by) lapsing.push({ id, at });
     }
     return lapsing.sort((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1));

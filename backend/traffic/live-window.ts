@@ -38,9 +38,9 @@ export class LiveWindow {
   #horizon = -Infinity;
   #forgottenAt = 0;
 
-  static async load(store: Store): Promise<LiveWindow> {
+  static async load(store: Store, mark?: Mark): Promise<LiveWindow> {
     const live = new LiveWindow();
-    live.#mark = await store.lastMark();
+    live.#mark = mark ?? (await store.lastMark());
     live.#horizon = horizonOf(live.#mark.cti);
     live.#forgottenAt = live.#mark.position;
     for await (const page of store.select({ asOf: live.#mark.position, from: live.#horizon })) {

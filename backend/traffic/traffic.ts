@@ -12,7 +12,7 @@ import type { Documents } from "./forecast/memoir.ts";
 import { LocalEngine, type Engine } from "./forecast/pass.ts";
 import { Journal } from "./journal.ts";
 import { LiveWindow } from "./live-window.ts";
-import type { Store } from "./log.ts";
+import type { Mark, Store } from "./log.ts";
 import { Occupancy } from "./occupancy.ts";
 import { Subscriptions, type Subscription } from "./subscriptions.ts";
 import { TripFinder } from "./trip-finder.ts";
@@ -36,7 +36,7 @@ export interface TrafficParts {
   /** Threads that help to route batches. */
   pool?: RoutingPool;
   /** For a node of a cluster. Default: this process alone writes the log, straight into the store. */
-  cluster?: { duty: Duty; writerFor: (journal: Announcer) => Writer };
+  cluster?: { duty: Duty; mark: Mark; writerFor: (journal: Announcer) => Writer };
 }
 
 /** A city's traffic, with no HTTP and no database of its own: commands go to `dispatcher`, and the rest answer. */
@@ -61,8 +61,8 @@ export interface Traffic {
 export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const { atlas, router, store, clock, graceMs } = parts;
   const { engine = new LocalEngine(atlas.roads), documents, map, pool } = parts;
-  const { duty = SOLE_DUTY, writerFor } = parts.cluster ?? {};
-  const journal = new Journal(await LiveWindow.load(store), store, writerFor);
+  const { duty = SOLE_DUTY, mark, writerFor } = parts.cluster ?? {};
+  const journal = new Journal(await LiveWindow.load(store, mark), store, writerFor);
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
   const lookout = await Lookout.open({ journal, atlas, engine, router, documents, duty });
   const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout, pool, duty });

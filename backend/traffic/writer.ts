@@ -30,6 +30,8 @@ export interface Writer {
   append(record: LogRecord, onDuty: boolean): Promise<boolean> | undefined;
   /** Resolves once all that it has been given is settled, and rejects if some of that may be lost. */
   settled(): Promise<void>;
+  /** Resolves once memory has all that other writers had committed before the call. */
+  catchUp?(): Promise<void>;
   /** Whether it can write. */
   check(): Promise<boolean>;
   /** Commits what is pending, and takes no more. */

@@ -11,7 +11,9 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** Runs the command line as a process, with none of the settings that the person testing may have. */
 export function spawnForelane(args, env = {}, { built = BUILT } = {}) {
   const program = built ? ["dist/backend/cli/main.js"] : ["--import", "tsx", "backend/cli/main.ts"];
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(FORELANE_|DATABASE_URL$|INIT_CWD$)/.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(FORELANE_|DATABASE_URL$|NATS_URL$|INIT_CWD$)/.test(name),
+  );
   const child = spawn(process.execPath, [...(process.env.VITEST ? QUICK_START : []), ...program, ...args], {
     cwd: ROOT,
     env: { ...Object.fromEntries(inherited), ...env },

@@ -35,6 +35,8 @@ const TABLE: [Rule, string][] = [
     `GET /metrics, GET /v1/forecast/settings, GET /v1/corridors, GET /v1/corridors/:id`,
   ],
 
+  [{ roles: STAFF }, `GET /v1/cluster`],
+
   [{ roles: [...BOOKERS, "osrm"] }, `GET osrm`],
   [{ roles: BOOKERS }, `POST /v1/routes, POST /v1/routes/departures, POST /v1/trips, POST /v1/incident-reports`],
   [{ roles: [...STAFF, "fleet"] }, `POST /v1/trips/batch`],

@@ -48,7 +48,10 @@ export class Timekeeper {
   }
 
   async #advance(target: () => number): Promise<void> {
-    for (let done = false; !done;) done = await this.#office.parts.journal.answer(() => this.#step(target()));
+    const { leases, parts } = this.#office;
+    const to = target();
+    if (leases.inquire) await leases.inquire(to);
+    for (let done = false; !done;) done = await parts.journal.answer(() => this.#step(to));
   }
 
   /** False if it has to wait for memory to show what it wrote, before it can go on. */
@@ -65,7 +68,7 @@ export class Timekeeper {
     const last = live.mark;
     const cti = Math.max(last.cti, to - graceMs);
     const moved = clock.manual ? to > last.knownAt || cti > last.cti : cti >= last.cti + CTI_STEP_MS;
-    if (moved) journal.append({ position: last.position + 1, knownAt: to, cti }, true);
+    if (moved) journal.append({ position: last.position + 1, knownAt: Math.max(to, last.knownAt), cti }, true);
     return true;
   }
 

@@ -185,7 +185,8 @@ export class Forecast implements Outlook {
 
   /** Goes by another node's pass, which lacks the changes `since`. A pass of its own then starts from nothing. */
   adopt(result: PassResult, madeAt: number, since: Iterable<{ before?: Trip; after?: Trip }>): void {
-    [this.#unsent, this.#reach, this.#anew] = [new Map(), -Infinity, true];
+    this.#unsent.clear();
+    [this.#reach, this.#anew] = [-Infinity, true];
     this.#calendar.reachAt(madeAt); // It lets go of the hours that are over.
     this.#goBy(result, madeAt, since);
   }

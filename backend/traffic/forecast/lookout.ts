@@ -1,10 +1,12 @@
 import { EventEmitter } from "node:events";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
+import type { Trip } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Journal } from "../journal.ts";
+import { learnedAt, takeIn, type Bulletin } from "./bulletin.ts";
 import { Evidence } from "./evidence.ts";
 import { Forecast } from "./forecast.ts";
 import { Knowledge } from "./knowledge.ts";
@@ -38,6 +40,9 @@ export interface LookoutParts {
  */
 export class Lookout extends EventEmitter<{
   pass: [seconds: number];
+  /** There is something new for other nodes to adopt. */
+  bulletin: [];
+  adopted: [];
   "pass-failed": [unknown];
   "save-failed": [unknown];
 }> {
@@ -108,6 +113,7 @@ export class Lookout extends EventEmitter<{
     await this.#memoir?.saveSettings(share);
     this.#forecast.setDeclaredShare(share);
     this.hurry();
+    this.emit("bulletin");
   }
 
   async #measure(times: Measured, now: number, until: number, replacing = false): Promise<void> {
@@ -120,6 +126,7 @@ export class Lookout extends EventEmitter<{
       measuredUntil[segment] = until;
     }
     this.hurry();
+    this.emit("bulletin");
     await this.#memoir?.saveSpeeds(now);
   }
 
@@ -165,12 +172,31 @@ export class Lookout extends EventEmitter<{
     const result = await attempt().catch(attempt);
     this.emit("pass", (performance.now() - started) / 1000);
     this.scorer.review(forecast, live, this.#atlas, now);
+    this.emit("bulletin");
     if (now >= this.#savedAt + SAVE_EVERY_MS) {
       this.#savedAt = now;
       await this.save();
     }
     const picked = this.#review.pick(result, (id) => live.get(id)?.trip, now);
     return [...this.#awaitingPass.splice(0), ...picked.map((id) => ({ id }))];
+  }
+
+  /** The forecast as it stands, if there is one. It shares its arrays with the forecast, so it is to be copied at once. */
+  bulletin(): Bulletin | undefined {
+    const { present: result, madeAt, knowledge } = this.#forecast;
+    return result && { madeAt, result, learned: learnedAt(knowledge, madeAt), scores: this.scorer.hours };
+  }
+
+  /** Goes by another node's forecast, and by the changes that it lacks. */
+  adopt({ madeAt, result, learned, scores }: Bulletin, since: Iterable<{ before?: Trip; after?: Trip }>): void {
+    const { forecast } = this;
+    takeIn(forecast.knowledge, learned);
+    if (learned.declaredShare !== forecast.knowledge.data.declaredShare)
+      forecast.setDeclaredShare(learned.declaredShare);
+    this.scorer.hours.clear();
+    for (const [hour, tallies] of scores) this.scorer.hours.set(hour, tallies);
+    forecast.adopt(result, madeAt, since);
+    this.emit("adopted");
   }
 
   /** Makes the next move of the clock run a pass. */
