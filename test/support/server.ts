@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { loadMap } from "../../routing/load-map.ts";
 import { copyBlankDatabase, QUICK_START } from "./blank-database.ts";
 import { BUILT } from "./build.ts";
 import { scratchFolder } from "./folders.ts";
@@ -46,20 +47,28 @@ export function httpClient(url) {
   };
 }
 
+/** Each server would load the world's borders to prepare a drawn map, and the test's process has them already. */
+async function prepareMapFor(flags, data) {
+  if (!process.env.VITEST || !flags.includes("--map")) return;
+  const file = resolve(ROOT, flags[flags.lastIndexOf("--map") + 1]);
+  if (file.endsWith(".osm")) await loadMap(file, { cacheDir: join(data, "maps") });
+}
+
 /** A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes. */
 export async function startServer(flags = [], env = {}, options = {}) {
   const folder = flags.includes("--data") ? undefined : scratchFolder();
   const data = folder?.path ?? flags[flags.indexOf("--data") + 1];
-  if (!env.DATABASE_URL && !flags.includes("--demo") && existsSync(data)) copyBlankDatabase(data);
+  if (!env.DATABASE_URL && !flags.includes("--demo")) copyBlankDatabase(data);
+  await prepareMapFor(flags, data);
   const { child, output, exited } = spawnForelane(
     ["serve", "--port", "0", ...(folder ? ["--data", folder.path] : []), ...flags],
     env,
     options,
   );
-  const url = await new Promise((resolve, reject) => {
+  const url = await new Promise((found, reject) => {
     child.stdout.on("data", () => {
       const ready = /^Forelane is ready at (\S+)\n/m.exec(output.stdout);
-      if (ready) resolve(ready[1]);
+      if (ready) found(ready[1]);
     });
     exited.then(({ code, stderr }) => reject(new Error(`The server ended with ${code}: ${stderr}`)));
   });

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { copyBlankDatabase } from "../../support/blank-database.ts";
 import { scratchFolder } from "../../support/folders.ts";
 import { mapFileOf } from "../../support/map-file.ts";
 import { startPostgres } from "../../support/postgres.ts";
@@ -19,6 +20,7 @@ const patiently = { timeout: 60_000, interval: 50 };
 function dataFolder() {
   const folder = scratchFolder();
   onTestFinished(folder.remove);
+  copyBlankDatabase(folder.path);
   return folder.path;
 }
 

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
+import { copyBlankDatabase } from "../../support/blank-database.ts";
 import { scratchFolder } from "../../support/folders.ts";
 import { spawnForelane } from "../../support/server.ts";
 import { iso, timeOfDay } from "../../support/times.ts";
@@ -337,6 +338,7 @@ describe("faults", () => {
     const broken = join(folder.path, "broken.mjs");
     writeFileSync(broken, "export const functions = [{ name: 'half' }];");
     writeFileSync(join(folder.path, "town.osm"), map.xml);
+    copyBlankDatabase(join(folder.path, "other"));
     const flags = [
       "--port",
       "0",
