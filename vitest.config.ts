@@ -14,6 +14,9 @@ export default defineConfig({
     setupFiles: ["test/support/clean-up.ts"],
     execArgv: QUICK_START,
     server: { deps: { external: [/\/dist\/(backend|routing)\//] } },
-    globalSetup: BUILT ? ["test/support/build.ts", "test/support/blank-database.ts"] : [],
+    globalSetup: [
+      "test/support/scratch-space.ts",
+      ...(BUILT ? ["test/support/build.ts", "test/support/blank-database.ts"] : []),
+    ],
   },
 });

@@ -13,10 +13,19 @@ import { at } from "./times.ts";
 
 export const GRACE_MS = 300_000;
 
+const DELETE_ALL = `DO $$ DECLARE name text; BEGIN
+  FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> '_prisma_migrations'
+    LOOP EXECUTE format('DELETE FROM %I', name); END LOOP;
+  FOR name IN SELECT sequencename FROM pg_sequences WHERE schemaname = 'public'
+    LOOP EXECUTE format('SELECT setval(%L, 1, false)', quote_ident(name)); END LOOP;
+END $$`;
+
 /** One database for the tests of the enclosing block: the embedded one, or a server's if `initdb` is given. */
 export function useDatabase(initdb) {
   const folder = scratchFolder();
   const held = {
+    /** Deletes every row, which is much quicker than making the tables again. */
+    clear: () => held.database.pool.query(DELETE_ALL),
     /** Drops all that is stored. */
     empty: () =>
       held.database.pool.query(

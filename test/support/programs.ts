@@ -5,7 +5,7 @@ const NAMES = { chromium: ["chromium-headless-shell", "chromium", "chromium-brow
 
 /** The path of a system program that some tests need. Without it they are skipped aloud, but in CI they fail. */
 export function findProgram(name) {
-  const path = NAMES[name] ?? [name].map(locate).find(Boolean);
+  const path = (NAMES[name] ?? [name]).map(locate).find(Boolean);
   if (path) return path;
   if (process.env.CI) throw new Error(`${name} is not installed, and in CI no test may be skipped`);
   process.stderr.write(`SKIPPED: the tests that need ${name}, which is not installed\n`);

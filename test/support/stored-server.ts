@@ -41,7 +41,7 @@ export function useStoredServer(firstMap) {
     read: async (path) => (await server.get(path)).body,
     goTo: (time) => server.put("/v1/clock", { now: iso(time) }),
   };
-  beforeEach(() => stored.empty().then(() => server.restart()));
+  beforeEach(() => stored.clear().then(() => server.restart()));
   afterEach(() => stop());
   return server;
 }

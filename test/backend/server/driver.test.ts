@@ -34,7 +34,7 @@ async function start(time) {
   api = { ...httpClient(`http://127.0.0.1:${http.address().port}`), traffic };
 }
 beforeEach(async () => {
-  await stored.empty();
+  await stored.clear();
   await start();
 });
 

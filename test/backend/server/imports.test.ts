@@ -39,7 +39,7 @@ async function start(map = town, wrapArchive = (archive) => archive) {
   }
   server = { ...httpClient(`http://127.0.0.1:${http.address().port}`), traffic, stop };
 }
-beforeEach(() => stored.empty().then(() => start()));
+beforeEach(() => stored.clear().then(() => start()));
 afterEach(() => server.stop());
 
 const upload = async (file, query = "name=plan") => (await server.post(`/v1/imports?${query}`, file)).body;

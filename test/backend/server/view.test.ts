@@ -41,7 +41,7 @@ async function start(map = town, time = "08:00") {
   reads = vi.spyOn(store, "select");
   api = httpClient(`http://127.0.0.1:${http.address().port}`);
 }
-beforeEach(() => stored.empty().then(() => start()));
+beforeEach(() => stored.clear().then(() => start()));
 
 const read = async (path, query = {}) => (await api.get(`${path}?${new URLSearchParams(query)}`)).body;
 const wait = (time) => api.put("/v1/clock", { now: iso(time) });

@@ -101,7 +101,7 @@ function refused(error) {
 test("after any commands and restarts, the ledger, the store, the folded events and a naive count agree", async () => {
   const seen = { forgotten: 0, revisions: 0 };
   const agree = fc.asyncProperty(fc.array(commands, { minLength: 25, maxLength: 45 }), async (sequence) => {
-    await stored.empty();
+    await stored.clear();
     let traffic = await stored.start(town);
     const subscribers = TOPICS.map(subscriberTo);
     await Promise.all(subscribers.map((subscriber) => subscriber.connect(traffic)));

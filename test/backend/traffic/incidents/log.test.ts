@@ -8,7 +8,7 @@ import { drawTown, lettersOf, STEADY } from "../../../support/town.ts";
 
 const town = await drawTown();
 const stored = useDatabase();
-beforeEach(() => stored.empty());
+beforeEach(() => stored.clear());
 
 function write({ journal }, id, more = {}) {
   const { position, knownAt, cti } = journal.live.mark;
