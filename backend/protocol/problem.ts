@@ -13,6 +13,7 @@ const PROBLEMS = {
   "id-conflict": [409, "The id is already in use"],
   "trip-ended": [409, "The trip has ended"],
   "already-departed": [409, "The trip has already departed"],
+  "out-of-turn": [409, "Other stops come first"],
   "clock-not-manual": [409, "The clock cannot be set"],
   "already-decided": [409, "The report has already been decided"],
   "in-use": [409, "Something depends on it"],
@@ -99,6 +100,14 @@ export class Problem extends Error {
 const MOST_CAUSES = 5;
 
 function explain(issue: z.core.$ZodIssue, whole: string): string[] {
+  if (issue.code === "invalid_union") {
+    // Where the value is of the kind of just one alternative, that one's faults say more than the union's.
+    const fitting = issue.errors.filter(
+      (faults) => !faults.some(({ code, path }) => code === "invalid_type" && path.length === 0),
+    );
+    const within = (fault: z.core.$ZodIssue) => explain({ ...fault, path: [...issue.path, ...fault.path] }, whole);
+    if (fitting.length === 1) return fitting[0].flatMap(within);
+  }
   if (issue.code !== "unrecognized_keys") return [`${z.core.toDotPath(issue.path) || whole}: ${issue.message}`];
   return issue.keys.map((key) => `${z.core.toDotPath([...issue.path, key.slice(0, 100)])}: unknown field`);
 }

@@ -5,20 +5,21 @@ import { Position, Time, Timestamp } from "./values.ts";
 export const MOST_VIAS = 100;
 
 const StopName = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200 printable characters");
-const dueBy = Time.optional().describe("To arrive after this is to be late");
 
-export const PlannedStop = z
+/** All of a stop but where it is. A trip ends as it arrives, so at its destination nothing waits for the dwell. */
+export const LastStop = z
   .strictObject({
-    position: Position,
     name: StopName.optional(),
     dwellS: z.number().min(0).max(86_400).optional().describe("How long the vehicle stays, off the road. Default: 0"),
     notBefore: Time.optional().describe("A vehicle that is early waits off the road until then, and dwells after"),
-    dueBy,
+    dueBy: Time.optional().describe("To arrive after this is to be late"),
   })
   .refine(({ notBefore = 0, dueBy = Infinity }) => notBefore <= dueBy, {
     path: ["dueBy"],
     error: "must not be before notBefore",
   });
+
+export const PlannedStop = LastStop.safeExtend({ position: Position });
 export type PlannedStop = z.output<typeof PlannedStop>;
 
 export const Via = z.union([Position, PlannedStop], {
@@ -26,14 +27,17 @@ export const Via = z.union([Position, PlannedStop], {
 });
 export type Via = z.output<typeof Via>;
 
-export const LastStop = z
-  .strictObject({ name: StopName.optional(), dueBy })
-  .describe("What the destination is called, and when it is due");
-
-const details = { name: z.string().optional(), dueBy: Timestamp.optional() };
-const stop = { position: Position, ...details, dwellS: z.number().optional(), notBefore: Timestamp.optional() };
+const details = {
+  name: z.string().optional(),
+  dwellS: z.number().optional(),
+  notBefore: Timestamp.optional(),
+  dueBy: Timestamp.optional(),
+};
+const stop = { position: Position, ...details };
 export const ShownVia = z.union([Position, z.object(stop)]);
 export const ShownLastStop = z.object(details);
+
+const Certainty = z.enum(["expected", "presumed", "reported"]);
 
 export const Leg = z.object({
   ...stop,
@@ -43,6 +47,7 @@ export const Leg = z.object({
   lateS: z.number().describe("How long after `dueBy` the vehicle arrives, or 0"),
   distanceM: z.number().describe("From the stop before"),
   state: z.enum(["ahead", "at", "done", "skipped"]),
-  arrival: z.enum(["expected", "presumed", "reported"]).describe("Presumed: its time has come, and nobody has said so"),
+  arrival: Certainty.describe("Presumed: its time has come, and nobody has said so"),
+  departure: Certainty,
 });
 export type Leg = z.infer<typeof Leg>;

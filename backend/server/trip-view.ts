@@ -7,7 +7,9 @@ import { sliceLine } from "../../routing/graph/polyline.ts";
 import type * as Protocol from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Atlas } from "../traffic/atlas.ts";
+import { legsOf, type Leg } from "../trips/legs.ts";
 import { OFF_ROAD } from "../trips/plan.ts";
+import { stopOf } from "../trips/round.ts";
 import { unbrokenFrom, type Stretch } from "../trips/stretches.ts";
 import { statusAt, type Trip } from "../trips/trip.ts";
 
@@ -26,9 +28,25 @@ export const roundPosition = ([lon, lat]: Position): Position => [
   Math.round(lat * 1e7) / 1e7,
 ];
 
+function shownStop<Stop extends { notBefore?: number; dueBy?: number }>({ notBefore, dueBy, ...stop }: Stop) {
+  return {
+    ...stop,
+    ...(notBefore !== undefined && { notBefore: writeTime(notBefore) }),
+    ...(dueBy !== undefined && { dueBy: writeTime(dueBy) }),
+  };
+}
+
+const shownLeg = (leg: Leg) => ({
+  ...shownStop(leg),
+  arriveAt: writeTime(leg.arriveAt),
+  departAt: writeTime(leg.departAt),
+  plannedArriveAt: writeTime(leg.plannedArriveAt),
+  distanceM: roundMetres(leg.distanceM),
+});
+
 export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSummary {
   const { id, revision, reason, plan, stop } = trip;
-  const { arriveBy, owner, lastStop, ...controls } = trip.controls;
+  const { arriveBy, owner, lastStop, calls, ...controls } = trip.controls;
   const status = statusAt(trip, now);
   return {
     id,
@@ -37,7 +55,9 @@ export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSum
     status,
     knownAt: writeTime(trip.knownAt),
     ...controls,
-    via: controls.via.map((one) => (Array.isArray(one) ? one : one.position)),
+    via: controls.via.map((via) => (Array.isArray(via) ? via : shownStop(via))),
+    ...(lastStop && { lastStop: shownStop(lastStop) }),
+    ...(calls && { legs: legsOf(trip, atlas, now)?.map(shownLeg) }),
     ...(owner?.startsWith("fleet:") && { fleet: owner.slice("fleet:".length) }),
     departAt: writeTime(plan.departAt),
     arriveAt: writeTime(plan.arriveAt),
@@ -62,7 +82,9 @@ export function lineOf(drive: Stretch[], atlas: Atlas): Position[] {
 
 function directionsOf({ plan, controls }: Trip, { atlas, acceptLanguage }: Viewing): Protocol.Trip["steps"] {
   const language = chooseLanguage(controls.language, acceptLanguage);
-  const steps = stepsOf(atlas.roads, plan.drive(atlas), { language, destination: controls.destination, shapes: atlas });
+  const { destination, via } = controls;
+  const nameOf = (number = via.length + 1) => stopOf(controls, number).name;
+  const steps = stepsOf(atlas.roads, plan.drive(atlas), { language, destination, shapes: atlas, nameOf });
   return steps.map((step) => ({ ...step, position: roundPosition(step.position) }));
 }
 

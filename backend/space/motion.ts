@@ -63,8 +63,8 @@ export class PlannedMotion implements Motion {
   path(): LineString | MultiLineString {
     const { network } = this.#lines;
     const lines: Position[][] = [];
-    for (const { segment, fromM, toM, broken } of this.plan.drive(network)) {
-      if (broken || lines.length === 0) lines.push([]);
+    for (const { segment, fromM, toM, broken, parked } of this.plan.drive(network)) {
+      if ((broken && !parked) || lines.length === 0) lines.push([]);
       extend(lines[lines.length - 1], sliceLine(network.lineOf(segment), fromM, toM));
     }
     return lines.length > 1

@@ -4,6 +4,7 @@ import { writeTime } from "../protocol/values.ts";
 import { blockerOf } from "./closures.ts";
 import { itineraries, type Origin } from "./itinerary.ts";
 import type { Plan } from "./plan.ts";
+import { leavesAt, stopOf, withCalls } from "./round.ts";
 import type { Situation } from "./situation.ts";
 import type { Waymarked } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
@@ -30,6 +31,20 @@ export function checkDeparture(departAt: number, field: string, { now, cti }: Si
   if (departAt > now + FURTHEST_DEPARTURE_MS) {
     throw new Problem("too-far-ahead", `${departure} is over 30 days after the server's time, ${writeTime(now)}`);
   }
+}
+
+/** Refuses a plan that is too late although it waits for a stop to open, since leaving earlier would not help. */
+function checkOpenings(plan: Plan, arriveBy: number, controls: Controls): Plan {
+  for (const [number, arriveAt] of plan.arriveAt > arriveBy ? plan.arrivalsAtVias() : []) {
+    const stop = stopOf(controls, number);
+    if (arriveAt >= (stop.notBefore ?? 0)) continue;
+    const leaves = `via[${number - 1}] is not left before ${writeTime(leavesAt(stop, arriveAt))}`;
+    throw new Problem(
+      "no-route",
+      `arriveBy: the trip cannot arrive before ${writeTime(plan.arriveAt)}, since ${leaves}`,
+    );
+  }
+  return plan;
 }
 
 /**
@@ -65,7 +80,7 @@ export function plansFor(controls: Controls, departAt: number, situation: Situat
     checkDeparture(departAt, "departAt", situation);
     return routes(departAt, alternatives).map((spans) => plan(spans, departAt));
   }
-  const best = leavingLast(arriveBy, (time) => plan(routes(time, 0)[0], time));
+  const best = leavingLast(arriveBy, (time) => checkOpenings(plan(routes(time, 0)[0], time), arriveBy, controls));
   checkDeparture(best.departAt, "arriveBy", situation);
   const others = (alternatives > 0 ? routes(best.departAt, alternatives).slice(1) : [])
     .map((spans) => leavingLast(arriveBy, (time) => plan(spans, time)))
@@ -101,6 +116,7 @@ export function declare(
   const controls = { vehicle, start, heading, destination, via, arriveBy, policy, speed, avoid, language };
   // Only where it is given, since every field of a trip is paid for by all of them.
   if (intent.leaseS !== undefined) Object.assign(controls, { leaseS: intent.leaseS });
+  if (intent.lastStop !== undefined) Object.assign(controls, { lastStop: intent.lastStop });
   if (intent.owner !== undefined) Object.assign(controls, { owner: intent.owner });
   const declaration = digestOf(intent);
   const wanted = intent.follow ? { ...controls, follow: intent.follow } : controls;
@@ -112,7 +128,7 @@ export function declare(
       knownAt: now,
       effectiveAt: plan.departAt,
       declaration,
-      controls: intent.follow ? kept(wanted) : controls,
+      controls: withCalls(intent.follow ? kept(wanted) : controls, plan),
       plan,
       blockedBy: blockerOf(plan, situation),
     };

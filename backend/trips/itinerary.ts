@@ -1,10 +1,13 @@
 import type { Position } from "../../routing/graph/geo.ts";
+import { positionOf } from "../../routing/graph/measure.ts";
 import { RouteError, type Route, type RouteRequest, type Snap, type Waypoint } from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
 import { cooperating } from "./cooperation.ts";
-import { ifRoutable, roundClosures } from "./detours.ts";
+import { ifRoutable, ignoringClosures, roundClosures } from "./detours.ts";
+import { callOf, isRound, stopOf, viasAhead } from "./round.ts";
 import type { Finder, Network, Situation } from "./situation.ts";
-import type { Waymarked } from "./stretches.ts";
+import { endOf, type Waymarked } from "./stretches.ts";
+import { arrivalOf, timed } from "./timing.ts";
 import type { Controls } from "./trip.ts";
 
 /** Where a route begins, the request's field to blame if it cannot, and how many of the vias are behind it. */
@@ -12,6 +15,8 @@ export interface Origin {
   waypoint: Waypoint;
   field: string;
   viasPassed: number;
+  /** It begins at a via, where a vehicle on a round may turn. */
+  atVia?: boolean;
 }
 
 /** Runs a search, and words its failure in terms of the request's fields. */
@@ -25,11 +30,11 @@ function naming<Result>(fieldOf: (waypoint: number) => string, search: () => Res
 }
 
 /** A route as one connected list of spans, with its vias marked. */
-function waymarked({ legs }: Route, viasPassed: number, network: Network): Waymarked[] {
+function waymarked({ legs }: Route, vias: number[], network: Network): Waymarked[] {
   const spans: Waymarked[] = [];
   legs.forEach((leg, index) => {
     const last = spans.pop();
-    if (last) spans.push({ ...last, via: viasPassed + index });
+    if (last) spans.push({ ...last, via: vias[index - 1] });
     // Turning round at the very start of a segment passes through the very end of its opposite.
     const through = last?.toM === 0 && last.segment !== leg[0].segment ? network.oppositeOf(last.segment) : undefined;
     if (through !== undefined && through !== leg[0].segment) {
@@ -43,16 +48,15 @@ function waymarked({ legs }: Route, viasPassed: number, network: Network): Wayma
 function finderOf(
   { waypoint, field, viasPassed }: Origin,
   departAt: number,
-  { via, destination, policy, vehicle, avoid }: Controls,
+  controls: Controls,
   { network, router, outlook }: Situation,
 ): Finder {
+  const { via, policy, vehicle, avoid } = controls;
+  const vias = viasAhead(controls, viasPassed);
+  const waypoints = [waypoint, ...vias.map((number) => ({ position: stopOf(controls, number).position }))];
+  const endsEarly = callOf(controls, via.length + 1).skippedAt !== undefined;
   const own: RouteRequest = {
-    waypoints: [
-      waypoint,
-      ...[...via.slice(viasPassed), destination].map((one) =>
-        Array.isArray(one) ? { position: one } : { position: one.position },
-      ),
-    ],
+    waypoints: [...waypoints, endsEarly ? waypoints[vias.length] : { position: controls.destination }],
     policy: policy === "cooperative" ? "fastest" : policy,
     departAt,
     vehicle,
@@ -61,12 +65,12 @@ function finderOf(
     turnShare: outlook?.turnShare,
   };
   const fieldOf = (index: number) =>
-    index === 0 ? field : viasPassed + index > via.length ? "destination" : `via[${viasPassed + index - 1}]`;
+    index === 0 ? field : index > vias.length ? "destination" : `via[${vias[index - 1] - 1}]`;
   return (conditions, alternatives) => {
     const request = { ...own, ...conditions };
     return naming(fieldOf, () =>
       alternatives > 0 ? router.alternatives(request, alternatives) : [router.route(request)],
-    ).map((route) => waymarked(route, viasPassed, network));
+    ).map((route) => waymarked(route, vias, network));
   };
 }
 
@@ -82,8 +86,8 @@ function following(find: Finder, ids: readonly string[], network: Network): Find
   };
 }
 
-/** The routes from an origin through the remaining vias to the destination: the best, then any alternatives. */
-export function itineraries(
+/** One search through all the remaining vias, as if the vehicle never waited at one. */
+function searched(
   origin: Origin,
   departAt: number,
   controls: Controls,
@@ -95,6 +99,54 @@ export function itineraries(
   if (situation.outlook?.closures.size) find = roundClosures(find, departAt, controls, situation);
   if (controls.policy === "cooperative") find = cooperating(find, departAt, controls, situation);
   return find({}, alternatives);
+}
+
+/** A round's way, with each leg searched for at the time when the stop before it is left. */
+function legByLeg(origin: Origin, departAt: number, controls: Controls, situation: Situation): Waymarked[] {
+  const { calls, lastStop, ...plain } = controls;
+  const end = controls.via.length + 1;
+  const numbers = [...viasAhead(controls, origin.viasPassed), end];
+  const way: Waymarked[] = [];
+  let { waypoint, atVia } = origin;
+  for (const number of numbers) {
+    const here = "segment" in waypoint ? positionOf(waypoint, situation.network) : waypoint.position;
+    const destination = callOf(controls, number).skippedAt === undefined ? stopOf(controls, number).position : here;
+    // The router lets a vehicle turn round at a via, and not at its start.
+    const own = { ...plain, via: atVia ? [here] : [], destination };
+    const from = { waypoint, field: origin.field, viasPassed: 0 };
+    const search = (within: Situation) => searched(from, departAt, own, within)[0];
+    // Once a round is booked, a stop that closures cut off must not keep its other legs from going round them.
+    const found = calls
+      ? (ifRoutable(() => search(situation)) ?? search(ignoringClosures(situation)))
+      : search(situation);
+    const leg = found.map((span, index) => ({
+      ...span,
+      via: index === found.length - 1 && number < end ? number : undefined,
+    }));
+    way.push(...leg);
+    departAt = arrivalOf(timed(leg, departAt, controls, situation));
+    const cameBy = [...new Set(leg.map(({ segment }) => segment))].filter((segment) => segment !== endOf(leg).segment);
+    [waypoint, atVia] = [{ ...endOf(leg), cameBy }, true];
+  }
+  return way;
+}
+
+/** The routes from an origin through the remaining vias to the destination: the best, then any alternatives. */
+export function itineraries(
+  origin: Origin,
+  departAt: number,
+  controls: Controls,
+  situation: Situation,
+  alternatives = 0,
+): Waymarked[][] {
+  if (!isRound(controls)) return searched(origin, departAt, controls, situation, alternatives);
+  try {
+    return [legByLeg(origin, departAt, controls, situation)];
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    // Only a search of the whole sees that the road nearest to a stop has no way out. It also names the stop at fault.
+    return searched(origin, departAt, controls, situation);
+  }
 }
 
 export interface Fix {

@@ -19,7 +19,7 @@ export function lapsesAt(trip: Trip, heardAt: number): number {
 /** The revision of a trip whose lease ran out at a time. What it had driven by then stands, and the rest is freed. */
 export function lapsed(trip: Trip, at: number, situation: Situation): Trip {
   const effectiveAt = Math.max(at, situation.cti);
-  const [behind] = splitAtTime(trip.plan.drive(situation.network), effectiveAt);
+  const [behind] = splitAtTime(trip.plan.driveWithStays(situation.network), effectiveAt);
   return compact({
     ...trip,
     revision: trip.revision + 1,

@@ -52,7 +52,7 @@ export function steadied(known: Stretch[], believed: Stretch[]): Stretch[] {
     if (was?.segment !== stretch.segment) break;
     const movedMs = Math.abs(was.exitAt - stretch.exitAt);
     const fits = stretch.enterAt <= was.exitAt && (!next || (!next.broken && was.exitAt <= next.exitAt));
-    if (movedMs === 0 || movedMs > NEGLIGIBLE_MS || !fits) continue;
+    if (stretch.parked || movedMs === 0 || movedMs > NEGLIGIBLE_MS || !fits) continue;
     drive[index] = { ...stretch, exitAt: was.exitAt };
     if (next) drive[index + 1] = { ...next, enterAt: was.exitAt };
   }
@@ -70,6 +70,9 @@ export function keepingFinal(believed: Stretch[], known: Stretch[], { cti, netwo
   const final = splitAtTime(believed, cti)[0].filter(({ enterAt }) => enterAt < cti);
   const end = known[known.length - 1];
   const [next = { ...end, fromM: end.toM, enterAt: cti, exitAt: cti }, ...rest] = splitAtTime(known, cti)[1];
+  // What is joined up below is driven, and a stay is not.
+  if (final.at(-1)?.parked)
+    final.push(standing(endOf(final), final[final.length - 1].exitAt, final[final.length - 1].exitAt));
   const last = final.pop();
   if (!last) return [{ ...next, broken: false }, ...rest];
 

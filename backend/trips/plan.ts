@@ -1,8 +1,10 @@
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import { isStanding, type Stretch } from "./stretches.ts";
 
-/** Stands in for a segment during a gap or a jump. */
+/** Stands in for a segment during a gap, a jump or a stay at a planned stop. */
 export const OFF_ROAD = -1;
+/** In place of a via, on the entry of no duration that ends a stay and says where that was. */
+const STAY_ENDS = -1;
 
 /** The whole of one vehicle's time on one segment. */
 export interface Booking {
@@ -17,6 +19,20 @@ export interface Lengths {
 
 /** Such a visit is shown only where it links two others. */
 const isVoid = (visit: Stretch) => isStanding(visit) && visit.enterAt === visit.exitAt;
+
+/** Each stay as a gap, and then a stretch of no duration that is marked as its end. */
+function staysAsGaps(drive: readonly Stretch[]): Stretch[] {
+  return drive.flatMap((stretch, index): Stretch | Stretch[] => {
+    if (!stretch.parked) return stretch;
+    const { segment, fromM, enterAt, exitAt, broken } = stretch;
+    const here = { segment, fromM, toM: fromM };
+    const begins = index === 0 || broken ? [{ ...here, enterAt, exitAt: enterAt, broken }] : [];
+    const next = drive.at(index + 1);
+    const goesOn = next?.parked && !next.broken && next.enterAt < next.exitAt;
+    if (goesOn || enterAt === exitAt) return begins;
+    return [...begins, { ...here, enterAt: exitAt, exitAt, via: STAY_ENDS, broken: true }];
+  });
+}
 
 /**
  * Where a vehicle is at every instant of its trip, in eight bytes a segment. It is a list of entries, each lasting
@@ -40,7 +56,8 @@ export class Plan {
   }
 
   /** A drive has at least one stretch, so that even a trip that books nothing is somewhere. */
-  static of(drive: readonly Stretch[], lengths: Lengths): Plan {
+  static of(given: readonly Stretch[], lengths: Lengths): Plan {
+    const drive = given.some(({ parked }) => parked) ? staysAsGaps(given) : given;
     const departAt = drive[0].enterAt;
     const entries = new Int32Array(2 * drive.reduce((size, { broken }) => size + (broken ? 2 : 1), 0));
     const cuts: number[] = [];
@@ -111,6 +128,28 @@ export class Plan {
     return bookings;
   }
 
+  /** When each via is reached, by its number. */
+  arrivalsAtVias(): Map<number, number> {
+    const arrivals = new Map<number, number>();
+    for (let cut = 0; cut < this.cuts.length; cut += 4) {
+      if (this.cuts[cut + 3] > 0) arrivals.set(this.cuts[cut + 3], this.exitAt(this.cuts[cut]));
+    }
+    return arrivals;
+  }
+
+  /** The entries at which the vehicle is back on the road after a stay. */
+  entriesAfterStays(): number[] {
+    return this.cuts.filter((_, cell, cuts) => cell % 4 === 0 && cuts[cell + 3] === STAY_ENDS);
+  }
+
+  /** The form to revise: a stay is a `parked` stretch that lasts, and breaks nothing. */
+  driveWithStays(lengths: Lengths): Stretch[] {
+    return this.drive(lengths).map((stretch, index, drive) =>
+      stretch.parked ? { ...stretch, enterAt: drive[index - 1].exitAt, broken: false } : stretch,
+    );
+  }
+
+  /** The time on the road. A stay is a gap like any other, and the stretch of no duration after it is `parked`. */
   drive(lengths: Lengths): Stretch[] {
     const drive: Stretch[] = [];
     for (let entry = 0, cut = 0; entry < this.size; entry++) {
@@ -120,6 +159,7 @@ export class Plan {
       const stretch: Stretch = { segment, fromM: 0, toM: lengths.lengthOf(segment), enterAt, exitAt };
       if (this.cuts[cut] === entry) {
         [, stretch.fromM, stretch.toM, stretch.via] = this.cuts.slice(cut, (cut += 4));
+        if (stretch.via === STAY_ENDS) [stretch.via, stretch.parked] = [0, true];
       }
       if (entry > 0 && this.segmentOf(entry - 1) === OFF_ROAD) stretch.broken = true;
       drive.push(stretch);
@@ -135,7 +175,11 @@ export class Plan {
       if (last?.segment === stretch.segment && !stretch.broken) {
         [last.toM, last.exitAt] = [Math.max(last.fromM, stretch.toM), stretch.exitAt];
       } else if (last?.broken && isVoid(last)) {
-        visits[visits.length - 1] = { ...stretch, broken: true };
+        visits[visits.length - 1] = {
+          ...stretch,
+          broken: true,
+          parked: last.parked && (!stretch.broken || stretch.parked),
+        };
       } else {
         visits.push(stretch);
       }

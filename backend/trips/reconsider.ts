@@ -4,9 +4,11 @@ import { blockerOf, closureMet, waitMsAt } from "./closures.ts";
 import { harmOf } from "./cooperation.ts";
 import { plansFor } from "./declare.ts";
 import { ifRoutable } from "./detours.ts";
+import { isNews, legsIn } from "./leg-changes.ts";
 import { itineraries } from "./itinerary.ts";
 import { countViasPassed, originAfter } from "./onward.ts";
 import type { Plan } from "./plan.ts";
+import { backOnRoadAt, isRound } from "./round.ts";
 import type { Situation } from "./situation.ts";
 import { sameRoute, splitAtTime, standing, endOf, type Stretch, type Waymarked } from "./stretches.ts";
 import { arrivalOf, inTraffic, planOf, timed } from "./timing.ts";
@@ -36,10 +38,10 @@ interface Division {
  * incident can change that too: the vehicle may be waiting there for a closure that has just been lifted.
  */
 function divided({ plan, stop }: Trip, fromNow: boolean, { network, now }: Situation): Division {
-  const drive = plan.drive(network);
+  const drive = plan.driveWithStays(network);
   const from = Math.max(now, stop?.until ?? 0);
   const onRoadUntil = drive.find(({ enterAt, exitAt }) => enterAt < from && from < exitAt)?.exitAt;
-  const at = Math.max(plan.departAt, fromNow ? from : (onRoadUntil ?? from));
+  const at = backOnRoadAt(drive, Math.max(plan.departAt, fromNow ? from : (onRoadUntil ?? from)));
   const [fixed, open] = at > plan.departAt ? splitAtTime(drive, at) : [[], drive];
   // A vehicle at a junction is still on the segment before it, where it may have to wait or turn off.
   const atJunction = fromNow && fixed.length > 0 && open.at(0)?.fromM === 0;
@@ -74,13 +76,22 @@ function otherRoute(trip: Trip, division: Division, staying: Stretch[], closedAt
 /** Whether another route is so much better that the driver should be troubled with it. */
 function isWorthwhile(trip: Trip, { open, at }: Division, other: Waymarked[], situation: Situation): boolean {
   const [staying, moving] = [open, other].map((spans) => timed(spans, at, inTraffic(trip.controls), situation));
-  let gainMs = arrivalOf(staying) - arrivalOf(moving);
+  if (!isRound(trip.controls)) return gainsEnough(trip, staying, moving, situation);
+  // The gain on one leg is lost among the hours of a whole round, or in the wait for a stop to open.
+  const legs = legsIn(moving);
+  const gains = (leg: Stretch[], index: number) =>
+    index < legs.length && gainsEnough(trip, leg, legs[index], situation);
+  return arrivalOf(moving) <= arrivalOf(staying) && legsIn(staying).some(gains);
+}
+
+function gainsEnough(trip: Trip, staying: Stretch[], moving: Stretch[], situation: Situation): boolean {
+  const leftMs = arrivalOf(staying) - staying[0].enterAt;
+  let gainMs = leftMs - (arrivalOf(moving) - moving[0].enterAt);
   if (trip.controls.policy === "cooperative") {
     // Each detour for others' sake would be within the bound, but not their sum.
     if (gainMs < 0) return false;
     gainMs += harmOf(staying, situation) - harmOf(moving, situation);
   }
-  const leftMs = arrivalOf(staying) - at;
   if (trip.controls.chosen) return gainMs > CHOSEN_GAIN.ms + CHOSEN_GAIN.share * leftMs;
   return gainMs > Math.max(GAIN.ms, GAIN.share * leftMs) * RELUCTANCE ** (trip.advice?.moves ?? 0);
 }
@@ -103,6 +114,8 @@ function betterPlan(trip: Trip, incident: string | undefined, situation: Situati
   if (open.length === 0 || open.some(({ segment }) => network.isRetired(segment))) return undefined;
 
   const staying = timed(open, at, controls, situation);
+  // Timing a round adds spans, and forks are counted in those.
+  if (isRound(controls)) division.open = staying;
   const met = closureMet(staying, now, situation);
   const keepsItsRoute = controls.policy === "shortest" || controls.policy === "free-flow";
   const other =
@@ -116,7 +129,8 @@ function betterPlan(trip: Trip, incident: string | undefined, situation: Situati
   const drive = rerouted ? moving : staying;
   const movedMs = Math.abs(arrivalOf(drive) - plan.arriveAt);
   const toleranceMs = Math.max(RETIME.ms, RETIME.share * (plan.arriveAt - Math.max(now, plan.departAt)));
-  if (!rerouted && movedMs <= toleranceMs && met?.closure.id === trip.blockedBy) return undefined;
+  const retimed = isRound(controls) ? isNews(drive, trip, RETIME) : movedMs > toleranceMs;
+  if (!rerouted && !retimed && met?.closure.id === trip.blockedBy) return undefined;
 
   const noEnd = met && waitMsAt(staying[met.index].segment, staying[met.index].enterAt, situation) === Infinity;
   const advice: Omit<Advice, "laterS" | "moves"> = {

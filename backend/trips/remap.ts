@@ -5,6 +5,7 @@ import { plansFor } from "./declare.ts";
 import { ifRoutable, ignoringClosures } from "./detours.ts";
 import { countViasPassed, routeOn } from "./onward.ts";
 import type { Plan } from "./plan.ts";
+import { backOnRoadAt } from "./round.ts";
 import type { Situation } from "./situation.ts";
 import { endOf, isStanding, splitAtTime, standing, type Split } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
@@ -33,8 +34,9 @@ function planOnThisMap(trip: Trip, [behind, ahead]: Split, at: number, situation
 export function remap(trip: Trip, situation: Situation): Trip {
   const { network, now } = situation;
   if (trip.ended || trip.plan.arriveAt <= now) return trip;
-  const at = Math.max(now, trip.plan.departAt, trip.stop?.until ?? 0);
-  const split = splitAtTime(trip.plan.drive(network), at);
+  const drive = trip.plan.driveWithStays(network);
+  const at = backOnRoadAt(drive, Math.max(now, trip.plan.departAt, trip.stop?.until ?? 0));
+  const split = splitAtTime(drive, at);
   const next: Trip = {
     ...trip,
     revision: trip.revision + 1,

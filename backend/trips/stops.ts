@@ -1,6 +1,6 @@
 /** Stops with no stated end, which are booked a little at a time until the vehicle is given up as lost. */
 import type { Situation } from "./situation.ts";
-import { endOf, shifted, splitAtTime, standing } from "./stretches.ts";
+import { endOf, parked, shifted, splitAtTime, standing } from "./stretches.ts";
 import { LONGEST_TRIP_MS, planOf } from "./timing.ts";
 import { compact, HOUR_MS, MINUTE_MS, type Trip } from "./trip.ts";
 
@@ -16,7 +16,7 @@ export function dueAt({ stop }: Trip): number | undefined {
 export function prolongStop(trip: Trip, situation: Situation): Trip {
   const { stop, plan } = trip;
   if (!stop) throw new Error(`Trip ${trip.id} has no stop to prolong`);
-  const [behind, ahead] = splitAtTime(plan.drive(situation.network), stop.until);
+  const [behind, ahead] = splitAtTime(plan.driveWithStays(situation.network), stop.until);
   const next = {
     ...trip,
     revision: trip.revision + 1,
@@ -29,6 +29,7 @@ export function prolongStop(trip: Trip, situation: Situation): Trip {
     return compact({ ...next, reason: "lost", ended: "lost", stop: undefined, plan: planOf(behind, situation) });
   }
   const until = stop.until + termMs;
-  const drive = [...behind, standing(endOf(behind), stop.until, until), ...shifted(ahead, termMs)];
+  const waiting = behind.findLast(({ enterAt, exitAt }) => enterAt < exitAt)?.parked ? parked : standing;
+  const drive = [...behind, waiting(endOf(behind), stop.until, until), ...shifted(ahead, termMs)];
   return compact({ ...next, reason: "still-stopped", stop: { ...stop, until }, plan: planOf(drive, situation) });
 }

@@ -3,6 +3,8 @@ import type { Place, Span } from "../../routing/graph/roads.ts";
 export interface Waymarked extends Span {
   /** Set where the span ends at one of the trip's vias: which, counting from 1. */
   via?: number;
+  /** The vehicle stands off the road, at the planned stop that it last came to. */
+  parked?: boolean;
 }
 
 /**
@@ -24,6 +26,10 @@ export function standing({ segment, offsetM }: Place, enterAt: number, exitAt: n
   return { segment, fromM: offsetM, toM: offsetM, enterAt, exitAt };
 }
 
+export function parked(place: Place, enterAt: number, exitAt: number): Stretch {
+  return { ...standing(place, enterAt, exitAt), parked: true };
+}
+
 export function startOf([first]: readonly Span[]): Place {
   return { segment: first.segment, offsetM: first.fromM };
 }
@@ -37,11 +43,11 @@ export function shifted(drive: readonly Stretch[], byMs: number): Stretch[] {
   return drive.map((stretch) => ({ ...stretch, enterAt: stretch.enterAt + byMs, exitAt: stretch.exitAt + byMs }));
 }
 
-/** The index at which the drive's last connected part begins. */
-export function unbrokenFrom(drive: readonly { broken?: boolean }[]): number {
+/** The index at which the drive's last connected part begins. A stay at a planned stop is no break. */
+export function unbrokenFrom(drive: readonly { broken?: boolean; parked?: boolean }[]): number {
   return Math.max(
     0,
-    drive.findLastIndex(({ broken }) => broken),
+    drive.findLastIndex(({ broken, parked }) => broken && !parked),
   );
 }
 

@@ -3,6 +3,7 @@ import { sharedDelayMs } from "../../routing/graph/turn-delay.ts";
 import { Problem } from "../protocol/problem.ts";
 import { waitMsAt } from "./closures.ts";
 import { Plan } from "./plan.ts";
+import { isRound, leavesAt, stopOf, withStays } from "./round.ts";
 import type { Situation } from "./situation.ts";
 import type { Stretch, Waymarked } from "./stretches.ts";
 import { HOUR_MS, type Controls } from "./trip.ts";
@@ -35,7 +36,7 @@ function paceOf({ speed, vehicle }: Controls, { network, router, outlook }: Situ
 
 /**
  * Times spans by the trip's speed model. Only the running total is rounded, so errors do not add up. The wait for a
- * closure to end is spent on the segment before it.
+ * closure to end is spent on the segment before it. A round gets a stay after each stop, in place of any that it had.
  */
 export function timed(
   spans: readonly Waymarked[],
@@ -45,9 +46,13 @@ export function timed(
 ): Stretch[] {
   const pace = paceOf(controls, situation);
   let elapsedMs = 0;
-  return spans.map(({ segment, fromM, toM, via }, index) => {
+  return (isRound(controls) ? withStays(spans) : spans).map(({ segment, fromM, toM, via, parked }, index, way) => {
     const enterAt = departAt + Math.round(elapsedMs);
-    const next = spans.at(index + 1);
+    if (parked) {
+      elapsedMs = leavesAt(stopOf(controls, way[index - 1].via!), enterAt) - departAt;
+      return { segment, fromM, toM, enterAt, exitAt: departAt + elapsedMs, parked };
+    }
+    const next = way.at(index + 1);
     if (toM > fromM)
       elapsedMs += (pace.segmentMs(segment, enterAt) * (toM - fromM)) / situation.network.lengthOf(segment);
     if (next && next.segment !== segment) elapsedMs += pace.turnMs(segment, next.segment);

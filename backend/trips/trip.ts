@@ -7,7 +7,20 @@ export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 /** The control parameters: all that a plan is made from. */
-export type Controls = Omit<OwnedIntent, "id" | "departAt"> & { chosen?: true };
+export type Controls = Omit<OwnedIntent, "id" | "departAt"> & { chosen?: true; calls?: Call[] };
+
+/**
+ * What is known of one stop of a round, beside what its plan says. A round has one for each via and one for its
+ * destination. They are among the controls, since they decide which stops a route leads to.
+ */
+export interface Call {
+  /** When it was to be reached as it was first booked. */
+  plannedAt?: number;
+  /** These three are as they were reported. */
+  reachedAt?: number;
+  leftAt?: number;
+  skippedAt?: number;
+}
 
 /** The server marks an intent with the fleet or the driver that sent it. No request can give this field. */
 export type OwnedIntent = Intent & { owner?: string };

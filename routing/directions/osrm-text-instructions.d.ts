@@ -1,6 +1,7 @@
 declare module "osrm-text-instructions" {
   interface Options {
     legIndex?: number;
+    waypointName?: string;
     legCount?: number;
     formatToken?: (token: string, value: string) => string;
   }

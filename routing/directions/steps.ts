@@ -24,6 +24,8 @@ export interface StepOptions {
   language: string;
   destination?: Position;
   shapes?: Shapes;
+  /** What a via is called or, with no number, the destination. */
+  nameOf?: (via?: number) => string | undefined;
 }
 
 /** `via` is set on a span that ends at a via: which, counting from 1. */
@@ -41,7 +43,7 @@ function legsOf(spans: readonly Marked[]): Marked[][] {
 
 /** The directions for a whole trip. Distances are in whole centimetres, and add up to its length. */
 export function stepsOf(graph: RoadGraph, spans: readonly Marked[], options: StepOptions): Step[] {
-  const { language, destination, shapes } = options;
+  const { language, destination, shapes, nameOf } = options;
   const steps: Step[] = [];
   let passedM = 0;
   let before: Span | undefined;
@@ -60,7 +62,7 @@ export function stepsOf(graph: RoadGraph, spans: readonly Marked[], options: Ste
       const startCm = Math.round(passedM * 100);
       passedM += manoeuvre.distanceM;
       steps.push({
-        text: wordingOf(manoeuvre, { language, drivingSide: graph.drivingSide, via }),
+        text: wordingOf(manoeuvre, { language, drivingSide: graph.drivingSide, via, place: nameOf?.(via) }),
         distanceM: (Math.round(passedM * 100) - startCm) / 100,
         type,
         modifier,

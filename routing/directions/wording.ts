@@ -42,15 +42,18 @@ export interface Telling {
   drivingSide: Side;
   /** On a leg that ends at a via: which, counting from 1. */
   via?: number;
+  /** What the end of the leg is called. */
+  place?: string;
 }
 
 /** Plain text, never HTML: names are in it as the map has them. */
-export function wordingOf(manoeuvre: Manoeuvre, { language, drivingSide, via }: Telling): string {
+export function wordingOf(manoeuvre: Manoeuvre, { language, drivingSide, via, place }: Telling): string {
   const step = osrmStepOf(manoeuvre, drivingSide);
   // Every step aboard would be worded as "take the ferry".
   if (manoeuvre.type === "arrive") step.mode = "driving";
   const counts: Partial<Record<string, number>> = { exit_number: manoeuvre.exit, nth: via };
   return phrases.compile(language, step, {
+    waypointName: place,
     legIndex: via && via - 1,
     formatToken: (token, value) => (value === "" && counts[token] ? ordinal(language, counts[token]) : value),
   });

@@ -1,20 +1,8 @@
 /** What there is to say after a fix, if anything. */
 import { distanceM } from "../graph/geo.ts";
-import type { Fix } from "./fixes.ts";
-import { lateMsAt, pointAt, type TrackedRoute } from "./route.ts";
-import type { TrackerReport, TrackerState } from "./state.ts";
-import type { Tolerances } from "./tolerances.ts";
-
-/** The moment after a fix has been taken into the state. */
-export interface Moment {
-  route: TrackedRoute;
-  state: TrackerState;
-  fix: Fix;
-  /** How far the fix is from the route ahead. */
-  awayM: number;
-  sinceLastMs: number;
-  tolerances: Tolerances;
-}
+import { callingOf } from "./calls.ts";
+import { lateMsAt, pointAt } from "./route.ts";
+import type { Moment, TrackerReport, TrackerState } from "./state.ts";
 
 /** Fixes this far apart do not share their errors, so fewer of them are proof. */
 const SPARSE_MS = 10_000;
@@ -30,7 +18,8 @@ const PARKED_M = 100;
 const UNMAPPED_M = 200;
 
 function standingMs({ route, state: { rest }, fix }: Moment): number {
-  return rest?.standing ? fix.at - Math.max(rest.since, route.departAt) : 0;
+  const leftAt = route.calls.findLast(({ reached, departAt }) => reached && departAt <= fix.at)?.departAt ?? 0;
+  return rest?.standing ? fix.at - Math.max(rest.since, route.departAt, leftAt) : 0;
 }
 
 function hasSetOff({ route, state: { mark } }: Moment): boolean {
@@ -72,16 +61,21 @@ function isOffSchedule(moment: Moment): boolean {
   if (!state.mark || fix.at - (state.toldAt ?? -Infinity) < tolerances.offScheduleS * 1000) return false;
   const lateMs = lateMsAt(route, state.mark.alongM, fix.at, DOUBT_M);
   if (lateMs < 0 && !hasSetOff(moment)) return false;
-  const leftMs = route.arriveAt - (fix.at - lateMs);
+  const plannedAt = fix.at - lateMs;
+  const leftMs =
+    (route.calls.find(({ arriveAt, left }) => !left && arriveAt >= plannedAt) ?? route).arriveAt - plannedAt;
   return Math.abs(lateMs) > Math.max(tolerances.offScheduleS * 1000, tolerances.offScheduleShare * leftMs);
 }
 
 export function reportOf(moment: Moment): { state: TrackerState; reports: TrackerReport[] } {
-  const { route, state, fix, tolerances } = moment;
+  const { route, fix, tolerances } = moment;
+  const calling = route.calls.length > 0 && !route.lost ? callingOf(moment) : undefined;
+  if (calling) return calling;
+  const state = moment.state.call ? { ...moment.state, call: undefined } : moment.state;
   const { mark, stop, rest, told } = state;
   const { at } = fix;
   const position = rest?.standing ? rest.position : fix.position;
-  const say = (kind: Exclude<TrackerReport["kind"], "arrived">, changes: Partial<TrackerState>) => {
+  const say = (kind: Extract<TrackerReport, { position: unknown }>["kind"], changes: Partial<TrackerState>) => {
     // The server would take a fix that errs towards another road for a turn into it. A stop has the mean of many.
     const onRoute = mark && state.offFixes === 0 && kind !== "stopped" && !route.lost;
     const seen = onRoute ? pointAt(route, mark.alongM) : { position, heading: state.course?.heading };

@@ -12,12 +12,40 @@ export interface PublicTrip {
   start: Position;
   destination: Position;
   via: readonly unknown[];
+  legs?: readonly PublicLeg[];
   departAt: string;
   arriveAt: string;
   stoppedUntil?: string;
   unbrokenFrom: number;
   geometry: { coordinates: readonly Position[] };
   segments: readonly { enterAt: string; exitAt: string; distanceM: number }[];
+}
+
+interface PublicLeg {
+  name?: string;
+  position: Position;
+  dwellS?: number;
+  arriveAt: string;
+  departAt: string;
+  plannedArriveAt: string;
+  distanceM: number;
+  state: string;
+  arrival: string;
+  departure: string;
+}
+
+/** A planned stop on the way. `reached` and `left` say what has been reported of it. */
+export interface Call {
+  /** Stays the same when a change to the round gives the stop another `leg`. */
+  key: string;
+  leg: number;
+  position: Position;
+  alongM: number;
+  arriveAt: number;
+  departAt: number;
+  dwellMs: number;
+  reached: boolean;
+  left: boolean;
 }
 
 interface Booking {
@@ -44,6 +72,8 @@ export interface TrackedRoute {
   start: Position;
   destination: Position;
   hasVias: boolean;
+  /** In the order in which they are driven to. */
+  calls: Call[];
   line: readonly Position[];
   /** How far along each position of `line` is. */
   marksM: number[];
@@ -54,6 +84,39 @@ export interface TrackedRoute {
 function marksOf(line: readonly Position[]): number[] {
   let passedM = 0;
   return line.map((position, index) => (passedM += index > 0 ? distanceM(line[index - 1], position) : 0));
+}
+
+function callsOf({ legs = [] }: PublicTrip): Call[] {
+  let alongM = 0;
+  return legs
+    .slice(0, -1)
+    .map((one, leg) => ({ ...one, leg, arriveAt: Date.parse(one.arriveAt) }))
+    .sort((a, b) => a.arriveAt - b.arriveAt)
+    .map(
+      ({
+        name,
+        position,
+        dwellS = 0,
+        leg,
+        arriveAt,
+        departAt,
+        plannedArriveAt,
+        distanceM,
+        state,
+        arrival,
+        departure,
+      }) => ({
+        key: [plannedArriveAt, position, name].join(),
+        leg,
+        position,
+        alongM: (alongM += distanceM),
+        arriveAt,
+        departAt: Date.parse(departAt),
+        dwellMs: dwellS * 1000,
+        reached: arrival === "reported",
+        left: departure === "reported" || state === "skipped",
+      }),
+    );
 }
 
 export function routeOf(trip: PublicTrip): TrackedRoute {
@@ -87,6 +150,7 @@ export function routeOf(trip: PublicTrip): TrackedRoute {
     start: trip.start,
     destination: trip.destination,
     hasVias: trip.via.length > 0,
+    calls: callsOf(trip),
     line,
     marksM: marksM.map((markM) => fromM + markM * scale),
     lengthM,

@@ -1,12 +1,14 @@
 /** What the tracker remembers, and how that is carried over to a new plan. */
 import { distanceM, type Position } from "../graph/geo.ts";
-import type { Trail } from "./fixes.ts";
+import type { Fix, Trail } from "./fixes.ts";
 import { placeAnywhere, type Mark } from "./place.ts";
 import type { Rest } from "./rest.ts";
 import { plannedAlongM, pointAt, type TrackedRoute } from "./route.ts";
+import type { Tolerances } from "./tolerances.ts";
 
 export type TrackerReport =
   | { kind: "off-route" | "progress" | "stopped" | "resumed"; at: number; position: Position; heading?: number }
+  | { kind: "reached" | "done"; at: number; leg: number }
   | { kind: "arrived"; at: number };
 
 /** Plain JSON, of a bounded size. */
@@ -28,7 +30,22 @@ export interface TrackerState {
   astray?: { position: Position; reports: number };
   /** The stop that the server knows of. It is `noticed` if the tracker reported it, and not the driver. */
   stop?: { position?: Position; noticed: boolean };
+  /** The planned stop that it is at: where and since when it stands, and when it was last seen there. */
+  call?: { key: string; position: Position; since: number; seenAt: number; overstays?: boolean };
+  /** The planned stops that it has left, until a plan says so. */
+  left?: string[];
   arrived?: boolean;
+}
+
+/** The moment after a fix has been taken into the state. */
+export interface Moment {
+  route: TrackedRoute;
+  state: TrackerState;
+  fix: Fix;
+  /** How far the fix is from the route ahead. */
+  awayM: number;
+  sinceLastMs: number;
+  tolerances: Tolerances;
 }
 
 export function startTracking(): TrackerState {

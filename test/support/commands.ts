@@ -48,12 +48,37 @@ export const reports = fc
   )
   .map(([report, at]) => ({ ...report, at }));
 
+const stop = fc.record({
+  position: point,
+  dwellS: maybe(fc.constantFrom(0, 10, 120, 600)),
+  notBefore: maybe(ms(0, 900)),
+});
+const stops = fc.array(fc.oneof({ weight: 4, arbitrary: stop }, point), { maxLength: 4 });
+
+export const rounds = fc
+  .tuple(intents, stop, stops)
+  .map(([intent, first, more]) => ({ ...intent, via: [first, ...more] }));
+
+export const roundReports = fc.oneof(
+  { weight: 4, arbitrary: reports },
+  {
+    weight: 4,
+    arbitrary: fc.record({
+      kind: fc.constantFrom("reached", "done", "skipped"),
+      leg: fc.nat(3),
+      at: maybe(ms(-400, 0)),
+    }),
+  },
+  fc.record({ kind: is("replan"), via: stops }),
+);
+
 export const waits = fc.oneof({ weight: 6, arbitrary: ms(0, 90) }, { weight: 2, arbitrary: ms(0, 600) }, ms(0, 9000));
 
 function resolve(command, town, now) {
-  const resolved = { ...command, via: command.via?.map(town.position) };
+  const viaOf = (via) => (via.position ? resolve(via, town, now) : town.position(via));
+  const resolved = { ...command, via: command.via?.map(viaOf) };
   for (const name of ["start", "destination", "position"]) resolved[name] &&= town.position(command[name]);
-  for (const name of ["at", "departAt", "until"]) if (command[name] !== undefined) resolved[name] += now;
+  for (const name of ["at", "departAt", "until", "notBefore"]) if (command[name] !== undefined) resolved[name] += now;
   return JSON.parse(JSON.stringify(resolved));
 }
 

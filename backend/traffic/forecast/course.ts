@@ -21,7 +21,7 @@ export function bookedOf({ plan, stop, controls, revision, knownAt }: Trip): Boo
     cuts,
     parkedUntil: stop?.until ?? 0,
     paced: controls.speed.model !== "forecast",
-    unannounced: revision === 1 && departAt - knownAt < MINUTE_MS,
+    unannounced: revision === 1 && !controls.calls && departAt - knownAt < MINUTE_MS,
   };
 }
 
@@ -65,6 +65,26 @@ export function courseOf(booked: Booked, graph: RoadGraph, exits: Exits): Course
     plan,
     lastShare: shareOf(plan, plan.size - 1, graph),
   };
+}
+
+/** The drives between a round's stays, the last one first. The queues take each for a vehicle of its own. */
+export function drivesOf(booked: Booked): Booked[] {
+  const { departAt, entries, cuts } = booked;
+  const firsts = new Plan(departAt, 0, entries, cuts).entriesAfterStays();
+  if (firsts.length === 0) return [booked];
+  const drives = [0, ...firsts].map((first, index) => {
+    const end = index < firsts.length ? firsts[index] - 1 : entries.length / 2;
+    const afterMs = first > 0 ? entries[2 * first - 1] : 0;
+    return {
+      ...booked,
+      departAt: departAt + afterMs,
+      entries: entries.slice(2 * first, 2 * end).map((value, cell) => (cell % 2 === 1 ? value - afterMs : value)),
+      cuts: cuts.flatMap((entry, cell) =>
+        cell % 4 === 0 && first <= entry && entry < end ? [entry - first, ...cuts.slice(cell + 1, cell + 4)] : [],
+      ),
+    };
+  });
+  return drives.reverse();
 }
 
 /** The share of its segment that an entry of a plan drives. */

@@ -52,8 +52,9 @@ export class Evidence {
     const surpriseMs =
       inTraffic && teaches ? this.#learner.learn(drive, from, at) : after.plan.arriveAt - before.plan.arriveAt;
     if (surpriseMs < 0) return teaches ? this.#ease(drive, -surpriseMs, at) : undefined;
-    // Lateness at the very start is a late departure.
-    if (after.reason === "progress" && whole[0].segment !== whole[whole.length - 1].segment)
+    // Lateness at the very start, or at a planned stop, is a late departure.
+    const setOff = whole.findLast(({ parked }) => parked) ?? whole[0];
+    if (after.reason === "progress" && setOff.segment !== whole[whole.length - 1].segment)
       this.#holdUp(whole, inTraffic, at, driverOf(after));
   }
 

@@ -1,7 +1,7 @@
 /** What the forecast expects of one route: how much it loses, where and why, and how sure its arrival is. */
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Situation } from "../../trips/situation.ts";
-import { arrivalOf, inTraffic, timed } from "../../trips/timing.ts";
+import { inTraffic, timed } from "../../trips/timing.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Forecast } from "./forecast.ts";
 import { CHANCE } from "./learner.ts";
@@ -66,7 +66,7 @@ export function explain({ plan, controls }: Trip, forecast: Forecast, situation:
     else roads[roads.length - 1] = { segment, delayMs: last.delayMs + delayMs, mostMs: delayMs, ...cause };
   });
 
-  const freeMs = arrivalOf(free) - plan.departAt;
+  const freeMs = free.reduce((sum, { parked, enterAt, exitAt }) => (parked ? sum : sum + exitAt - enterAt), 0);
   const spreadMs = Math.sqrt((CHANCE.paceShare * freeMs) ** 2 + signals * CHANCE.signalMs ** 2 + queueVariance);
   return {
     delayMs: roads.reduce((sum, { delayMs }) => sum + delayMs, 0),

@@ -8,7 +8,7 @@ import type { LoadingData } from "../background/loading.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { Calendar } from "./calendar.ts";
 import { Conditions } from "./conditions.ts";
-import { bookedOf, type Booked } from "./course.ts";
+import { bookedOf, drivesOf, type Booked } from "./course.ts";
 import { driverOf, Drivers, type Change } from "./drivers.ts";
 import { rebook } from "./fresh-bookings.ts";
 import type { Knowledge } from "./knowledge.ts";
@@ -245,6 +245,6 @@ export class Forecast implements Outlook {
     const trips = [...this.#calendar.trips((hour - 1) * HOUR_MS, (hour + 1) * HOUR_MS)]
       .filter(({ plan }) => plan.arriveAt > hour * HOUR_MS - LEAD_IN_MS)
       .sort((a, b) => (a.id < b.id ? -1 : 1));
-    return { hour, trips: trips.map(bookedOf) };
+    return { hour, trips: trips.map(bookedOf).flatMap(drivesOf) };
   }
 }

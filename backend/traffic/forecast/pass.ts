@@ -4,7 +4,7 @@ import { Loader, type BackgroundInput } from "../background/loader.ts";
 import type { LoadingData } from "../background/loading.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { Conditions } from "./conditions.ts";
-import { courseOf, type Booked, type Course } from "./course.ts";
+import { courseOf, drivesOf, type Booked, type Course } from "./course.ts";
 import { Exits } from "./exits.ts";
 import { Expected } from "./expected.ts";
 import { Knowledge, type KnowledgeData } from "./knowledge.ts";
@@ -81,10 +81,14 @@ export class LocalEngine implements Engine {
     const graph = this.#graph;
     if (anew) this.#courses.clear();
     for (const [id, booked] of changes) {
-      const course = booked && courseOf(booked, graph, this.#exits);
+      const earlier = booked ? drivesOf(booked).flatMap((drive) => courseOf(drive, graph, this.#exits) ?? []) : [];
+      const course = earlier.shift();
+      // A round's earlier drives go by names that no trip has. They are counted from its end, so those over leave no hole.
+      for (let back = 0; this.#courses.delete(`${id}\n${back}`);) back++;
+      earlier.forEach((drive, back) => this.#courses.set(`${id}\n${back}`, drive));
       if (course) this.#courses.set(id, course);
       else this.#courses.delete(id);
-      if (course && booked.unannounced && !this.#declaredOnly) this.#expected.add(course);
+      if (course && booked?.unannounced && !this.#declaredOnly) this.#expected.add(course);
     }
     for (const [id, { arriveAt }] of this.#courses) if (arriveAt <= now) this.#courses.delete(id);
     // The ids settle ties, so that the order in which the trips were heard of does not matter.
