@@ -1,4 +1,7 @@
 import type { ClockReading } from "../protocol/clock.ts";
+import type { Correction, CorrectionList } from "../protocol/corrections.ts";
+import type { Comparison, SavedWhatIf, WhatIfList } from "../protocol/saved-what-ifs.ts";
+import type { WhatIf } from "../protocol/what-if.ts";
 import type { Incident, IncidentPage } from "../protocol/incidents.ts";
 import type { Key, NewKey } from "../protocol/keys.ts";
 import type { Occupancy, Timeline } from "../protocol/occupancy.ts";
@@ -70,6 +73,32 @@ export class Forelane {
     edit: (id: string, body: Requests.IncidentChange): Promise<Incident> =>
       this.request("PATCH", pathOf("incidents", id), { body }),
     end: (id: string): Promise<Incident> => this.request("DELETE", pathOf("incidents", id)),
+  };
+
+  readonly corrections = {
+    /** The same body again makes no second one. */
+    make: (correction: Requests.CorrectionBody): Promise<Correction> => this.#post("/v1/corrections", correction, true),
+    get: (id: string): Promise<Correction> => this.#get(pathOf("corrections", id)),
+    list: async (filter: Requests.CorrectionFilter = {}): Promise<Correction[]> =>
+      (await this.#get<CorrectionList>("/v1/corrections", filter)).corrections,
+    edit: (id: string, body: Requests.CorrectionChange): Promise<Correction> =>
+      this.request("PATCH", pathOf("corrections", id), { body }),
+    withdraw: (id: string): Promise<Correction> => this.request("DELETE", pathOf("corrections", id)),
+  };
+
+  readonly whatIfs = {
+    /** Runs it, and keeps nothing. */
+    try: (request: Requests.WhatIfBody): Promise<WhatIf> => this.#post("/v1/what-if", request, true),
+    save: (whatIf: Requests.SavedWhatIfBody): Promise<SavedWhatIf> => this.#post("/v1/what-ifs", whatIf, hasId(whatIf)),
+    get: (id: string): Promise<SavedWhatIf> => this.#get(pathOf("what-ifs", id)),
+    list: async (): Promise<WhatIfList["whatIfs"]> => (await this.#get<WhatIfList>("/v1/what-ifs")).whatIfs,
+    rename: (id: string, name: string): Promise<SavedWhatIf> =>
+      this.request("PATCH", pathOf("what-ifs", id), { body: { name } }),
+    rerun: (id: string): Promise<SavedWhatIf> => this.#post(pathOf("what-ifs", id, "/run"), undefined, true),
+    remove: (id: string): Promise<SavedWhatIf> => this.request("DELETE", pathOf("what-ifs", id)),
+    /** With `rerun`, all are first run again from one copy of the present state. */
+    compare: (ids: string[], { rerun = false } = {}): Promise<Comparison> =>
+      this.#post("/v1/what-if/comparison", { ids, rerun }, true),
   };
 
   /** `Row` is the caller's word for the query's columns, and is not checked. */

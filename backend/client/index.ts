@@ -6,11 +6,14 @@ export type { Ending, Row, SubscribeOptions, Subscription, Topic } from "./subsc
 export type { ClientOptions, Method, RequestOptions, Search } from "./transport.ts";
 
 export type { ClockReading } from "../protocol/clock.ts";
+export type { Correction } from "../protocol/corrections.ts";
 export type { Delivery, Event } from "../protocol/events.ts";
 export type { Incident } from "../protocol/incidents.ts";
 export type { Key, NewKey } from "../protocol/keys.ts";
 export type { Occupancy, Timeline } from "../protocol/occupancy.ts";
 export type { ProblemCode, ProblemDetails } from "../protocol/problem.ts";
 export type { Query, Result } from "../protocol/queries.ts";
+export type { Comparison, SavedWhatIf } from "../protocol/saved-what-ifs.ts";
+export type { WhatIf } from "../protocol/what-if.ts";
 export type { IntentBody, ReportBody, Suggestion, Trip, TripPage, TripSummary } from "../protocol/trips.ts";
 export type { Position } from "../protocol/values.ts";

@@ -1,9 +1,12 @@
 /** What a caller writes, as the server's own schemas read it. */
 import type { z } from "zod";
+import type { CorrectionEdit, CorrectionRequest, CorrectionsQuery } from "../protocol/corrections.ts";
 import type { IncidentEdit, IncidentRequest, IncidentsQuery, IncidentStatus } from "../protocol/incidents.ts";
 import type { KeyRequest } from "../protocol/keys.ts";
 import type { OccupancyQuery, TimelineQuery } from "../protocol/occupancy.ts";
 import type { QueryRequest, ResultQuery, RunRequest } from "../protocol/queries.ts";
+import type { SaveRequest } from "../protocol/saved-what-ifs.ts";
+import type { WhatIfRequest } from "../protocol/what-if.ts";
 import type { RoutesRequest, Status, TripsQuery } from "../protocol/trips.ts";
 
 /** A URL holds these as text, and a caller has them as numbers and lists. */
@@ -24,6 +27,11 @@ export type TimelineFilter = Written<typeof TimelineQuery>;
 export type IncidentBody = z.input<typeof IncidentRequest>;
 export type IncidentChange = z.input<typeof IncidentEdit>;
 export type IncidentFilter = Written<typeof IncidentsQuery, z.infer<typeof IncidentStatus>>;
+export type CorrectionBody = z.input<typeof CorrectionRequest>;
+export type CorrectionChange = z.input<typeof CorrectionEdit>;
+export type CorrectionFilter = z.input<typeof CorrectionsQuery>;
+export type WhatIfBody = z.input<typeof WhatIfRequest>;
+export type SavedWhatIfBody = z.input<typeof SaveRequest>;
 export type QueryBody = z.input<typeof QueryRequest>;
 export type RunBody = Written<typeof RunRequest>;
 export type ResultSpan = Written<typeof ResultQuery>;

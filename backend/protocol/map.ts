@@ -11,6 +11,12 @@ export const Segment = z.object({
   lanes: z.number(),
   freeFlowKmh: z.number(),
   capacityVph: z.number(),
+  greenShare: z.number().optional().describe("Of the signal at its end, if it has one"),
+  barred: z
+    .literal(true)
+    .optional()
+    .describe("A correction has taken this direction away, or opened it only for a time"),
+  bannedTurns: z.array(z.string()).optional().describe("The segments into which corrections ban turning from this one"),
   geometry: LineString,
 });
 export type Segment = z.infer<typeof Segment>;

@@ -9,7 +9,7 @@ export const LEG_TICK_MS = 100;
 export interface FrameBody {
   /** Every segment not listed is 0. Otherwise it is as it was. */
   whole: boolean;
-  /** Indexes into `/v1/map/segments` and, after those, `/v1/map/retired`, rising. */
+  /** Indexes into `/v1/map/segments` and, after those, `/v1/map/retired` and `/v1/map/opened`, rising. */
   segments: number[];
   values: number[];
   /** One vehicle in so many is followed, or 0 if none is. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CorrectionRequest } from "./corrections.ts";
 import { IncidentRequest } from "./incidents.ts";
 import { ProblemDetails } from "./problem.ts";
 import { Intent } from "./trips.ts";
@@ -19,6 +20,12 @@ export const Crowd = z
       .max(100_000)
       .default(5000)
       .describe("The other ends lie on roads within this distance"),
+    parkingM: z
+      .number()
+      .min(0)
+      .max(5000)
+      .optional()
+      .describe("The cars stand on the streets within this distance of the position. Default: all at the position"),
   })
   .describe("The traffic of an event");
 export type Crowd = z.output<typeof Crowd>;
@@ -26,13 +33,15 @@ export type Crowd = z.output<typeof Crowd>;
 export const WhatIfRequest = z
   .strictObject({
     incidents: z.array(IncidentRequest).max(100).default([]),
+    corrections: z.array(CorrectionRequest).max(100).default([]),
     trips: z.array(Intent).max(MOST_EXTRA_TRIPS).default([]),
     crowds: z.array(Crowd).max(20).default([]),
     limit: z.number().int().min(1).max(1000).default(50).describe("How many roads and trips to list"),
   })
   .refine(
-    ({ incidents, trips, crowds }) => incidents.length + trips.length + crowds.length > 0,
-    "give at least one of incidents, trips and crowds",
+    ({ incidents, corrections, trips, crowds }) =>
+      incidents.length + corrections.length + trips.length + crowds.length > 0,
+    "give at least one of incidents, corrections, trips and crowds",
   )
   .refine(
     ({ trips, crowds }) => crowds.reduce((sum, { count }) => sum + count, trips.length) <= MOST_EXTRA_TRIPS,
@@ -41,6 +50,15 @@ export const WhatIfRequest = z
 export type WhatIfRequest = z.output<typeof WhatIfRequest>;
 
 const Pair = z.object({ before: z.number(), after: z.number() });
+
+const Jam = z.object({
+  name: z.string().describe("Of the segment where most time is lost"),
+  segments: z.array(z.string()).describe("That segment first, and up to 100 in all"),
+  delayVehicleS: z.number(),
+  peakS: z.number().describe("The most that a vehicle loses on one of its segments"),
+  from: Timestamp,
+  to: Timestamp,
+});
 
 export const WhatIf = z.object({
   at: Timestamp.describe("The state that was copied"),
@@ -51,12 +69,14 @@ export const WhatIf = z.object({
     laterS: z.number().describe("How much later they arrive, all together. Those that never arrive are left out"),
     extraTrips: z.number(),
     extraMeanS: z.number().nullable().describe("The mean duration of the extra trips"),
+    extraLastArriveAt: Timestamp.nullable().describe("When the last of the extra trips arrives"),
     refusedTrips: z.number(),
   }),
   totals: z.object({
     delayVehicleS: Pair.describe("On the whole map"),
     meanTripS: Pair.describe("Of the booked trips that arrive in both runs; 0 if there are none"),
   }),
+  jams: z.array(Jam).describe("With the change: the ten costliest"),
   segments: z
     .array(z.object({ id: z.string(), vehicles: Pair, delayVehicleS: Pair }))
     .describe("For drawing: up to 5,000 on which anything changes, the largest changes first"),
@@ -78,6 +98,7 @@ export const WhatIf = z.object({
         laterS: z.number().nullable(),
         rerouted: z.boolean(),
         blockedBy: z.string().optional(),
+        noRoute: z.literal(true).optional().describe("Corrections leave it no legal way"),
       }),
     )
     .describe("The largest changes first"),

@@ -56,6 +56,10 @@ export class EngineLink extends EventEmitter<{
       for (const { record } of group) this.#unsent.push(record);
     });
     for (const event of ["pass", "adopted"] as const) traffic.lookout.on(event, () => this.tell("forecastChanged"));
+    // To a query the map is a constant. The new thread starts once this commit has been announced to all.
+    traffic.corrections.on("edited", () =>
+      queueMicrotask(() => void this.restart("the map was corrected").catch(() => {})),
+    );
   }
 
   get started(): boolean {
@@ -74,11 +78,11 @@ export class EngineLink extends EventEmitter<{
   }
 
   /** Ends the thread, and with it all that queries hold, in memory or spilled. It emits `restarted` for a new one to begin. */
-  async restart(): Promise<void> {
+  async restart(cause = "trips were erased"): Promise<void> {
     if (!this.#thread) return;
     const ending = this.#end(
       this.#thread,
-      new Problem("unavailable", "queries are starting again, since trips were erased; ask again"),
+      new Problem("unavailable", `queries are starting again, since ${cause}; ask again`),
     );
     this.emit("restarted");
     await ending;
@@ -97,10 +101,14 @@ export class EngineLink extends EventEmitter<{
 
   #start(): Thread {
     const { atlas, journal } = this.#traffic;
-    const own = atlas.roads.segmentCount;
-    const retired = Array.from({ length: atlas.segmentCount - own }, (_, index) => atlas.describe(own + index));
+    const retired = atlas.retired.map((segment) => atlas.describe(segment));
     const { position, knownAt, cti } = journal.committed;
-    const start: EngineStart = { ...this.#startWith(), retired, mark: { position, knownAt, cti } };
+    const start: EngineStart = {
+      ...this.#startWith(),
+      retired,
+      edits: atlas.roads.edits,
+      mark: { position, knownAt, cti },
+    };
     const worker = startWorker(new URL("./engine/worker.ts", import.meta.url), start, {
       // Room for the live trips and for garbage, besides what queries may hold.
       resourceLimits: { maxOldGenerationSizeMb: 3072 + 2 * (start.memoryMb ?? 1024) },

@@ -23,6 +23,7 @@ import { admissionOf, admitting, guarding } from "./access/http.ts";
 import { policyHeaders } from "./access/policy.ts";
 import { keepingUp } from "./cluster-endpoints.ts";
 import { crowdEndpoints } from "./crowd-endpoints.ts";
+import { correctionEndpoints } from "./correction-endpoints.ts";
 import { Created, type Call, type Endpoint } from "./endpoint.ts";
 import { exportEndpoints } from "./export-endpoints.ts";
 import { forecastEndpoints } from "./forecast-endpoints.ts";
@@ -49,6 +50,7 @@ import { tileEndpoints } from "./tile-endpoints.ts";
 import { tripEndpoints } from "./trip-endpoints.ts";
 import { passStream, readRawUpload, readUpload } from "./upload.ts";
 import { viewEndpoints } from "./view-endpoints.ts";
+import { whatIfEndpoints } from "./what-if-endpoints.ts";
 
 export interface AppParts extends Pick<OsrmParts, "router"> {
   traffic: Traffic;
@@ -146,6 +148,8 @@ export function createApp(parts: AppParts): Express {
   const endpoints = [
     ...tripEndpoints(traffic, gate.keyring),
     ...(gate.keyring ? keyEndpoints(gate.keyring) : []),
+    ...correctionEndpoints(traffic),
+    ...whatIfEndpoints(traffic),
     ...incidentEndpoints(traffic),
     ...suggestionEndpoints(traffic),
     ...forecastEndpoints(traffic),

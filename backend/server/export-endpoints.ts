@@ -38,7 +38,7 @@ function extentOf({ bbox, road, segment }: TripExportQuery, atlas: Atlas): Exten
   const named = atlas.segmentsOf({ road, segment });
   if (!bbox) return named;
   const near = named ? [...named] : atlas.roads.segmentsIn(bbox);
-  if (!named) for (let retired = atlas.roads.segmentCount; retired < atlas.segmentCount; retired++) near.push(retired);
+  if (!named) for (const retired of atlas.retired) near.push(retired);
   return new Set(near.filter((one) => lineMeetsBox(atlas.lineOf(one), bbox)));
 }
 

@@ -173,7 +173,7 @@ export function forecastEndpoints({ atlas, dispatcher, occupancy, lookout, labor
       {
         method: "post",
         path: "/v1/what-if",
-        summary: "Try incidents or extra demand on a copy of the present state",
+        summary: "Try incidents, corrections or extra demand on a copy of the present state",
         body: WhatIfRequest,
         answer: WhatIf,
       },

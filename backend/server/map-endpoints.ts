@@ -1,3 +1,5 @@
+import type { RoadGraph } from "../../routing/graph/road-graph.ts";
+import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import { MapSegments, MapSummary, Segment } from "../protocol/map.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
@@ -7,19 +9,29 @@ export type MapLabel = Pick<MapSummary, "name" | "demo" | "backdrops">;
 
 function columnsOf({ roads }: Atlas): MapSegments {
   const columns: MapSegments = { ids: [], names: [], classes: [], lines: [], opposites: [] };
-  for (let segment = 0; segment < roads.segmentCount; segment++) {
+  for (let segment = 0; segment < roads.mappedCount; segment++) {
     const details = roads.describe(segment);
     columns.ids.push(details.id);
     columns.names.push(details.name);
     columns.classes.push(details.class);
     columns.lines.push(details.line.flatMap(roundPosition));
-    columns.opposites.push(roads.oppositeOf(segment) ?? -1);
+    columns.opposites.push(roads.mapped.segments.opposite[segment]);
   }
   return columns;
 }
 
+/** Each field is there only where it has something to say. */
+function rulesOf(segment: SegmentIndex, roads: RoadGraph): Pick<Segment, "greenShare" | "barred" | "bannedTurns"> {
+  const banned = roads.leavingEndOf(segment).filter((next) => roads.isTurnBanned(segment, next));
+  return {
+    greenShare: roads.hasSignal(segment) ? roads.greenShareOf(segment) : undefined,
+    barred: roads.isBarred(segment) || undefined,
+    bannedTurns: banned.length > 0 ? banned.map((next) => roads.idOf(next)) : undefined,
+  };
+}
+
 export function mapEndpoints(atlas: Atlas, label: MapLabel): Endpoint[] {
-  const { bounds, segmentCount, timeZone, drivingSide } = atlas.roads;
+  const { bounds, mappedCount: segmentCount, timeZone, drivingSide } = atlas.roads;
   return [
     endpoint({ method: "get", path: "/v1/map", summary: "The map in use", answer: MapSummary }, () => {
       return { ...label, bounds, segmentCount, timeZone, drivingSide, attribution: "© OpenStreetMap contributors" };
@@ -38,7 +50,8 @@ export function mapEndpoints(atlas: Atlas, label: MapLabel): Endpoint[] {
       const [segment] = atlas.segmentsOf({ segment: id }) ?? [];
       const { line, lengthM, ...details } = atlas.describe(segment);
       const geometry = { type: "LineString" as const, coordinates: line.map(roundPosition) };
-      return { ...details, lengthM: roundMetres(lengthM), geometry };
+      const rules = atlas.isRetired(segment) ? undefined : rulesOf(segment, atlas.roads);
+      return { ...details, lengthM: roundMetres(lengthM), ...rules, geometry };
     }),
   ];
 }

@@ -12,8 +12,8 @@ import { roundPosition } from "./trip-view.ts";
 
 /** Two retired segments are each other's opposite if they have one line, driven both ways. */
 function retiredColumnsOf(atlas: Atlas): MapSegments {
-  const first = atlas.roads.segmentCount;
-  const retired = Array.from({ length: atlas.segmentCount - first }, (_, index) => atlas.describe(first + index));
+  const first = atlas.roads.mappedCount;
+  const retired = atlas.retired.map((segment) => atlas.describe(segment));
   const byLine = new Map(retired.map(({ line }, index) => [line.join(), first + index]));
   return {
     ids: retired.map(({ id }) => id),
@@ -21,6 +21,17 @@ function retiredColumnsOf(atlas: Atlas): MapSegments {
     classes: retired.map((details) => details.class),
     lines: retired.map(({ line }) => line.flatMap(roundPosition)),
     opposites: retired.map(({ line }) => byLine.get(line.toReversed().join()) ?? -1),
+  };
+}
+
+function openedColumnsOf({ roads }: Atlas): MapSegments {
+  const opened = roads.edits.opened.map((_, index) => roads.describe(roads.mappedCount + index));
+  return {
+    ids: opened.map(({ id }) => id),
+    names: opened.map(({ name }) => name),
+    classes: opened.map((details) => details.class),
+    lines: opened.map(({ line }) => line.flatMap(roundPosition)),
+    opposites: [...roads.edits.opened],
   };
 }
 
@@ -37,6 +48,15 @@ export function viewEndpoints(traffic: Traffic, imports?: ImportDesk): Endpoint[
         unchanging: true,
       },
       () => retiredColumnsOf(traffic.atlas),
+    ),
+    endpoint(
+      {
+        method: "get",
+        path: "/v1/map/opened",
+        summary: "The directions that corrections have added to one-way roads, numbered on from the retired segments",
+        answer: MapSegments,
+      },
+      () => openedColumnsOf(traffic.atlas),
     ),
     endpoint(
       {

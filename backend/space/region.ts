@@ -104,7 +104,7 @@ export class Region {
     const [west, south, east, north] = this.#area.box;
     const margin = 1e-7;
     const candidates = roads.segmentsIn([west - margin, south - margin, east + margin, north + margin]);
-    for (let segment = roads.segmentCount; segment < segmentCount; segment++) candidates.push(segment);
+    for (let segment = roads.segmentRoom; segment < segmentCount; segment++) candidates.push(segment);
     const touched = candidates.filter((segment) =>
       this.#shapeOf(segment).edges.some((edge) => {
         const { near, inside } = this.#area.cutEdge(edge);

@@ -26,7 +26,11 @@ export class SegmentKeys {
   readonly #segments: SegmentIndex[] = [];
   #saved = 0;
 
-  constructor(atlas: Atlas) {
+  readonly #addOpened?: () => Promise<void>;
+
+  /** `addOpened` gives the atlas the directions that the stored corrections have opened, which are not to be retired. */
+  constructor(atlas: Atlas, addOpened?: () => Promise<void>) {
+    this.#addOpened = addOpened;
     this.#atlas = atlas;
   }
 
@@ -40,10 +44,13 @@ export class SegmentKeys {
         select: { key: true, id: true, digest: true },
         orderBy: { key: "asc" },
       });
-      const current = rows.map(({ id, digest }) => {
-        const segment = this.#atlas.roads.indexOf(id);
-        return segment !== undefined && digestOf(this.#atlas.describe(segment)) === digest ? segment : undefined;
-      });
+      const find = () =>
+        rows.map(({ id, digest }) => {
+          const segment = this.#atlas.roads.indexOf(id);
+          return segment !== undefined && digestOf(this.#atlas.describe(segment)) === digest ? segment : undefined;
+        });
+      let current = find();
+      if (current.includes(undefined) && this.#addOpened) current = await this.#addOpened().then(find);
       const shapes = current.includes(undefined)
         ? await prisma.segment.findMany({ where, orderBy: { key: "asc" } })
         : [];

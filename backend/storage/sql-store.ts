@@ -1,7 +1,9 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { QueryResultRow } from "pg";
+import { NO_EDITS } from "../../routing/graph/edits.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Atlas } from "../traffic/atlas.ts";
+import { addOpened, OPENINGS } from "../traffic/corrections/openings.ts";
 import { EMPTY_LOG, type IncidentRevision, type IncidentSelection } from "../traffic/log.ts";
 import type { History, LogRecord, Mark, NoteRevision, NoteSelection, Revision, Selection } from "../traffic/log.ts";
 import { shared, type Database } from "./database.ts";
@@ -50,6 +52,7 @@ export class SqlStore implements History {
   reach: (position?: number) => Promise<void> | undefined = () => undefined;
   readonly #database: Database;
   readonly #prisma: PrismaClient;
+  readonly #atlas: Atlas;
   readonly #keys: SegmentKeys;
   /** Some statement has failed. On a full disk that may be a read, so that a request never gets as far as a commit. */
   #doubted = false;
@@ -61,7 +64,8 @@ export class SqlStore implements History {
   private constructor(database: Database, atlas: Atlas) {
     this.#database = database;
     this.#prisma = new PrismaClient({ adapter: new PrismaPg(database.pool) });
-    this.#keys = new SegmentKeys(atlas);
+    this.#atlas = atlas;
+    this.#keys = new SegmentKeys(atlas, () => this.#addOpened());
     database.pool.on("release", (error) => (this.#doubted ||= error instanceof Error));
     this.remnants = new SqlRemnants(database, this.#keys, (positions) => this.revisionsAt(positions));
   }
@@ -70,6 +74,8 @@ export class SqlStore implements History {
   static async open(database: Database, atlas: Atlas): Promise<SqlStore> {
     await migrate(database.pool);
     const store = new SqlStore(database, atlas);
+    atlas.roads.edit(NO_EDITS);
+    await store.#addOpened();
     await store.#keys.load(store.#prisma);
     return store;
   }
@@ -185,8 +191,16 @@ export class SqlStore implements History {
     }
   }
 
-  async *notes({ asOf, topic, keys, from = 0 }: NoteSelection): AsyncIterable<NoteRevision[]> {
-    await this.reach(asOf);
+  async *notes(selection: NoteSelection): AsyncIterable<NoteRevision[]> {
+    await this.reach(selection.asOf);
+    yield* this.#storedNotes(selection);
+  }
+
+  #addOpened(): Promise<void> {
+    return addOpened(this.#storedNotes({ asOf: Number.MAX_SAFE_INTEGER, topic: OPENINGS }), this.#atlas.roads);
+  }
+
+  async *#storedNotes({ asOf, topic, keys, from = 0 }: NoteSelection): AsyncIterable<NoteRevision[]> {
     const latest = (key: string) =>
       `SELECT max(position) FROM log AS same WHERE note_topic = $1 AND note_key = ${key} AND position <= $2`;
     const candidates = keys

@@ -23,10 +23,12 @@ export interface Topic {
 
 /**
  * Every segment that a plan may name: the map's own, and after them the retired ones, which history holds but the map
- * has lost or changed. One id may so have several indexes, one for each shape or name that it has had.
+ * has lost or changed. One id may so have several indexes, one for each shape or name that it has had. Between the two
+ * lie the indexes kept for the directions that corrections open, and those not yet taken stand for nothing.
  */
 export class Atlas implements Network {
   readonly roads: RoadGraph;
+  readonly retired: SegmentIndex[] = [];
   readonly #retired: SegmentDetails[] = [];
   readonly #retiredById = new Map<string, SegmentIndex[]>();
   readonly #byRoad = new Map<string, SegmentIndex[]>();
@@ -34,7 +36,7 @@ export class Atlas implements Network {
   constructor(roads: RoadGraph) {
     this.roads = roads;
     const byName = new Map<string, SegmentIndex[]>();
-    for (let segment = 0; segment < roads.segmentCount; segment++) addTo(byName, roads.nameOf(segment), segment);
+    for (let segment = 0; segment < roads.mappedCount; segment++) addTo(byName, roads.nameOf(segment), segment);
     byName.delete("");
     for (const [name, segments] of byName) {
       const key = roadKey(name);
@@ -42,12 +44,21 @@ export class Atlas implements Network {
     }
   }
 
+  /** Every index is below it. To visit them all, count up to `roads.segmentCount` and then take `retired`. */
   get segmentCount(): number {
-    return this.roads.segmentCount + this.#retired.length;
+    return this.retired.length > 0 ? this.roads.segmentRoom + this.retired.length : this.roads.segmentCount;
+  }
+
+  /** The same segments on another view of the map. */
+  withRoads(roads: RoadGraph): Atlas {
+    const atlas = new Atlas(roads);
+    for (const details of this.#retired) atlas.retire(details);
+    return atlas;
   }
 
   retire(details: SegmentDetails): SegmentIndex {
-    const segment = this.segmentCount;
+    const segment = this.roads.segmentRoom + this.retired.length;
+    this.retired.push(segment);
     this.#retired.push(details);
     addTo(this.#retiredById, details.id, segment);
     if (details.name) addTo(this.#byRoad, roadKey(details.name), segment);
@@ -67,7 +78,10 @@ export class Atlas implements Network {
       if (found.length === 0) throw new Problem("not-found", `segment: the map has no segment "${segment}"`);
     }
     if (road !== undefined) {
-      const named = this.#byRoad.get(roadKey(road));
+      const named = this.#byRoad.get(roadKey(road))?.flatMap((own) => {
+        const opposite = this.oppositeOf(own) ?? -1;
+        return opposite >= this.roads.mappedCount ? [own, opposite] : own;
+      });
       if (!named) throw new Problem("not-found", `road: the map has no road named "${road}"`);
       found = found?.filter((index) => named.includes(index)) ?? named;
     }
@@ -102,11 +116,15 @@ export class Atlas implements Network {
     return !this.isRetired(from) && !this.isRetired(to) && this.roads.adjoins(from, to);
   }
 
+  forbids(from: SegmentIndex | undefined, to: SegmentIndex): boolean {
+    return this.roads.isBarred(to) || (from !== undefined && this.roads.isTurnBanned(from, to));
+  }
+
   turnDelayMs(from: SegmentIndex, to: SegmentIndex): number {
     return this.adjoins(from, to) ? this.roads.turnDelayMs(from, to) : 0;
   }
 
   #asRetired(segment: SegmentIndex): SegmentDetails | undefined {
-    return this.isRetired(segment) ? this.#retired[segment - this.roads.segmentCount] : undefined;
+    return this.isRetired(segment) ? this.#retired[segment - this.roads.segmentRoom] : undefined;
   }
 }

@@ -104,6 +104,8 @@ export interface Store {
   select(selection: Selection): AsyncIterable<Revision[]>;
   /** The same for incidents. A store that lacks this is taken to hold none. */
   incidents?(selection: IncidentSelection): AsyncIterable<IncidentRevision[]>;
+  /** The same for notes. */
+  notes?(selection: NoteSelection): AsyncIterable<NoteRevision[]>;
   /** What is left of the trips that were reduced to counts, which all the rest leaves out. */
   readonly remnants?: RemnantStore;
 }

@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Journal } from "./journal.ts";
-import type { History, Note, NoteRevision } from "./log.ts";
+import type { Note, NoteRevision, Store } from "./log.ts";
 
 /** The committed notes of one topic, in memory, in the order in which their keys were first written. */
 export class Shelf<Body> extends EventEmitter<{ change: [now: Body | undefined, before: Body | undefined] }> {
@@ -44,11 +44,11 @@ export class Shelf<Body> extends EventEmitter<{ change: [now: Body | undefined, 
 /** Writes notes to the log, and reads them back. */
 export class Notebook {
   readonly #journal: Journal;
-  readonly #store: History;
+  readonly #store: Pick<Store, "notes">;
   readonly #now: () => number;
   readonly #shelves = new Map<string, Pick<Shelf<unknown>, "apply">>();
 
-  constructor(journal: Journal, store: History, now: () => number) {
+  constructor(journal: Journal, store: Pick<Store, "notes">, now: () => number) {
     this.#journal = journal;
     this.#store = store;
     this.#now = now;
@@ -81,7 +81,7 @@ export class Notebook {
   /** The latest committed notes of a topic, or of some of its keys. */
   async read<Body>(topic: string, keys?: readonly string[]): Promise<NoteRevision<Body>[]> {
     const pages = [];
-    for await (const page of this.#store.notes({ asOf: this.#journal.committed.position, topic, keys }))
+    for await (const page of this.#store.notes?.({ asOf: this.#journal.committed.position, topic, keys }) ?? [])
       pages.push(page);
     return pages.flat() as NoteRevision<Body>[];
   }

@@ -3,21 +3,25 @@ import type { Subscribe } from "../protocol/events.ts";
 import type { Atlas } from "./atlas.ts";
 import { Background } from "./background/background.ts";
 import type { Clock } from "./clock.ts";
+import { CorrectionDesk } from "./corrections/desk.ts";
 import { Dispatcher, unknownTrip } from "./dispatcher.ts";
 import type { RoutingPool } from "./drafts/routing-pool.ts";
 import { SOLE_DUTY, type Duty } from "./duty.ts";
 import { IncidentDesk } from "./incidents/desk.ts";
 import { Lookout } from "./forecast/lookout.ts";
 import type { Documents } from "./forecast/memoir.ts";
-import { LocalEngine, type Engine } from "./forecast/pass.ts";
+import type { Engine } from "./forecast/pass.ts";
+import { RenewingEngine } from "./forecast/renewing-engine.ts";
 import { Journal } from "./journal.ts";
 import { LiveWindow } from "./live-window.ts";
 import type { Mark, Store } from "./log.ts";
+import { Notebook } from "./notebook.ts";
 import { Occupancy } from "./occupancy.ts";
 import { Subscriptions, type Subscription } from "./subscriptions.ts";
 import { TripFinder } from "./trip-finder.ts";
 import { watchCount, watchTrip } from "./watches.ts";
 import { Laboratory } from "./what-if/laboratory.ts";
+import { SavedWhatIfs } from "./what-if/saved.ts";
 import type { Announcer, Writer } from "./writer.ts";
 
 export interface TrafficParts {
@@ -47,9 +51,11 @@ export interface Traffic {
   duty: Duty;
   dispatcher: Dispatcher;
   incidents: IncidentDesk;
+  corrections: CorrectionDesk;
   lookout: Lookout;
   background: Background;
   laboratory: Laboratory;
+  whatIfs: SavedWhatIfs;
   pool?: RoutingPool;
   occupancy: Occupancy;
   trips: TripFinder;
@@ -60,10 +66,12 @@ export interface Traffic {
 /** Takes up where the store's log ends, and does the work that has fallen due since. */
 export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const { atlas, router, store, clock, graceMs } = parts;
-  const { engine = new LocalEngine(atlas.roads), documents, map, pool } = parts;
+  const { engine = new RenewingEngine(atlas.roads), documents, map, pool } = parts;
   const { duty = SOLE_DUTY, mark, writerFor } = parts.cluster ?? {};
   const journal = new Journal(await LiveWindow.load(store, mark), store, writerFor);
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
+  const notebook: Notebook = new Notebook(journal, store, () => dispatcher.now);
+  const corrections = await CorrectionDesk.open({ journal, notebook, atlas });
   const lookout = await Lookout.open({ journal, atlas, engine, router, documents, duty });
   const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout, pool, duty });
   const { knowledge } = lookout.forecast;
@@ -72,10 +80,12 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     atlas,
     router,
     knowledge,
+    corrections,
     map,
     now: () => dispatcher.now,
     backgroundAt: (now) => background.inputAt(now),
   });
+  const whatIfs = await SavedWhatIfs.open(journal, notebook, laboratory);
   const occupancy = new Occupancy(journal, store, atlas);
   const background = new Background({ atlas, clock, journal, lookout, occupancy });
   const trips = new TripFinder(journal, store, atlas);
@@ -95,9 +105,11 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     duty,
     dispatcher,
     incidents,
+    corrections,
     lookout,
     background,
     laboratory,
+    whatIfs,
     pool,
     occupancy,
     trips,

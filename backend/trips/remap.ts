@@ -7,7 +7,7 @@ import { countViasPassed, routeOn } from "./onward.ts";
 import type { Plan } from "./plan.ts";
 import { backOnRoadAt } from "./round.ts";
 import type { Situation } from "./situation.ts";
-import { endOf, isStanding, splitAtTime, standing, type Split } from "./stretches.ts";
+import { endOf, isStanding, splitAtTime, standing, type Split, type Stretch } from "./stretches.ts";
 import { planOf, timed } from "./timing.ts";
 import { compact, type Trip } from "./trip.ts";
 
@@ -19,7 +19,7 @@ export function mayNeedRemapping({ ended, plan, noRoute }: Trip, { network }: Pi
   return false;
 }
 
-function planOnThisMap(trip: Trip, [behind, ahead]: Split, at: number, situation: Situation): Plan {
+export function planOnThisMap(trip: Trip, [behind, ahead]: Split, at: number, situation: Situation): Plan {
   const controls = { ...trip.controls, arriveBy: undefined };
   if (behind.length === 0) {
     const plan = (within: Situation) => plansFor(controls, at, within)[0];
@@ -30,14 +30,16 @@ function planOnThisMap(trip: Trip, [behind, ahead]: Split, at: number, situation
   return planOf([...behind, ...rest.filter(({ enterAt, exitAt }, index) => index > 0 || enterAt < exitAt)], situation);
 }
 
-/** Its next revision, or the trip itself if that needs none. With no route any more it keeps its plan, and is flagged. */
-export function remap(trip: Trip, situation: Situation): Trip {
-  const { network, now } = situation;
-  if (trip.ended || trip.plan.arriveAt <= now) return trip;
-  const drive = trip.plan.driveWithStays(network);
-  const at = backOnRoadAt(drive, Math.max(now, trip.plan.departAt, trip.stop?.until ?? 0));
-  const split = splitAtTime(drive, at);
-  const next: Trip = {
+/** The first stretch from a time on that a correction forbids entering, or -1. A vehicle that is on one may leave it. */
+export function firstForbidden(drive: readonly Stretch[], from: number, { network }: Situation): number {
+  return drive.findIndex(({ segment, enterAt }, index) => {
+    const before = index > 0 ? drive[index - 1].segment : undefined;
+    return enterAt >= from && before !== segment && network.forbids?.(before, segment);
+  });
+}
+
+function nextOf(trip: Trip, now: number): Trip {
+  return {
     ...trip,
     revision: trip.revision + 1,
     reason: "map",
@@ -46,15 +48,32 @@ export function remap(trip: Trip, situation: Situation): Trip {
     advice: undefined,
     noRoute: undefined,
   };
-  if (!split[1].some(({ segment }) => network.isRetired(segment))) return trip.noRoute ? compact(next) : trip;
+}
 
-  let plan: Plan;
+/** Its next revision, or the trip itself if that needs none. With no route any more it keeps its plan, and is flagged. */
+export function remap(trip: Trip, situation: Situation): Trip {
+  const { network, now } = situation;
+  if (trip.ended || trip.plan.arriveAt <= now) return trip;
+  const drive = trip.plan.driveWithStays(network);
+  const at = backOnRoadAt(drive, Math.max(now, trip.plan.departAt, trip.stop?.until ?? 0));
+  const split = splitAtTime(drive, at);
+  if (!split[1].some(({ segment }) => network.isRetired(segment)))
+    return trip.noRoute && firstForbidden(drive, now, situation) < 0 ? compact(nextOf(trip, now)) : trip;
+
+  let plan: Plan | undefined;
   try {
     plan = planOnThisMap(trip, split, at, situation);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return trip.noRoute ? trip : compact({ ...next, noRoute: true });
   }
+  return remapped(trip, plan, situation);
+}
+
+/** The trip with the plan that the map leaves it, if there is one. */
+export function remapped(trip: Trip, plan: Plan | undefined, situation: Situation): Trip {
+  const { network, now } = situation;
+  const next = nextOf(trip, now);
+  if (!plan) return trip.noRoute ? trip : compact({ ...next, noRoute: true });
   // A segment that was only renamed or redrawn keeps its id, and is no news to the driver.
   const roadsOf = (one: Plan) =>
     new Set(one.drive(network).flatMap((span) => (isStanding(span) ? [] : (network.idOf?.(span.segment) ?? ""))));

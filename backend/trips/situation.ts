@@ -5,6 +5,8 @@ import type { Waymarked } from "./stretches.ts";
 /** The segments that plans may name. Those of an earlier map can be drawn and measured, but not routed over. */
 export interface Network extends Pick<Roads, "lengthOf" | "lineOf" | "oppositeOf" | "adjoins" | "turnDelayMs"> {
   isRetired(segment: SegmentIndex): boolean;
+  /** Whether a correction to the map bars a segment, or the turn into it. */
+  forbids?(from: SegmentIndex | undefined, to: SegmentIndex): boolean;
   idOf?(segment: SegmentIndex): string;
 }
 

@@ -74,7 +74,7 @@ export interface Trip {
   advice?: Advice;
   /** The closure that the plan waits for or runs into, for want of a better way. */
   blockedBy?: string;
-  /** The plan uses roads that the map has lost, and there is no other way. */
+  /** The plan uses roads that the map has lost or that a correction forbids, and there is no other way. */
   noRoute?: true;
 }
 

@@ -10,8 +10,15 @@ export function segmentsEntering({ junctions }: Network, junction: JunctionIndex
   return [...junctions.entering.subarray(junctions.firstEntering[junction], junctions.firstEntering[junction + 1])];
 }
 
-export function segmentsOfWay({ stretches }: Network, wayId: number): SegmentIndex[] {
-  const { byWay, firstSegment } = stretches;
+/** A direction that an edit has opened does not lie beside the other in the arrays. */
+export function segmentsOfStretch({ stretches, segments }: Network, stretch: number): SegmentIndex[] {
+  const first = stretches.firstSegment[stretch];
+  return segments.opposite[first] < 0 ? [first] : [first, segments.opposite[first]];
+}
+
+export function segmentsOfWay(network: Network, wayId: number): SegmentIndex[] {
+  const { stretches } = network;
+  const { byWay } = stretches;
   let [low, high] = [0, byWay.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -20,7 +27,7 @@ export function segmentsOfWay({ stretches }: Network, wayId: number): SegmentInd
   }
   const segments: SegmentIndex[] = [];
   for (let i = low; i < byWay.length && stretches.wayId[byWay[i]] === wayId; i++) {
-    for (let segment = firstSegment[byWay[i]]; segment < firstSegment[byWay[i] + 1]; segment++) segments.push(segment);
+    segments.push(...segmentsOfStretch(network, byWay[i]));
   }
   return segments;
 }

@@ -1,28 +1,46 @@
+import { createHash } from "node:crypto";
 import { bitOf, type VEHICLE_CLASSES } from "../osm/access.ts";
 import { UNITS_PER_DEGREE } from "../osm/elements.ts";
 import type { SizeLimits } from "../osm/quantities.ts";
 import { ROAD_CLASSES } from "../osm/road-classes.ts";
+import { editTables, MOST_OPENED, NO_EDITS, type MapEdits, type SegmentEdit } from "./edits.ts";
 import type { Box, Position } from "./geo.ts";
 import { localClock } from "./local-time.ts";
-import { segmentsEntering, segmentsLeaving, segmentsOfWay, turnAngle, wayIdOf } from "./network.ts";
+import { segmentsEntering, segmentsLeaving, segmentsOfStretch, segmentsOfWay, turnAngle, wayIdOf } from "./network.ts";
 import type { Roads, SegmentDetails, SegmentIndex } from "./roads.ts";
 import { SpatialIndex } from "./spatial-index.ts";
-import { BACKWARD, MINI_ROUNDABOUT, ROUNDABOUT, SIGNAL, TOLL } from "./tables.ts";
+import { BACKWARD, BARRED, MINI_ROUNDABOUT, ROUNDABOUT, SIGNAL, TOLL } from "./tables.ts";
 import type { GraphTables, JunctionIndex, SegmentTables } from "./tables.ts";
-import { approachDelayMs, steeringDelayMs } from "./turn-delay.ts";
+import { approachDelayMs, GREEN_SHARE, steeringDelayMs } from "./turn-delay.ts";
 
 type VehicleClass = (typeof VEHICLE_CLASSES)[number];
 
-/** The share of a signal's cycle in which one approach discharges. */
-export const GREEN_SHARE = 0.42;
+export { GREEN_SHARE };
 /** The road that a standing vehicle takes up, and the time that a moving one leaves to the one ahead. */
 export const VEHICLE_M = 7.5;
 const FOLLOWING_S = 1.4;
 
-/** A prepared map's roads. It never changes, and is a view of arrays that threads can share. */
+const editionOf = ({ opened, segments, bannedTurns }: MapEdits) =>
+  createHash("sha256")
+    .update(JSON.stringify([opened, segments, bannedTurns]))
+    .digest("base64url");
+
+/**
+ * A prepared map's roads: a view of arrays that threads can share, and that never change. Edits are laid over them in
+ * copies that only this view has. Whoever keeps something that follows from `tables` must see whether they are the same.
+ */
 export class RoadGraph implements Roads {
-  readonly tables: GraphTables;
-  readonly segmentCount: number;
+  /** The map as it was read. */
+  readonly mapped: GraphTables;
+  tables: GraphTables;
+  edits = NO_EDITS;
+  /** The same in every thread and process that has the same edits. */
+  edition = editionOf(NO_EDITS);
+  /** It grows when an edit opens a direction. An array that lasts needs `segmentRoom` rows. */
+  segmentCount: number;
+  /** The map's own segments, which come first. */
+  readonly mappedCount: number;
+  readonly segmentRoom: number;
   readonly junctionCount: number;
   readonly bounds: Box;
   readonly timeZone: string;
@@ -30,18 +48,52 @@ export class RoadGraph implements Roads {
   readonly spatialIndex: SpatialIndex;
   /** Unix time plus the offset of the map's time zone. */
   readonly localMs: (unixMs: number) => number;
-  readonly #segments: SegmentTables;
+  #segments: SegmentTables;
+  #edited = new Map<SegmentIndex, SegmentEdit>();
+  #banned = new Map<SegmentIndex, SegmentIndex[]>();
 
   constructor(tables: GraphTables) {
-    this.tables = tables;
+    this.mapped = this.tables = tables;
     this.#segments = tables.segments;
-    this.segmentCount = tables.segments.head.length;
+    this.mappedCount = this.segmentCount = tables.segments.head.length;
+    this.segmentRoom = this.mappedCount + MOST_OPENED;
     this.junctionCount = tables.junctions.nodeId.length;
     this.bounds = tables.bounds;
     this.timeZone = tables.timeZone;
     this.drivingSide = tables.drivingSide;
     this.spatialIndex = new SpatialIndex(tables);
     this.localMs = localClock(tables.timeZone);
+  }
+
+  /** Takes the place of all earlier edits. */
+  edit(edits: MapEdits): void {
+    const edition = edits === this.edits ? this.edition : editionOf(edits);
+    if (edition === this.edition) return;
+    this.edition = edition;
+    this.tables = editTables(this.mapped, edits);
+    this.edits = edits;
+    this.#segments = this.tables.segments;
+    this.segmentCount = this.#segments.head.length;
+    this.#edited = new Map(edits.segments.map((edit) => [edit.segment, edit]));
+    this.#banned = new Map();
+    for (const [from, to] of edits.bannedTurns) if (!this.#banned.get(from)?.push(to)) this.#banned.set(from, [to]);
+  }
+
+  /** Another view of the same map, which leaves this one alone. */
+  withEdits(edits: MapEdits): RoadGraph {
+    const graph = new RoadGraph(this.mapped);
+    graph.edit(edits);
+    return graph;
+  }
+
+  /** Whether an edit has taken this direction away. */
+  isBarred(segment: SegmentIndex): boolean {
+    return (this.#segments.flags[segment] & BARRED) !== 0;
+  }
+
+  /** Whether an edit bans the turn. */
+  isTurnBanned(from: SegmentIndex, to: SegmentIndex): boolean {
+    return this.#banned.get(from)?.includes(to) ?? false;
   }
 
   idOf(segment: SegmentIndex): string {
@@ -161,14 +213,21 @@ export class RoadGraph implements Roads {
     return this.#segments.endHeading[segment] % 360;
   }
 
+  /** The share of the time in which its exit has green: 1 without a signal. */
+  greenShareOf(segment: SegmentIndex): number {
+    return this.hasSignal(segment) ? (this.#edited.get(segment)?.greenShare ?? GREEN_SHARE) : 1;
+  }
+
   /** Vehicles an hour that one lane discharges while it has the right of way. */
   laneVphOf(segment: SegmentIndex): number {
+    const capacityVph = this.#edited.get(segment)?.capacityVph;
+    if (capacityVph !== undefined) return capacityVph / this.lanesOf(segment) / this.greenShareOf(segment);
     const headwayS = FOLLOWING_S + (VEHICLE_M * 3.6) / this.#segments.kmh[segment];
     return Math.min(3600 / headwayS, ROAD_CLASSES[this.#segments.roadClass[segment]].laneVph);
   }
 
   capacityVphOf(segment: SegmentIndex): number {
-    return this.lanesOf(segment) * this.laneVphOf(segment) * (this.hasSignal(segment) ? GREEN_SHARE : 1);
+    return this.lanesOf(segment) * this.laneVphOf(segment) * this.greenShareOf(segment);
   }
 
   describe(segment: SegmentIndex): SegmentDetails {
@@ -211,11 +270,7 @@ export class RoadGraph implements Roads {
 
   /** Every segment that meets a box, and some that only pass near it. */
   segmentsIn(box: Box): SegmentIndex[] {
-    const { firstSegment } = this.tables.stretches;
-    return this.spatialIndex.inBox(box).flatMap((stretch) => {
-      const first = firstSegment[stretch];
-      return firstSegment[stretch + 1] - first === 2 ? [first, first + 1] : [first];
-    });
+    return this.spatialIndex.inBox(box).flatMap((stretch) => segmentsOfStretch(this.tables, stretch));
   }
 
   adjoins(from: SegmentIndex, to: SegmentIndex): boolean {
@@ -241,7 +296,7 @@ export class RoadGraph implements Roads {
   turnDelayMs(from: SegmentIndex, to: SegmentIndex): number {
     const { turns } = this.tables;
     for (let turn = turns.first[from]; turn < turns.first[from + 1]; turn++) {
-      if (turns.to[turn] === to) return turns.delayMs[turn];
+      if (turns.segment[turns.to[turn]] === to) return turns.delayMs[turn];
     }
     if (!this.adjoins(from, to)) return 0;
     return approachDelayMs(this.tables, from) + steeringDelayMs(this.tables, this.drivingSide, from, to);

@@ -21,6 +21,8 @@ export const SIGNAL = 8;
 export const STOP = 16;
 export const GIVE_WAY = 32;
 export const MINI_ROUNDABOUT = 64;
+/** A direction that an edit has taken away. Nothing may enter it. */
+export const BARRED = 128;
 
 /** Rules that too few segments have to be worth a column. */
 export interface RareRules {

@@ -13,6 +13,8 @@ export const DELAYS_MS = {
   uTurn: 20_000,
   boarding: 300_000,
 };
+/** The share of a signal's cycle in which one approach discharges, unless an edit says otherwise. */
+export const GREEN_SHARE = 0.42;
 const STRAIGHT_DEGREES = 40;
 const U_TURN_DEGREES = 160;
 /** Shorter than this, a segment has no heading to speak of. */
@@ -22,6 +24,11 @@ const FERRY = ROAD_CLASS_ROWS.get("ferry");
 /** A turn's delay where drivers lose only a share of what is assumed. Turning round or boarding gains no more than a turn. */
 export function sharedDelayMs(delayMs: number, share: number): number {
   return delayMs - (1 - share) * Math.min(delayMs, DELAYS_MS.signal + DELAYS_MS.turnAcrossTraffic);
+}
+
+/** The mean wait grows with the square of the red: more drivers meet it, and each waits longer. */
+export function signalDelayMs(greenShare: number): number {
+  return Math.round(DELAYS_MS.signal * ((1 - greenShare) / (1 - GREEN_SHARE)) ** 2);
 }
 
 /** What a driver loses at the end of a segment whichever way they go on. */

@@ -2,7 +2,7 @@ import { Polygon } from "../graph/polygon.ts";
 import { sliceLine } from "../graph/polyline.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { SegmentIndex } from "../graph/roads.ts";
-import type { SegmentTables, TurnTables } from "../graph/tables.ts";
+import { BARRED, type SegmentTables, type TurnTables } from "../graph/tables.ts";
 import { sharedDelayMs } from "../graph/turn-delay.ts";
 import { classesEver, levelAt, VEHICLE_CLASSES } from "../osm/access.ts";
 import { scheduleHolds } from "../osm/schedule.ts";
@@ -87,7 +87,8 @@ export class Costs {
     const segments = this.#segments;
     this.drivenMs = 0;
     if (toM === fromM) return 0;
-    const fixed = this.metric.fixedCost(segment);
+    // A vehicle that is on a direction when that is taken away may still leave it.
+    const fixed = fromM > 0 && segments.flags[segment] & BARRED ? 0 : this.metric.fixedCost(segment);
     if (fixed === Infinity) return Infinity;
     let local = (segments.localClasses[segment] & this.classBit) !== 0;
     if (segments.rare[segment] !== 0) {

@@ -1,4 +1,5 @@
 import { REACHED_FROM_CORE, REACHES_CORE } from "../graph/connectivity.ts";
+import { extended } from "../graph/edits.ts";
 import { wrapDegrees, type Position } from "../graph/geo.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { GraphTables } from "../graph/tables.ts";
@@ -58,7 +59,10 @@ const MAX_BOUNDS = 8;
 const IN_TRAFFIC = " in traffic";
 
 export function prepareSearch(tables: GraphTables): SearchTables {
-  const hierarchy = buildHierarchy(tables, contractionOrder(tables));
+  return searchOver(tables, buildHierarchy(tables, contractionOrder(tables)));
+}
+
+function searchOver(tables: GraphTables, hierarchy: Hierarchy): SearchTables {
   const car = buildProfile(tables, "car");
   return { hierarchy, car, carBounds: boundsOf(tables, hierarchy, car, new Metric(tables, car, "fastest")) };
 }
@@ -66,8 +70,12 @@ export function prepareSearch(tables: GraphTables): SearchTables {
 /** Finds routes on one map. It keeps scratch space, so each thread needs its own. */
 export class Router implements RouteFinder {
   readonly #graph: RoadGraph;
-  readonly #prepared: SearchTables;
-  readonly #search: Search;
+  /** For the map as it was read. */
+  readonly #mapped: SearchTables;
+  /** The tables that all below was made for. */
+  #tables: GraphTables;
+  #prepared: SearchTables;
+  #search: Search;
   readonly #profiles = new Map<VehicleClass, Profile>();
   /** The most recently used is last. */
   readonly #bounds = new Map<string, ArcWeights>();
@@ -76,9 +84,14 @@ export class Router implements RouteFinder {
 
   constructor(graph: RoadGraph, prepared: SearchTables) {
     this.#graph = graph;
-    this.#prepared = prepared;
-    this.#search = new Search(graph.tables, prepared.hierarchy);
+    this.#mapped = this.#prepared = prepared;
+    this.#tables = graph.mapped;
+    this.#search = new Search(graph.mapped, prepared.hierarchy);
     this.#profiles.set("car", prepared.car);
+  }
+
+  over(graph: RoadGraph): Router {
+    return new Router(graph, this.#mapped);
   }
 
   /** How many segments the last search reached: a measure of its work that does not depend on the machine. */
@@ -105,7 +118,7 @@ export class Router implements RouteFinder {
    * @throws RouteError for a position off the map; its `waypoint` counts the sources and then the destinations
    */
   table(sources: Waypoint[], destinations: Waypoint[], conditions: Conditions): (TableCell | undefined)[][] {
-    const [graph, search, costs] = [this.#graph, this.#search, this.#costsOf(conditions)];
+    const [graph, costs, search] = [this.#graph, this.#costsOf(conditions), this.#search];
     const starts = sources.map((source, i) => stopOf(graph, costs, source, i, 0));
     const ends = destinations.map((destination, i) => stopOf(graph, costs, destination, sources.length + i, 0));
     const rows = sources.map((): (TableCell | undefined)[] => []);
@@ -173,6 +186,7 @@ export class Router implements RouteFinder {
    */
   tighten(travelTime: TravelTime, leastMs: ArrayLike<number>, until = Infinity): void {
     if (leastMs.length !== this.#graph.segmentCount) throw new RangeError("leastMs needs a time for every segment");
+    this.#followEdits();
     this.#traffic = { travelTime, leastMs, until };
     for (const key of this.#bounds.keys()) if (key.endsWith(IN_TRAFFIC)) this.#bounds.delete(key);
   }
@@ -182,6 +196,7 @@ export class Router implements RouteFinder {
    * those that outlast a jam, as long as the promise holds.
    */
   foresee(travelTime: TravelTime, jams: readonly Jam[]): void {
+    this.#followEdits();
     this.#foreseen = { travelTime, foresight: new Foresight(this.#graph.tables, this.#prepared.hierarchy, jams) };
   }
 
@@ -234,7 +249,25 @@ export class Router implements RouteFinder {
     return prospect && typeof journey === "number" ? drive() : journey;
   }
 
+  /** The hierarchy holds for any weights, and an opened direction shares the other's arc, so only bounds are made anew. */
+  #followEdits(): void {
+    const { tables, mapped, edits } = this.#graph;
+    if (tables === this.#tables) return;
+    const { hierarchy } = this.#mapped;
+    const asMapped = tables.turns === mapped.turns && tables.segments.freeFlowMs === mapped.segments.freeFlowMs;
+    this.#prepared = asMapped
+      ? this.#mapped
+      : searchOver(tables, { ...hierarchy, arc: extended(hierarchy.arc, edits.opened) });
+    this.#tables = tables;
+    this.#search = new Search(tables, this.#prepared.hierarchy);
+    this.#traffic = this.#foreseen = undefined;
+    this.#bounds.clear();
+    this.#profiles.clear();
+    this.#profiles.set("car", this.#prepared.car);
+  }
+
   #profileOf(vehicle: Vehicle | undefined): Profile {
+    this.#followEdits();
     const vehicleClass = vehicle?.class ?? "car";
     const profile = this.#profiles.get(vehicleClass) ?? buildProfile(this.#graph.tables, vehicleClass);
     this.#profiles.set(vehicleClass, profile);

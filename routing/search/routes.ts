@@ -1,3 +1,4 @@
+import type { RoadGraph } from "../graph/road-graph.ts";
 import type { Position } from "../graph/geo.ts";
 import type { Place, SegmentIndex, Span } from "../graph/roads.ts";
 
@@ -86,6 +87,8 @@ export interface RouteFinder {
   tighten?(travelTime: TravelTime, leastMs: ArrayLike<number>, until?: number): void;
   /** Guides the other searches by `travelTime` round its jams, which are in order of `from`. */
   foresee?(travelTime: TravelTime, jams: readonly Jam[]): void;
+  /** A finder of its own for another view of the same map. */
+  over?(graph: RoadGraph): RouteFinder;
 }
 
 export class RouteError extends Error {

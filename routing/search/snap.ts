@@ -1,4 +1,5 @@
 import { boxContains, wrapDegrees, type Position } from "../graph/geo.ts";
+import { segmentsOfStretch } from "../graph/network.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { SegmentIndex } from "../graph/roads.ts";
 import { BACKWARD } from "../graph/tables.ts";
@@ -29,12 +30,12 @@ export function pointsWithin(
   accept: SegmentFilter,
   slackM = Infinity,
 ): RoadPoint[] {
-  const { stretches, segments } = graph.tables;
+  const { segments } = graph.tables;
   const points: RoadPoint[] = [];
   for (const { stretch, distanceM } of graph.spatialIndex.within(position, radiusM)) {
     if (points.length > 0 && distanceM > points[0].distanceM + slackM) break;
     let foot;
-    for (let segment = stretches.firstSegment[stretch]; segment < stretches.firstSegment[stretch + 1]; segment++) {
+    for (const segment of segmentsOfStretch(graph.tables, stretch)) {
       if (!accept(segment)) continue;
       foot ??= graph.spatialIndex.footOn(stretch, position);
       const lengthM = segments.lengthM[segment];

@@ -62,7 +62,7 @@ export async function vectorTile(address: TileAddress, instant: Instant, atlas: 
   const segments = roads
     .segmentsIn(boxOfTile(address, BUFFER / EXTENT))
     .filter((segment) => isOccupied(segment) || z >= LEAST_ZOOM[roads.rankOf(segment)]);
-  for (let retired = roads.segmentCount; retired < counts.length; retired++) {
+  for (let retired = roads.segmentRoom; retired < counts.length; retired++) {
     if (isOccupied(retired)) segments.push(retired);
   }
   const features = [];

@@ -1,6 +1,7 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { deserialize, serialize } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
+import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { SegmentDetails } from "../../../routing/graph/roads.ts";
 import { openMap } from "../../../routing/load-map.ts";
 import type { Tuple } from "../../cql/catalog.ts";
@@ -30,6 +31,7 @@ export interface EngineSettings extends Partial<Budgets> {
 
 export interface EngineStart extends EngineSettings {
   retired: SegmentDetails[];
+  edits: MapEdits;
   definitions: Definitions;
   policy?: PolicyName;
   /** The engine reads the log up to here, and is sent the rest. */
@@ -39,8 +41,9 @@ export interface EngineStart extends EngineSettings {
 // Bookings come first when the cores are all busy. Only on Linux is a priority a thread's own, and not the process's.
 if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
-const { map, retired, extensions, definitions, mark, spillFolder, ...tuning } = workerData as EngineStart;
+const { map, retired, edits, extensions, definitions, mark, spillFolder, ...tuning } = workerData as EngineStart;
 const { graph, router } = openMap(map);
+graph.edit(edits);
 const atlas = new Atlas(graph);
 for (const details of retired) atlas.retire(details);
 

@@ -43,7 +43,7 @@ export class Names {
   get segments(): Tuple[] {
     if (this.#segments) return this.#segments;
     const rows = new Map<string, Tuple>();
-    for (let segment = 0; segment < this.atlas.segmentCount; segment++) {
+    for (const segment of [...Array(this.atlas.roads.segmentCount).keys(), ...this.atlas.retired]) {
       const { id, class: roadClass, lengthM, lanes, freeFlowKmh, capacityVph, line } = this.atlas.describe(segment);
       if (this.atlas.isRetired(segment) && this.atlas.roads.indexOf(id) !== undefined) continue;
       const geometry = { type: "LineString" as const, coordinates: line };

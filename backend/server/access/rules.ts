@@ -28,7 +28,8 @@ const TABLE: [Rule, string][] = [
   [{ roles: EVERYONE }, `GET /v1/map, GET /v1/map/segments, GET /v1/clock`],
   [
     { roles: PEOPLE },
-    `GET /v1/segments/:id, GET /v1/map/retired, GET /v1/places, GET /v1/incidents, GET /v1/incidents/:id`,
+    `GET /v1/segments/:id, GET /v1/map/retired, GET /v1/places, GET /v1/incidents, GET /v1/incidents/:id,
+     GET /v1/map/opened, GET /v1/corrections, GET /v1/corrections/:id`,
   ],
   [
     { roles: [...STAFF, "viewer"] },
@@ -75,12 +76,15 @@ const TABLE: [Rule, string][] = [
      POST /v1/corridors, PATCH /v1/corridors/:id, DELETE /v1/corridors/:id,
      GET /v1/imports, POST /v1/imports, GET /v1/imports/:id, DELETE /v1/imports/:id,
      GET /v1/datasets, GET /v1/datasets/:id, DELETE /v1/datasets/:id,
+     GET /v1/what-ifs, POST /v1/what-ifs, GET /v1/what-ifs/:id, PATCH /v1/what-ifs/:id, DELETE /v1/what-ifs/:id,
+     POST /v1/what-ifs/:id/run, POST /v1/what-if/comparison,
      GET /v1/crowds, POST /v1/crowds, GET /v1/crowds/:id, DELETE /v1/crowds/:id`,
   ],
   [
     { roles: STAFF, audit: "change roads" },
     `POST /v1/incidents, PATCH /v1/incidents/:id, DELETE /v1/incidents/:id, POST /v1/incidents/import,
-     POST /v1/incident-reports/:id/confirm, POST /v1/speeds, DELETE /v1/speeds, POST /v1/speeds/import`,
+     POST /v1/incident-reports/:id/confirm, POST /v1/speeds, DELETE /v1/speeds, POST /v1/speeds/import,
+     POST /v1/corrections, PATCH /v1/corrections/:id, DELETE /v1/corrections/:id`,
   ],
 
   // A query can pick out any one trip, so it is for those who may read them all.

@@ -30,7 +30,7 @@ const TABLE: [Demand, string][] = [
   [{ waits: "suggestions" }, `POST /v1/routes`],
   [{ waits: "suggestions", cost: () => MANY_ROUTES_COST }, `POST /v1/routes/departures`],
   [{ waits: "suggestions", cost: ({ path }) => (/^\/(table|match)\//.test(path) ? MANY_ROUTES_COST : 1) }, `GET osrm`],
-  [{ waits: "studies" }, `POST /v1/what-if`],
+  [{ waits: "studies" }, `POST /v1/what-if, POST /v1/what-ifs, POST /v1/what-ifs/:id/run, POST /v1/what-if/comparison`],
   [
     { waits: "studies", holds: "exports" },
     `GET /v1/exports/trips.geojson, GET /v1/exports/segments.csv, GET /v1/exports/segments.geojson`,

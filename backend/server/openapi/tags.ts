@@ -2,14 +2,14 @@
 export const TAGS = [
   { name: "Trips", description: "Booking, reporting and reading", paths: "trips routes revisions deviations shares" },
   { name: "Occupancy", description: "How many are where, and when", paths: "occupancy roads fleet corridors" },
-  { name: "Forecast", description: "Jams to come, and what-ifs", paths: "forecast what-if crowds speeds" },
+  { name: "Forecast", description: "Jams to come, and what-ifs", paths: "forecast what-if what-ifs crowds speeds" },
   { name: "Incidents", description: "Closures, and drivers' reports of them", paths: "incidents incident-reports" },
   {
     name: "Queries",
     description: "Continuous queries, and what they read",
     paths: "queries query-monitor catalog views sources zones",
   },
-  { name: "Map", description: "Roads and places", paths: "map segments places" },
+  { name: "Map", description: "Roads, corrections to them, and places", paths: "map segments corrections places" },
   { name: "Files", description: "Imports, exports and tiles", paths: "imports datasets exports tiles" },
   { name: "Trackers", description: "Positions from plain GPS trackers", paths: "osmand observed" },
   { name: "OSRM", description: "For clients that were written for OSRM", paths: "route nearest table match" },

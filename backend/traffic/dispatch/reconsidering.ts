@@ -1,3 +1,4 @@
+import { heedCorrections } from "../../trips/corrected.ts";
 import { reconsider } from "../../trips/reconsider.ts";
 import { compact } from "../../trips/trip.ts";
 import { decideInGroups } from "./groups.ts";
@@ -12,16 +13,16 @@ const GROUP = 1;
  */
 export function reconsiderAll(
   office: Office,
-  trips: readonly { id: string; incident?: string }[],
+  trips: readonly { id: string; incident?: string; corrected?: true }[],
   leaving?: number,
   decide = reconsider,
 ): Promise<void> {
   const { journal } = office.parts;
-  return decideInGroups(journal, trips, GROUP, ({ id, incident }) => {
+  return decideInGroups(journal, trips, GROUP, ({ id, incident, corrected }) => {
     const current = journal.live.get(id);
     if (!current || !journal.writable) return;
     const now = leaving === undefined ? office.now : Math.max(leaving, current.knownAt);
-    const trip = decide(current.trip, office.situation(now), incident);
+    const trip = (corrected ? heedCorrections : decide)(current.trip, office.situation(now), incident);
     if (trip === current.trip) return;
     office.write(leaving === undefined ? trip : compact({ ...trip, knownAt: leaving + 1 }), current, true);
   });

@@ -31,7 +31,7 @@ export class Timekeeper {
     return this.inTurn(async () => {
       const leaving = target() > office.now && clock.manual ? office.now : undefined;
       // Before time passes, or a long jump would drive vehicles through a closure that was known.
-      const disturbed = lookout?.takeDisturbed(office.now) ?? [];
+      const disturbed = lookout ? [...lookout.takeCorrected(office.now), ...lookout.takeDisturbed(office.now)] : [];
       if (disturbed.length > 0) await reconsiderAll(office, disturbed, leaving);
       await this.#advance(target);
       if (lookout?.isPassDue(office.now)) await reconsiderAll(office, await lookout.pass(office.now));

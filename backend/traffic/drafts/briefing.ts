@@ -1,3 +1,4 @@
+import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { LoadingData } from "../background/loading.ts";
 import type { Forecast } from "../forecast/forecast.ts";
 import type { KnowledgeData } from "../forecast/knowledge.ts";
@@ -12,6 +13,7 @@ export interface Briefing {
   timetable: TimetableData;
   knowledge: KnowledgeData;
   incidents: readonly Incident[];
+  edits: MapEdits;
   guide: Forecast["guide"];
   background?: LoadingData;
 }
@@ -36,6 +38,7 @@ export class Briefer {
       timetable,
       knowledge: knowledge.data,
       incidents,
+      edits: conditions.graph.edits,
       guide,
       background: conditions.background?.data,
     };

@@ -14,7 +14,8 @@ const { graph, router } = openMap(map);
 const network = new Atlas(graph);
 let drafter: Drafter;
 
-function drafterOf({ timetable, knowledge, incidents, guide, background }: Briefing): Drafter {
+function drafterOf({ timetable, knowledge, incidents, edits, guide, background }: Briefing): Drafter {
+  graph.edit(edits);
   const forecast = new Forecast(graph, new Knowledge(graph, knowledge), NO_PASSES);
   forecast.timetable = new Timetable(timetable);
   forecast.setIncidents(incidents);

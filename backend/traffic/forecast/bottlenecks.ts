@@ -18,7 +18,12 @@ export interface Bottleneck {
 }
 
 /** The jams of a span of time, the costliest first. A queue that fills several segments is one jam. */
-export async function bottlenecksOf(survey: Survey, graph: RoadGraph, from: number, to: number): Promise<Bottleneck[]> {
+export async function bottlenecksOf(
+  survey: Pick<Survey, "visitDelays">,
+  graph: RoadGraph,
+  from: number,
+  to: number,
+): Promise<Bottleneck[]> {
   const jammed = new Map<SegmentIndex, Bottleneck>();
   await survey.visitDelays(from, to, (segment, minute, vehicles, delayMs) => {
     if (delayMs <= JAMMED_MS || vehicles === 0) return;

@@ -1,4 +1,4 @@
-import { GREEN_SHARE, VEHICLE_M, type RoadGraph } from "../../../routing/graph/road-graph.ts";
+import { VEHICLE_M, type RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { approachDelayMs, DELAYS_MS } from "../../../routing/graph/turn-delay.ts";
 import { HOUR_MS } from "../../trips/trip.ts";
@@ -18,7 +18,8 @@ export const TAIL = 3;
 /** Of a road: what holds whichever way a vehicle leaves it. */
 export const SEGMENT = 4;
 const EXIT_COUNT = 5;
-export const SIGNALLED = 6;
+/** In thousandths. */
+export const GREEN = 6;
 /** The room that is left, in hundredths of a vehicle. */
 export const SPACE = 7;
 export const ROAD_FREE_AT = 8;
@@ -93,13 +94,13 @@ export class Exits {
   #addRoad({ segment, movements }: Approach, rowOf: Map<Movement, Row>): void {
     const graph = this.#graph;
     const lanes = graph.lanesOf(segment);
-    const laneMs = HOUR_MS / graph.laneVphOf(segment) / (graph.hasSignal(segment) ? GREEN_SHARE : 1);
+    const laneMs = HOUR_MS / graph.laneVphOf(segment) / graph.greenShareOf(segment);
     const road = (this.#roadOf[segment] = this.#addRow());
     this.roads.push(road);
     this.rows.items[road + HEADWAY_MS] = laneMs / lanes;
     this.rows.items[road + SEGMENT] = segment;
     this.rows.items[road + EXIT_COUNT] = movements.length + 1;
-    this.rows.items[road + SIGNALLED] = Number(graph.hasSignal(segment));
+    this.rows.items[road + GREEN] = Math.round(1000 * graph.greenShareOf(segment));
     this.rows.items[road + SPACE] = 100 * this.#roomOf(segment);
 
     const addExit = (to: SegmentIndex, delayMs: number, used: number) => {

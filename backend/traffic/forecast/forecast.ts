@@ -1,3 +1,4 @@
+import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Jam, RouteFinder } from "../../../routing/search/routes.ts";
@@ -48,6 +49,8 @@ export class Forecast implements Outlook {
   /** The engine may hold trips that have changed since without its being told. */
   #anew = false;
   #last?: PassResult;
+  /** The roads that the engine has worked with. */
+  #edits: MapEdits;
   readonly #calendar = new Calendar();
   /** The engine holds the trips that leave before this time. */
   #reach = -Infinity;
@@ -58,6 +61,7 @@ export class Forecast implements Outlook {
   constructor(graph: RoadGraph, knowledge: Knowledge, engine: Engine, router?: RouteFinder) {
     this.#router = router;
     this.#graph = graph;
+    this.#edits = graph.edits;
     this.knowledge = knowledge;
     this.#engine = engine;
     this.conditions = new Conditions(graph, knowledge, new Restrictions(graph, []));
@@ -142,6 +146,13 @@ export class Forecast implements Outlook {
     );
   }
 
+  /** The graph has been edited. The background names its turns by their rows, and so is gone until the next pass. */
+  roadsChanged(): void {
+    this.guide = this.#floor = undefined;
+    this.setBackground(undefined);
+    this.setIncidents(this.#incidents);
+  }
+
   setBackground(background: LoadingData | undefined): void {
     const was = this.conditions.background?.data;
     if (background?.digest !== was?.digest) this.#calendar.outdate();
@@ -160,8 +171,11 @@ export class Forecast implements Outlook {
    */
   async pass(now: number): Promise<PassResult> {
     const reach = this.#calendar.reachAt(now);
+    const { edits } = this.#graph;
+    if (edits !== this.#edits) [this.#edits, this.#reach, this.#anew] = [edits, -Infinity, true];
     const request = {
       now,
+      edits,
       changes: this.#takeChanges(reach),
       reach,
       later: this.#takeLaterHour(reach),
@@ -194,10 +208,12 @@ export class Forecast implements Outlook {
   #goBy(result: PassResult, now: number, since: Iterable<{ before?: Trip; after?: Trip }>): void {
     this.#last = result;
     this.timetable = new Timetable(result.timetable);
-    this.setBackground(result.background);
+    // What was worked out for the roads before a correction names other turns, and may promise too much.
+    const isCurrent = (result.edition ?? this.#graph.edition) === this.#graph.edition;
+    this.setBackground(isCurrent ? result.background : undefined);
     this.madeAt = now;
     this.knowledge.packAt(now);
-    const { guide, jams = [] } = result;
+    const { guide, jams = [] }: Partial<PassResult> = isCurrent ? result : {};
     this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0, jams };
     this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until);
     this.#router?.foresee?.(this.travelTime, jams);

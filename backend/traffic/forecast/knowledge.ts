@@ -60,7 +60,7 @@ export class Knowledge {
   #hour = { start: 0, end: 0, weekHour: 0 };
 
   constructor(graph: RoadGraph, data?: KnowledgeData) {
-    const count = graph.segmentCount;
+    const count = graph.segmentRoom;
     this.#graph = graph;
     this.data = data ?? {
       city: doubles(CITY_CELLS),
@@ -106,7 +106,7 @@ export class Knowledge {
 
   /** The figures of an hour, to write to. */
   typicalOf(hour: WeekHour): Typical {
-    const count = this.#graph.segmentCount;
+    const count = this.#graph.segmentRoom;
     this.changedHours.add(hour);
     const { typical, packed } = this.data;
     if (typical[hour]) return typical[hour];

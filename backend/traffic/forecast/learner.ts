@@ -60,12 +60,12 @@ export class Learner {
   readonly #resolved: { extra: Float32Array; service: Float32Array; city: Float64Array };
 
   constructor(forecast: Forecast, network: Network) {
-    const { segmentCount } = forecast.conditions.graph;
+    const { segmentRoom } = forecast.conditions.graph;
     this.#forecast = forecast;
     this.#network = network;
     this.#resolved = {
-      extra: new Float32Array(segmentCount),
-      service: new Float32Array(segmentCount),
+      extra: new Float32Array(segmentRoom),
+      service: new Float32Array(segmentRoom),
       city: new Float64Array(CITY_CELLS),
     };
   }

@@ -1,8 +1,10 @@
 import { EventEmitter } from "node:events";
+import { NO_EDITS } from "../../../routing/graph/edits.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
+import { tripsCorrected } from "../corrections/disturbed.ts";
 import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { Incident } from "../incidents/incident.ts";
 import type { Journal } from "../journal.ts";
@@ -58,6 +60,10 @@ export class Lookout extends EventEmitter<{
   #incidents: ReadonlyMap<string, Incident> = new Map();
   #handled: ReadonlyMap<string, Incident> = new Map();
   #awaitingPass: Disturbed[] = [];
+  /** The same for the map's edits. */
+  #edits = NO_EDITS;
+  #handledEdits = NO_EDITS;
+  #correctedAwaitingPass: { id: string; corrected: true }[] = [];
   #changes = 0;
   readonly #duty: Duty;
 
@@ -90,8 +96,9 @@ export class Lookout extends EventEmitter<{
       }
     });
     // The revisions that incidents called for may be among what was lost.
-    journal.on("failed", () => (this.#handled = new Map()));
-    duty.watch(() => (this.#handled = new Map()));
+    const lookAgain = () => void ([this.#handled, this.#handledEdits] = [new Map(), NO_EDITS]);
+    journal.on("failed", lookAgain);
+    duty.watch(lookAgain);
   }
 
   static async open(parts: LookoutParts): Promise<Lookout> {
@@ -104,6 +111,9 @@ export class Lookout extends EventEmitter<{
   get forecast(): Forecast {
     const { incidents } = this.#journal.live;
     if (incidents !== this.#incidents) this.#forecast.setIncidents([...(this.#incidents = incidents).values()]);
+    const { edits } = this.#atlas.roads;
+    if (edits !== this.#edits) this.#forecast.roadsChanged();
+    this.#edits = edits;
     return this.#forecast;
   }
 
@@ -151,6 +161,16 @@ export class Lookout extends EventEmitter<{
     return disturbed;
   }
 
+  /** The same for corrections to the map. They are looked at once more when a pass has found the new queues. */
+  takeCorrected(now: number): { id: string; corrected: true }[] {
+    const [before, after] = [this.#handledEdits, this.#atlas.roads.edits];
+    if (before === after) return [];
+    this.#handledEdits = after;
+    this.hurry();
+    const ids = tripsCorrected(before, after, this.#journal.live.trips(), now);
+    return (this.#correctedAwaitingPass = ids.map((id) => ({ id, corrected: true })));
+  }
+
   isPassDue(now: number): boolean {
     return now >= this.#forecast.madeAt + PASS_EVERY_MS || this.#changes >= MANY_CHANGES;
   }
@@ -178,7 +198,7 @@ export class Lookout extends EventEmitter<{
       await this.save();
     }
     const picked = this.#review.pick(result, (id) => live.get(id)?.trip, now);
-    return [...this.#awaitingPass.splice(0), ...picked.map((id) => ({ id }))];
+    return [...this.#awaitingPass.splice(0), ...this.#correctedAwaitingPass.splice(0), ...picked.map((id) => ({ id }))];
   }
 
   /** The forecast as it stands, if there is one. It shares its arrays with the forecast, so it is to be copied at once. */

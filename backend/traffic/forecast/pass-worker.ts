@@ -2,7 +2,8 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { parentPort, workerData } from "node:worker_threads";
 import { openMap } from "../../../routing/load-map.ts";
-import { LocalEngine, type PassRequest } from "./pass.ts";
+import type { PassRequest } from "./pass.ts";
+import { RenewingEngine } from "./renewing-engine.ts";
 
 const LARGE_BYTES = 400e6;
 let collectGarbage: (() => void) | undefined;
@@ -14,7 +15,7 @@ function betweenSteps(): void {
   (collectGarbage ??= runInNewContext("gc") as () => void)();
 }
 
-const engine = new LocalEngine(openMap(workerData as SharedArrayBuffer).graph, { betweenSteps });
+const engine = new RenewingEngine(openMap(workerData as SharedArrayBuffer).graph, { betweenSteps });
 
 parentPort?.on("message", (request: PassRequest) => {
   const result = engine.pass(request);

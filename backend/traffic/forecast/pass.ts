@@ -1,3 +1,4 @@
+import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { Jam } from "../../../routing/search/routes.ts";
 import { Loader, type BackgroundInput } from "../background/loader.ts";
@@ -26,6 +27,8 @@ export interface PassRequest {
   afresh: boolean;
   /** The engine forgets the trips that it was told of before. */
   anew?: boolean;
+  /** What corrections make of the map. When that changes, the pass is `anew`. */
+  edits?: MapEdits;
   /** The engine is told only of the trips that leave before this time. Default: of all. */
   reach?: number;
   /** An hour beyond that, to be simulated again. */
@@ -45,6 +48,8 @@ export interface PassResult {
   background?: LoadingData;
   /** To guide the searches that leave later. */
   jams?: Jam[];
+  /** Of the roads that it was made for. */
+  edition?: string;
 }
 
 /** Computes forecasts, in this thread or in another. Passes are asked for one at a time. */
@@ -116,6 +121,15 @@ export class LocalEngine implements Engine {
     const timetable = this.#last.copy();
     this.#later.addTo(timetable, reach, now);
     const jams = graph.segmentCount < LARGE_MAP ? [] : jamsOf(timetable, graph, now);
-    return { timetable, ids: ordered.map(([id]) => id), arriveAt, queuedMs, guide, jams, background };
+    return {
+      timetable,
+      ids: ordered.map(([id]) => id),
+      arriveAt,
+      queuedMs,
+      guide,
+      jams,
+      background,
+      edition: graph.edition,
+    };
   }
 }

@@ -1,4 +1,3 @@
-import { GREEN_SHARE } from "../../../routing/graph/road-graph.ts";
 import { sharedDelayMs } from "../../../routing/graph/turn-delay.ts";
 import { opensAt } from "../../trips/closures.ts";
 import { DAY_MS, HOUR_MS } from "../../trips/trip.ts";
@@ -7,7 +6,7 @@ import { Agenda, BEAT_MS } from "./agenda.ts";
 import type { Conditions } from "./conditions.ts";
 import { shareOf, type Course } from "./course.ts";
 import { DRIVE, END_FOE, FIRST_FOE, FREE_AT, HEAD, HEADWAY_MS, LANES, QUEUE, RATE, RATE_AT, ROAD } from "./exits.ts";
-import { ROAD_FREE_AT, SEGMENT, SERVICE_FACTOR, SIGNALLED, SPACE, STALE_AT, TAIL, TURN_MS } from "./exits.ts";
+import { ROAD_FREE_AT, SEGMENT, SERVICE_FACTOR, GREEN, SPACE, STALE_AT, TAIL, TURN_MS } from "./exits.ts";
 import { TALLY_FLOW, TALLY_MINUTE, TALLY_QUEUED, TALLY_SERVED, type Exits, type Row } from "./exits.ts";
 import { minuteOf } from "./timetable.ts";
 
@@ -281,7 +280,7 @@ export class Queues {
       inGap += foeRate * this.#foes[index + 1];
     }
     const road = rows[exit + ROAD];
-    inGap *= this.#fractions[road + SERVICE_FACTOR] / (rows[road + SIGNALLED] === 1 ? GREEN_SHARE : 1);
+    inGap *= this.#fractions[road + SERVICE_FACTOR] / (rows[road + GREEN] / 1000);
     if (inGap < LIGHT) return 0;
     return beats(Math.min(LONGEST_GAP_WAIT_MS, (Math.exp(inGap) - 1 - inGap) / rate) / rows[exit + LANES]);
   }

@@ -1,6 +1,8 @@
 import { wrapDegrees, type Box } from "../../../routing/graph/geo.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import type { FrameBody } from "../../protocol/view-frame.ts";
 import type { Atlas } from "../atlas.ts";
+import { numbered } from "./numbering.ts";
 
 export type InView = (segment: SegmentIndex) => boolean;
 
@@ -30,6 +32,11 @@ export class Sight {
         Math.abs(wrapDegrees(boxes[at] - west - halfWidth)) <= halfWidth + boxes[at + 2]
       );
     };
+  }
+
+  /** The frame with its segments numbered as viewers know them. */
+  numbered(body: FrameBody): FrameBody {
+    return numbered(body, this.#atlas);
   }
 
   #boxOf(segment: SegmentIndex): number[] {

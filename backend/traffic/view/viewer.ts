@@ -96,7 +96,7 @@ export class Viewer {
     this.#shown = { view, key, header: JSON.stringify(header) };
     if (isSame && last.header === this.#shown.header) return;
 
-    const written = isSame ? null : writeFrame(this.#bodyOf(view, picture));
+    const written = isSame ? null : writeFrame(this.#parts.sight.numbered(this.#bodyOf(view, picture)));
     const workMs = Math.min(MOST_WORK_MS, performance.now() - began);
     // Gaps and small counts seldom repeat in runs, so looking for repeats makes them larger.
     const body = written && (await promisify(deflateRaw)(written, { strategy: constants.Z_HUFFMAN_ONLY }));

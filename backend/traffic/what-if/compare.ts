@@ -5,11 +5,15 @@ import type { WhatIf } from "../../protocol/what-if.ts";
 import { sameRoute } from "../../trips/stretches.ts";
 import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
 import { visitBackground } from "../background/totals.ts";
+import { bottlenecksOf } from "../forecast/bottlenecks.ts";
 import type { PassResult } from "../forecast/pass.ts";
+import type { Visit } from "../forecast/survey.ts";
 import { FLOW, minuteOf } from "../forecast/timetable.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 const MOST_SEGMENTS = 5000;
+const MOST_JAMS = 10;
+const MOST_IN_JAM = 100;
 
 /** A sandbox once it has settled. */
 export interface Outcome {
@@ -26,19 +30,20 @@ export function arrivalsOf({ pass }: Outcome): Map<string, number> {
 export function compareTrips(before: Outcome, after: Outcome, graph: RoadGraph): WhatIf["trips"] {
   const [was, is] = [before, after].map(arrivalsOf);
   const timeOf = (time: number) => (Number.isNaN(time) ? null : writeTime(Math.round(time)));
-  const changes = [...before.sandbox.trips.values()].flatMap(({ id, plan, blockedBy: wasBlockedBy }) => {
+  const changes = [...before.sandbox.trips.values()].flatMap(({ id, plan, blockedBy: wasBlockedBy, noRoute }) => {
     const trip = after.sandbox.trips.get(id);
     if (!trip || !was.has(id)) return [];
     const [earlier, later] = [was.get(id) ?? NaN, is.get(id) ?? NaN];
     const laterS = Number.isNaN(later - earlier) ? null : Math.round((later - earlier) / 1000);
     const rerouted = trip.plan !== plan && !sameRoute(trip.plan.drive(graph), plan.drive(graph));
-    if (!laterS && !rerouted && trip.blockedBy === wasBlockedBy) return [];
+    if (!laterS && !rerouted && trip.blockedBy === wasBlockedBy && trip.noRoute === noRoute) return [];
     return {
       id,
       arriveAt: { before: timeOf(earlier), after: timeOf(later) },
       laterS,
       rerouted,
       blockedBy: trip.blockedBy,
+      noRoute: trip.noRoute,
     };
   });
   const sizeOf = ({ laterS }: WhatIf["trips"][number]) => Math.abs(laterS ?? Number.MAX_SAFE_INTEGER);
@@ -47,7 +52,7 @@ export function compareTrips(before: Outcome, after: Outcome, graph: RoadGraph):
 
 function totalsOf({ sandbox: { forecast, backgroundFrom } }: Outcome, now: number) {
   const { timetable, conditions } = forecast;
-  const [vehicles, delayS] = [0, 0].map(() => new Float64Array(conditions.graph.segmentCount));
+  const [vehicles, delayS] = [0, 0].map(() => new Float64Array(conditions.graph.segmentRoom));
   timetable.forEach((segment, minute, cell) => {
     if (minute < minuteOf(now) - 1) return;
     vehicles[segment] += timetable.values[cell + FLOW];
@@ -58,6 +63,30 @@ function totalsOf({ sandbox: { forecast, backgroundFrom } }: Outcome, now: numbe
     delayS[segment] += (count * delayMs) / 1000;
   });
   return { vehicles, delayS };
+}
+
+export async function jamsOf(
+  { sandbox: { forecast, backgroundFrom } }: Outcome,
+  graph: RoadGraph,
+  now: number,
+): Promise<WhatIf["jams"]> {
+  const { timetable } = forecast;
+  const visitDelays = (from: number, _: number, visit: Visit) => {
+    const tell = (segment: SegmentIndex, minute: number, cell: number) =>
+      visit(segment, minute, timetable.values[cell + FLOW], forecast.delayMs(segment, minute * MINUTE_MS));
+    timetable.forEach(tell, minuteOf(from));
+    visitBackground(forecast, backgroundFrom, backgroundFrom + HOUR_MS, visit);
+    return Promise.resolve();
+  };
+  const jams = await bottlenecksOf({ visitDelays }, graph, now, Infinity);
+  return jams.slice(0, MOST_JAMS).map(({ segments, lostMs, peakMs, first, last }) => ({
+    name: segments.map((segment) => graph.nameOf(segment)).find(Boolean) ?? "",
+    segments: segments.slice(0, MOST_IN_JAM).map((segment) => graph.idOf(segment)),
+    delayVehicleS: Math.round(lostMs / 1000),
+    peakS: Math.round(peakMs / 1000),
+    from: writeTime(first * MINUTE_MS),
+    to: writeTime((last + 1) * MINUTE_MS),
+  }));
 }
 
 const change = ({ before, after }: { before: number; after: number }) => Math.abs(after - before);

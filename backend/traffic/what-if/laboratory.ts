@@ -4,6 +4,7 @@ import type { WhatIf, WhatIfRequest } from "../../protocol/what-if.ts";
 import { nextMessage, startWorker } from "../../start-worker.ts";
 import type { Atlas } from "../atlas.ts";
 import type { BackgroundInput } from "../background/loader.ts";
+import type { CorrectionDesk } from "../corrections/desk.ts";
 import type { Knowledge } from "../forecast/knowledge.ts";
 import type { Journal } from "../journal.ts";
 import { Turns } from "../turns.ts";
@@ -18,6 +19,7 @@ export interface LaboratoryParts {
   atlas: Atlas;
   router: RouteFinder;
   knowledge: Knowledge;
+  corrections?: Pick<CorrectionDesk, "list">;
   now: () => number;
   backgroundAt?: (now: number) => BackgroundInput | undefined;
   /** The buffer of the loaded map. With it, each trial runs in a thread of its own. */
@@ -51,14 +53,20 @@ export class Laboratory {
   }
 
   async try(request: WhatIfRequest): Promise<WhatIf> {
+    const [answer] = await this.tryAll([request]);
+    return answer;
+  }
+
+  /** All start from one copy of the state, so that nothing but the requests makes them differ. */
+  async tryAll(requests: readonly WhatIfRequest[], fields?: readonly string[]): Promise<WhatIf[]> {
     if (this.#waiting >= MOST_WAITING)
       throw new Problem("too-many", `${MOST_WAITING} what-if runs are waiting already`);
     this.#waiting++;
-    return this.#turns.take(() => this.#run(request).finally(() => this.#waiting--));
+    return this.#turns.take(() => this.#run(requests, fields).finally(() => this.#waiting--));
   }
 
-  async #run(request: WhatIfRequest): Promise<WhatIf> {
-    const { journal, atlas, router, knowledge, map } = this.#parts;
+  async #run(requests: readonly WhatIfRequest[], fields?: readonly string[]): Promise<WhatIf[]> {
+    const { journal, atlas, router, knowledge, corrections, map } = this.#parts;
     const snapshot = await journal.answer(() => {
       const [now, { live }] = [this.#parts.now(), journal];
       const onThisMap = (entries: Int32Array) =>
@@ -73,8 +81,20 @@ export class Laboratory {
         incidents: [...live.incidents.values()],
         knowledge: knowledge.copyAt(now),
         background: this.#parts.backgroundAt?.(now),
+        corrections: corrections?.list(),
+        edits: atlas.roads.edits,
       };
     });
-    return map ? runInWorker({ snapshot, request }, map) : runTrial({ snapshot, request }, atlas, router);
+    const answers: WhatIf[] = [];
+    for (const [index, request] of requests.entries()) {
+      try {
+        answers.push(
+          await (map ? runInWorker({ snapshot, request }, map) : runTrial({ snapshot, request }, atlas, router)),
+        );
+      } catch (error) {
+        throw fields && error instanceof Problem ? error.within(fields[index]) : error;
+      }
+    }
+    return answers;
   }
 }

@@ -1,14 +1,19 @@
+import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
 import type { Intent } from "../../protocol/trips.ts";
+import { heedCorrections } from "../../trips/corrected.ts";
 import { declare } from "../../trips/declare.ts";
 import { reconsider } from "../../trips/reconsider.ts";
 import type { Situation } from "../../trips/situation.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import type { BackgroundInput } from "../background/loader.ts";
+import type { Correction } from "../corrections/correction.ts";
+import { tripsCorrected } from "../corrections/disturbed.ts";
 import { Forecast } from "../forecast/forecast.ts";
 import { Knowledge, type KnowledgeData } from "../forecast/knowledge.ts";
-import { LocalEngine, type PassResult } from "../forecast/pass.ts";
+import type { PassResult } from "../forecast/pass.ts";
+import { RenewingEngine } from "../forecast/renewing-engine.ts";
 import { disturbedBy, Review } from "../forecast/review.ts";
 import type { Incident } from "../incidents/incident.ts";
 
@@ -22,6 +27,9 @@ export interface Snapshot {
   background?: BackgroundInput;
   /** The background never ends, so one hour of it is compared: from this time. Default: now. */
   backgroundFrom?: number;
+  /** The corrections, and what they make of the map. */
+  corrections?: Correction[];
+  edits?: MapEdits;
 }
 
 /** How many times the drivers get to react to a new forecast before it is read. */
@@ -41,7 +49,7 @@ export class Sandbox {
     this.#snapshot = snapshot;
     this.trips = new Map(trips.map((trip) => [trip.id, trip]));
     // Trips that are only expected cannot be sent round a closure. They would vanish at it, and make it look like a help.
-    const engine = new LocalEngine(atlas.roads, { declaredOnly: true });
+    const engine = new RenewingEngine(atlas.roads, { declaredOnly: true });
     this.forecast = new Forecast(atlas.roads, new Knowledge(atlas.roads, knowledge), engine);
     this.forecast.backgroundAt = () => snapshot.background;
     this.forecast.add(trips);
@@ -55,6 +63,21 @@ export class Sandbox {
 
   pass(): Promise<PassResult> {
     return this.forecast.pass(this.#snapshot.now);
+  }
+
+  /** The roads must be this sandbox's own. */
+  async editRoads(edits: MapEdits): Promise<void> {
+    const { graph } = this.forecast.conditions;
+    const { edition } = graph;
+    const corrected = tripsCorrected(graph.edits, edits, this.trips.values(), this.#snapshot.now);
+    graph.edit(edits);
+    if (graph.edition === edition) return;
+    this.forecast.roadsChanged();
+    await this.pass();
+    for (const trip of corrected.flatMap((id) => this.trips.get(id) ?? [])) {
+      const revised = heedCorrections(trip, this.#situation());
+      if (revised !== trip) this.#put(revised);
+    }
   }
 
   /** One with the id of a live incident takes its place. */

@@ -97,7 +97,7 @@ describe("behind a proxy", () => {
   // Written apart from the rules, and by role, so that a slip in either shows.
   const PUBLIC =
     /^GET \/(healthz|readyz|openapi.json|v1\/(map|map\/segments|clock))$|\/v1\/session|\/v1\/shares\/|unsubscribe/;
-  const MAP = /^GET \/v1\/(segments\/:id|map\/retired|places|incidents|incidents\/:id)$/;
+  const MAP = /^GET \/v1\/(segments\/:id|map\/(retired|opened)|places|(incidents|corrections)(\/:id)?)$/;
   const ONE_TRIP = /\/v1\/trips\/:id|subscribe trip/;
   const BOOKING = /^POST \/v1\/(routes|routes\/departures|incident-reports)$|\/v1\/trips$|GET osrm/;
   const COUNTS =

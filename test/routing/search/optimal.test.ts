@@ -17,7 +17,7 @@ function diceOf(seed) {
 }
 
 /** A ragged grid with gaps, one-way streets, signals, bollards, and restrictions via nodes and via ways. */
-async function randomMap(dice, side) {
+async function randomMap(dice, side, edited = false) {
   const letterAt = (x, y) => String.fromCharCode(0x4e00 + y * side + x);
   const rows = Array.from({ length: 3 * side }, () => Array(3 * side).fill("."));
   const [ways, nodes] = [{}, {}];
@@ -57,10 +57,29 @@ async function randomMap(dice, side) {
   }
   const picture = rows.map((row) => row.join("")).join("\n");
   const map = await drawMap(picture, ways, { nodes, restrictions, metresPerCell: 60 });
+  if (edited) map.graph.edit(randomEdits(dice, map.graph));
   const ends = Array.from({ length: map.graph.segmentCount }, (_, segment) =>
     String.fromCharCode(...map.graph.nodeIdsOf(segment)),
   );
+  // The map's restrictions say nothing of a direction that it lacked.
+  for (const walk of bannedWalks)
+    if (ends.slice(map.graph.mappedCount).some((opened) => walk.includes(opened))) bannedWalks.delete(walk);
   return { ...map, bannedWalks, nodes, ends };
+}
+
+/** Faster and slower roads, other signals, directions opened and barred, and banned turns. */
+function randomEdits(dice, graph) {
+  const all = [...Array(graph.segmentCount).keys()];
+  const opened = all.filter((segment) => graph.oppositeOf(segment) === undefined && dice(3) > 0);
+  const segments = [
+    ...all.map((segment) => ({
+      segment,
+      ...[{ kmh: 5 + dice(150) }, { greenShare: (1 + dice(10)) / 10 }, { open: segment === 0 }][dice(9)],
+    })),
+    ...opened.map((_, index) => ({ segment: all.length + index, open: dice(4) > 0 })),
+  ];
+  const turns = all.flatMap((from) => graph.leavingEndOf(from).map((to) => [from, to]));
+  return { opened, segments, bannedTurns: turns.filter(() => dice(15) === 0) };
 }
 
 /** Jams that build up and clear at half the speed of the clock, and closures that end: no one gains by leaving later. */
@@ -91,6 +110,8 @@ function rulesOf({ graph, bannedWalks, nodes, ends }, { policy, travelTime }) {
     return { segment, walk: at.walk, ms: at.ms + ms, cost: at.cost + cost };
   };
   const isBarred = ({ segment, walk }, next) =>
+    graph.isBarred(next) ||
+    graph.isTurnBanned(segment, next) ||
     [2, 3, 4].some((nodesBack) => bannedWalks.has(walk.slice(-nodesBack) + ends[next][1])) ||
     (nodes[walk.at(-1)].barrier && next !== graph.oppositeOf(segment));
   const turn = (at, next) => {
@@ -149,6 +170,7 @@ function costOf(map, request, { legs: [spans] }) {
 
 function randomPlace(dice, graph) {
   const segment = dice(graph.segmentCount);
+  if (graph.isBarred(segment)) return randomPlace(dice, graph);
   return { segment, offsetM: (graph.lengthOf(segment) * (1 + dice(7))) / 8 };
 }
 
@@ -161,9 +183,9 @@ function routeOrNone(router, request) {
   }
 }
 
-async function checkOptimal(seed, side, requests) {
+async function checkOptimal(seed, side, requests, edited) {
   const dice = diceOf(seed);
-  const map = await randomMap(dice, side);
+  const map = await randomMap(dice, side, edited);
   const { travelTime, leastMs } = randomTraffic(dice, map.graph);
   for (let i = 0; i < requests; i++) {
     if (i === requests / 2) map.router.tighten(travelTime, leastMs);
@@ -214,6 +236,13 @@ test("routes by foreseen jams cost what Dijkstra finds, those that outlast them 
   });
   await fc.assert(property, { seed: 2, numRuns: 60 });
   expect(reached.foreseen).toBeLessThan(reached.plain);
+});
+
+test("so it does on maps that have been edited", async () => {
+  const property = fc.asyncProperty(seeds, fc.integer({ min: 3, max: 7 }), (seed, side) =>
+    checkOptimal(seed, side, 16, true),
+  );
+  await fc.assert(property, { seed: 2, numRuns: 40 });
 });
 
 test("alternatives are legal, different and not much slower, and come after the best route", async () => {
