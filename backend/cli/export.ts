@@ -16,7 +16,10 @@ import { ask, keyFlag, urlFlag } from "./import-client.ts";
 import { Progress } from "./progress.ts";
 
 type Question = Partial<
-  Record<"from" | "to" | "at" | "knownAt" | "dataset" | "bbox" | "road" | "segment" | "intervalS" | "decimal", string>
+  Record<
+    "from" | "to" | "at" | "knownAt" | "dataset" | "bbox" | "road" | "segment" | "intervalS" | "decimal" | "only",
+    string
+  >
 >;
 
 interface ExportOptions extends Question {
@@ -27,11 +30,14 @@ interface ExportOptions extends Question {
 }
 
 const IN_RANGE = ["from", "to", "road", "segment"];
+const SOURCES = ["knownAt", "dataset"];
 /** The flags that only some exports take. */
 const OWN_FLAGS = {
-  segments: [...IN_RANGE, "intervalS", "format", "decimal"],
-  trips: IN_RANGE,
-  tiles: ["at", "maxZoom"],
+  segments: [...IN_RANGE, ...SOURCES, "intervalS", "format", "decimal"],
+  flows: [...IN_RANGE, "intervalS", "format", "decimal", "only"],
+  turns: [...IN_RANGE, "intervalS", "format", "decimal", "only"],
+  trips: [...IN_RANGE, ...SOURCES],
+  tiles: [...SOURCES, "at", "maxZoom"],
 };
 const MAX_ZOOM = 14;
 const Zoom = z
@@ -101,20 +107,26 @@ function run(what: keyof typeof OWN_FLAGS, options: ExportOptions, command: Comm
 export function addExportCommand(program: Command): void {
   program
     .command("export")
-    .description("get counts and speeds, trips for kepler.gl, or vector tiles from a running server")
+    .description(
+      "get counts and speeds, flows, turning counts, trips for kepler.gl, or vector tiles from a running server",
+    )
     .addArgument(new Argument("<what>", "what to export").choices(Object.keys(OWN_FLAGS)))
     .addOption(urlFlag())
     .addOption(keyFlag())
     .option("-o, --output <path>", "the file, or the folder for tiles (default: standard output)")
     .option("--from <time>", "such as 2026-03-02T08:00:00+01:00 (default: an hour before --to)")
     .option("--to <time>", "default: an hour after --from, or now")
-    .option("--interval-s <seconds>", "of segments: the length of an interval (default: 300)")
+    .option("--interval-s <seconds>", "the length of an interval (default: 300 for segments, 900 for flows and turns)")
     .addOption(
-      new Option("--format <format>", "of segments (default: by --output, or csv)").choices(["csv", "geojson"]),
+      new Option("--format <format>", "of segments, flows and turns (default: by --output, or csv)").choices([
+        "csv",
+        "geojson",
+      ]),
     )
     .addOption(
       new Option("--decimal <mark>", "of CSV: comma also parts cells by semicolons").choices(["point", "comma"]),
     )
+    .addOption(new Option("--only <which>", "of flows and turns: leaves out the rest").choices(["known", "measured"]))
     .option("--bbox <box>", "only within west,south,east,north")
     .option("--road <name>", "only this road")
     .option("--segment <id>", "only this segment")

@@ -47,6 +47,7 @@ import { Progress } from "./progress.ts";
 import { routingPool } from "./routing-threads.ts";
 import { RunningBackups } from "./running-backups.ts";
 import { Services } from "./services.ts";
+import { startDemand } from "./start-demand.ts";
 import { startPrivacy } from "./start-privacy.ts";
 import { startQueries } from "./start-queries.ts";
 import { startSinks } from "./start-sinks.ts";
@@ -210,6 +211,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     ...catalogEndpoints(queries),
     ...driverServices(traffic, database),
     ...insightServices(traffic, database, store),
+    ...(await startDemand(traffic, store)),
     ...placeEndpoints(places),
     ...backupEndpoints(backups),
     ...clusterEndpoints(member && (() => member.state())),

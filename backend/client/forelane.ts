@@ -9,6 +9,7 @@ import type { Query, Result, ResultRow } from "../protocol/queries.ts";
 import type { BatchResults, IntentBody, ReportBody, Routes, Suggestion } from "../protocol/trips.ts";
 import type { Trip, TripPage, TripSummary } from "../protocol/trips.ts";
 import { Connection } from "./connection.ts";
+import { demandOf, detectorsOf, flowsOf } from "./demand.ts";
 import type * as Requests from "./requests.ts";
 import type { PayloadOf, SubscribeOptions, Subscription, Topic } from "./subscription.ts";
 import { Transport, type ClientOptions, type Method, type RequestOptions, type Search } from "./transport.ts";
@@ -111,6 +112,10 @@ export class Forelane {
     run: <Row = ResultRow>(query: Requests.RunBody): Promise<Rows<Row>> => this.#post("/v1/queries/run", query, true),
     remove: (id: string): Promise<Query> => this.request("DELETE", pathOf("queries", id)),
   };
+
+  readonly demand = demandOf(this);
+  readonly detectors = detectorsOf(this);
+  readonly flows = flowsOf(this);
 
   readonly keys = {
     create: (key: Requests.KeyBody): Promise<NewKey> => this.#post("/v1/keys", key, false),

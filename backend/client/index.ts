@@ -7,6 +7,10 @@ export type { ClientOptions, Method, RequestOptions, Search } from "./transport.
 
 export type { ClockReading } from "../protocol/clock.ts";
 export type { Correction } from "../protocol/corrections.ts";
+export type { DemandSummary, DemandZone, MatrixCell, ProfilePeriod } from "../protocol/demand.ts";
+export type { Detector, Reading, ReadingsTaken } from "../protocol/detectors.ts";
+export type { FlowSeries, SegmentFlows, TurnFlows } from "../protocol/flows.ts";
+export type { TableImport } from "../protocol/table-imports.ts";
 export type { Delivery, Event } from "../protocol/events.ts";
 export type { Incident } from "../protocol/incidents.ts";
 export type { Key, NewKey } from "../protocol/keys.ts";

@@ -1,6 +1,9 @@
 /** What a caller writes, as the server's own schemas read it. */
 import type { z } from "zod";
 import type { CorrectionEdit, CorrectionRequest, CorrectionsQuery } from "../protocol/corrections.ts";
+import type { MatrixQuery } from "../protocol/demand.ts";
+import type { DetectorRequest, ReadingRequest } from "../protocol/detectors.ts";
+import type { FlowSeriesQuery, FlowsQuery, TurnsQuery } from "../protocol/flows.ts";
 import type { IncidentEdit, IncidentRequest, IncidentsQuery, IncidentStatus } from "../protocol/incidents.ts";
 import type { KeyRequest } from "../protocol/keys.ts";
 import type { OccupancyQuery, TimelineQuery } from "../protocol/occupancy.ts";
@@ -12,7 +15,9 @@ import type { RoutesRequest, Status, TripsQuery } from "../protocol/trips.ts";
 /** A URL holds these as text, and a caller has them as numbers and lists. */
 interface Natural<State> {
   limit: number;
+  offset: number;
   stepS: number;
+  intervalS: number;
   bbox: readonly [west: number, south: number, east: number, north: number];
   status: State | readonly State[];
 }
@@ -35,4 +40,10 @@ export type SavedWhatIfBody = z.input<typeof SaveRequest>;
 export type QueryBody = z.input<typeof QueryRequest>;
 export type RunBody = Written<typeof RunRequest>;
 export type ResultSpan = Written<typeof ResultQuery>;
+export type MatrixFilter = Written<typeof MatrixQuery>;
+export type DetectorBody = z.input<typeof DetectorRequest>;
+export type ReadingBody = z.input<typeof ReadingRequest>;
+export type FlowFilter = Written<typeof FlowsQuery>;
+export type FlowSeriesFilter = Written<typeof FlowSeriesQuery>;
+export type TurnFilter = Written<typeof TurnsQuery>;
 export type KeyBody = z.input<typeof KeyRequest>;

@@ -24,7 +24,7 @@ const CHUNK_LENGTH = 64 * 1024;
 const MOST_NAME_LENGTH = 40;
 
 /** The first piece goes at once, so that a download is seen to start. */
-async function* inChunks(pieces: AsyncIterable<string>): AsyncIterable<string> {
+export async function* inChunks(pieces: AsyncIterable<string>): AsyncIterable<string> {
   let [chunk, least] = ["", 0];
   for await (const piece of pieces) {
     if ((chunk += piece).length < least) continue;
@@ -34,7 +34,7 @@ async function* inChunks(pieces: AsyncIterable<string>): AsyncIterable<string> {
   if (chunk) yield chunk;
 }
 
-function extentOf({ bbox, road, segment }: TripExportQuery, atlas: Atlas): Extent {
+export function extentOf({ bbox, road, segment }: TripExportQuery, atlas: Atlas): Extent {
   const named = atlas.segmentsOf({ road, segment });
   if (!bbox) return named;
   const near = named ? [...named] : atlas.roads.segmentsIn(bbox);

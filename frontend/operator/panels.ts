@@ -15,6 +15,7 @@ import { TripPanel } from "./trip/trip-panel.tsx";
 
 const QueryConsole = lazily(async () => (await import("./queries/console.tsx")).QueryConsole);
 const MonitorPanel = lazily(async () => (await import("./monitor/monitor-panel.tsx")).MonitorPanel);
+const FlowsPanel = lazily(async () => (await import("./flows/flows-panel.tsx")).FlowsPanel);
 const KeysPanel = lazily(async () => (await import("./access/keys-panel.tsx")).KeysPanel);
 
 /** In the order of the rail. The first is open when the page is. */
@@ -24,6 +25,14 @@ export const PANELS: Panel[] = [
 
   { id: "road", title: "Road", icon: "road", component: RoadPanel, role: "viewer", shows: ["segment", "road"] },
   { id: "trip", title: "Trip", icon: "route", component: TripPanel, shows: ["trip"] },
+  {
+    id: "flows",
+    title: "Flows and detectors",
+    label: "Flows",
+    icon: "chart",
+    component: FlowsPanel,
+    keeps: ["segment"],
+  },
   {
     id: "corridors",
     title: "Corridors",

@@ -9,10 +9,12 @@ const LONGEST_CELL = 2 ** 20;
 
 const widthOf = (cells: string[]) => cells.findLastIndex(Boolean) + 1;
 const isComment = (cells: string[]) => cells[0].startsWith(widthOf(cells) === 1 ? "#" : "# ");
-const isValue = (cell: string) => /^[-+]?[\d.,]+$|^\d+[-/.]\d+[-/.]\d/.test(cell);
+const looksLikeValue = (cell: string) => /^[-+]?[\d.,]+$|^\d+[-/.]\d+[-/.]\d/.test(cell);
+
+type CellTest = (cell: string) => boolean;
 
 /** The headings are the first row that is as wide as most rows are. `fit` is how many rows bear that out. */
-function layoutBy(delimiter: string, head: string) {
+function layoutBy(delimiter: string, head: string, isValue: CellTest) {
   const rows = parse(head, { ...LENIENT, delimiter, to: HEAD_ROWS, skip_records_with_error: true })
     .map((cells, index) => ({ index, cells: cells.map((cell) => cell.trim()) }))
     .filter(({ cells }) => widthOf(cells) > 0 && !isComment(cells) && !/^sep=/i.test(cells[0]));
@@ -36,10 +38,10 @@ function layoutBy(delimiter: string, head: string) {
   return { delimiter, index: top.index, headings, fit: isSplit ? fit : headings.length === 1 ? 0 : -1 };
 }
 
-function layoutOf(head: string) {
+function layoutOf(head: string, isValue: CellTest) {
   const stated = /^"?sep=(.)/i.exec(head)?.[1];
   // In a tie a comma loses, since it is the likeliest to be part of a value.
-  const layouts = (stated ? [stated] : DELIMITERS.toReversed()).map((delimiter) => layoutBy(delimiter, head));
+  const layouts = (stated ? [stated] : DELIMITERS.toReversed()).map((delimiter) => layoutBy(delimiter, head, isValue));
   const [layout] = layouts.sort((a, b) => b.fit - a.fit || b.headings.length - a.headings.length);
   const { headings } = layout;
   if (headings.length === 0 || headings.some((cell) => isValue(cell) && !/^(19|20)\d\d$/.test(cell))) {
@@ -51,9 +53,9 @@ function layoutOf(head: string) {
   return { ...layout, names };
 }
 
-/** `head` is the beginning of the file, which must then be given again. */
-export function csvSplitter(head: string): Splitter {
-  const { delimiter, index, headings, names } = layoutOf(head);
+/** `head` is the beginning of the file, which must then be given again. Only if `numbered` may a heading be a number. */
+export function csvSplitter(head: string, numbered = false): Splitter {
+  const { delimiter, index, headings, names } = layoutOf(head, numbered ? () => false : looksLikeValue);
   const options = { ...LENIENT, delimiter };
   let [row, open] = [0, ""];
 

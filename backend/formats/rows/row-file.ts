@@ -48,7 +48,7 @@ function fileOf(format: RowFormat, first: Entry[], later: AsyncIterator<Entry[]>
 }
 
 /** Tells the format from the content. A JSON document is read whole, and the other formats as they are needed. */
-export async function openRowFile(chunks: Chunks): Promise<RowFile> {
+export async function openRowFile(chunks: Chunks, { numbered = false } = {}): Promise<RowFile> {
   const blocks = blocksOf(chunks);
   let [head, isWhole] = ["", false];
   const hasRow = () => /^\s*\{|\S[^\r\n]*[\r\n]+\s*\S/.test(head);
@@ -72,7 +72,7 @@ export async function openRowFile(chunks: Chunks): Promise<RowFile> {
   if (/^[@/~.\w-][^\n,;\t]*\.(csv|\w*json\w?|gz)\s*$/i.test(head)) {
     throw refusal("is only a file's name; use curl --data-binary @FILE");
   }
-  if (!/^\s*((#|\/\/|\/\*|```).*\s+)?(\{|\[\s*[{[\]])/.test(head)) return split("csv", csvSplitter(head));
+  if (!/^\s*((#|\/\/|\/\*|```).*\s+)?(\{|\[\s*[{[\]])/.test(head)) return split("csv", csvSplitter(head, numbered));
   if (isJsonLines(head)) return split("json-lines", jsonLinesSplitter());
   for await (const block of blocks) {
     head += block;
@@ -84,7 +84,7 @@ export async function openRowFile(chunks: Chunks): Promise<RowFile> {
 }
 
 /** A file that was sent to the server. One that is damaged or too large is refused before any of its rows is stored. */
-export async function openRowUpload(bytes: Uint8Array): Promise<RowFile> {
+export async function openRowUpload(bytes: Uint8Array, options?: { numbered: boolean }): Promise<RowFile> {
   function* chunks() {
     for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
   }
@@ -93,5 +93,5 @@ export async function openRowUpload(bytes: Uint8Array): Promise<RowFile> {
     bulk.add(block);
     await setImmediate();
   }
-  return openRowFile(Readable.from(chunks()));
+  return openRowFile(Readable.from(chunks()), options);
 }

@@ -87,6 +87,22 @@ const TABLE: [Rule, string][] = [
      POST /v1/corrections, PATCH /v1/corrections/:id, DELETE /v1/corrections/:id`,
   ],
 
+  // Flows hold declared vehicles exactly, however few, so they are not for viewers.
+  [
+    { roles: STAFF },
+    `GET /v1/demand, GET /v1/demand/zones, GET /v1/demand/matrix, GET /v1/demand/profile,
+     GET /v1/detectors, GET /v1/detectors/:id, GET /v1/detectors/:id/readings, POST /v1/readings,
+     POST /v1/readings/import, GET /v1/flows, GET /v1/flows/series, GET /v1/flows/turns,
+     GET /v1/exports/flows.csv, GET /v1/exports/flows.geojson, GET /v1/exports/turns.csv, GET /v1/exports/turns.geojson`,
+  ],
+  [
+    { roles: STAFF, audit: "change roads" },
+    `POST /v1/demand/zones, POST /v1/demand/matrix, POST /v1/demand/profile,
+     DELETE /v1/demand/zones, DELETE /v1/demand/matrix, DELETE /v1/demand/profile,
+     POST /v1/detectors, POST /v1/detectors/import, DELETE /v1/detectors, DELETE /v1/detectors/:id,
+     DELETE /v1/detectors/:id/readings`,
+  ],
+
   // A query can pick out any one trip, so it is for those who may read them all.
   [
     { roles: STAFF, audit: "query" },

@@ -44,6 +44,16 @@ const TABLE: [Demand, string][] = [
     { holds: "queries" },
     `POST /v1/queries/run, POST /v1/queries/stream, GET /v1/queries/:id/result, GET /v1/views/:id/result`,
   ],
+  [{ waits: "studies" }, `GET /v1/flows, GET /v1/flows/series`],
+  [
+    { waits: "studies", holds: "exports" },
+    `GET /v1/exports/flows.csv, GET /v1/exports/flows.geojson, GET /v1/exports/turns.csv, GET /v1/exports/turns.geojson`,
+  ],
+  [
+    { holds: "uploads" },
+    `POST /v1/demand/zones, POST /v1/demand/matrix, POST /v1/demand/profile, POST /v1/detectors/import,
+     POST /v1/readings/import`,
+  ],
   [{ holds: "subscriptions" }, `GET /v1/queries/:id/events`],
 ];
 

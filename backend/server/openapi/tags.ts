@@ -3,6 +3,7 @@ export const TAGS = [
   { name: "Trips", description: "Booking, reporting and reading", paths: "trips routes revisions deviations shares" },
   { name: "Occupancy", description: "How many are where, and when", paths: "occupancy roads fleet corridors" },
   { name: "Forecast", description: "Jams to come, and what-ifs", paths: "forecast what-if what-ifs crowds speeds" },
+  { name: "Demand", description: "Undeclared traffic, detectors and flows", paths: "demand detectors readings flows" },
   { name: "Incidents", description: "Closures, and drivers' reports of them", paths: "incidents incident-reports" },
   {
     name: "Queries",

@@ -69,6 +69,11 @@ export class Background implements BackgroundModel {
     this.#outdate();
   }
 
+  dropReadings(detector: string, starts: readonly number[]): void {
+    this.#readings.drop(detector, new Set(starts));
+    this.#outdate();
+  }
+
   get fit(): Fit | undefined {
     return this.#loaded?.fit;
   }
@@ -87,10 +92,10 @@ export class Background implements BackgroundModel {
     return this.#input;
   }
 
-  async flows(from: number, to: number): Promise<(segment: SegmentIndex) => Flow> {
+  async flows(from: number, to: number, only?: Extent): Promise<(segment: SegmentIndex) => Flow> {
     const { roads } = this.#parts.atlas;
     const declared = new Int32Array(roads.segmentCount);
-    await this.#visitDeclared(from, to, undefined, (_, entered) => declared[entered]++);
+    await this.#visitDeclared(from, to, only, (_, entered) => declared[entered]++);
     const [loaded, counted] = [this.#loaded, this.#counted()];
     const turning = loaded && turningDuring(loaded, roads, from, to);
     return (segment) => {

@@ -94,10 +94,12 @@ export interface BackgroundModel {
   setDetectors(detectors: readonly Detector[]): void;
   /** One with the detector and start of an earlier one replaces it. */
   addReadings(readings: readonly Reading[]): void;
+  /** Takes back a detector's readings, by their starts. */
+  dropReadings(detector: string, starts: readonly number[]): void;
   /** Undefined without a matrix, and until a pass has loaded it. */
   readonly fit: Fit | undefined;
   /** The vehicles that enter each segment of the present map during `[from, to)`, which may be past or to come. */
-  flows(from: number, to: number): Promise<(segment: SegmentIndex) => Flow>;
+  flows(from: number, to: number, only?: ReadonlySet<SegmentIndex>): Promise<(segment: SegmentIndex) => Flow>;
   /** Every legal turn at a junction, and any other that is driven. */
   turns(junction: JunctionIndex, from: number, to: number): Promise<TurningFlow[]>;
 }

@@ -52,6 +52,12 @@ export class Readings {
     if (own.length > KEPT_READINGS) own.shift();
   }
 
+  drop(detector: string, starts: ReadonlySet<number>): void {
+    const kept = this.#byDetector.get(detector)?.filter(({ start }) => !starts.has(start)) ?? [];
+    if (kept.length > 0) this.#byDetector.set(detector, kept);
+    else this.#byDetector.delete(detector);
+  }
+
   /** Of those that have ended. `holdsUntil` is when that would next be different, though nothing were added. */
   sumUp(detectors: readonly Detector[], now: number, { digest, week, lagMs }: Timing, others: Others): Sums {
     if (digest !== this.#timing.digest)

@@ -9,7 +9,11 @@ import { useImport, type Order } from "./use-import.ts";
 const AT_A_TIME = 20;
 const PLACES = { csv: "Row", "json-lines": "Line", gpx: "Line", json: "Item", geojson: "Feature" };
 
-function Rejections({ run: { rejections, rejected, format } }: { run: FileImport }) {
+export function Rejections({
+  run: { rejections, rejected, format },
+}: {
+  run: Pick<FileImport, "rejections" | "rejected" | "format">;
+}) {
   const [shown, setShown] = useState(AT_A_TIME);
   return (
     <>

@@ -29,7 +29,7 @@ const INTERVALS_S = [60, 300, 900, 3600];
 const ROUND_MS = 5 * MINUTE_MS;
 
 /** The browser saves the file itself, so that it is never held in the page. A refusal is asked for first. */
-async function download(path: string): Promise<void> {
+export async function download(path: string): Promise<void> {
   if (!(await fetch(path, { method: "HEAD" })).ok) await get(path);
   Object.assign(document.createElement("a"), { href: path, download: "" }).click();
 }

@@ -19,6 +19,8 @@ export interface Panel {
   unlisted?: boolean;
   /** Selecting one of these opens it. */
   shows?: (keyof Selection)[];
+  /** While it is open at the side, it shows these itself, and selecting one opens no other panel. */
+  keeps?: (keyof Selection)[];
   /** Once opened it stays mounted, with its state and overlays, while another panel is shown. */
   lasting?: boolean;
   /** Always mounted, beside the panel's button in the rail: for a `Tally`, or to listen for a dropped file. */

@@ -41,7 +41,8 @@ export function usePanels(panels: Panel[]): OpenPanels {
       const isPlace = given.includes("segment") || given.includes("road");
       changeAddress({ ...(isPlace && { segment: undefined, road: undefined }), ...changes });
       const shower = panels.find(({ shows }) => shows?.some((kind) => given.includes(kind)));
-      if (open && shower) openPanel(shower.id);
+      const isKept = sideOf(readAddress("panel"))?.keeps?.some((kind) => given.includes(kind));
+      if (open && shower && !isKept) openPanel(shower.id);
     };
     return { openPanel, closePanel, select };
   }, [panels]);
