@@ -48,6 +48,7 @@ import { routingPool } from "./routing-threads.ts";
 import { RunningBackups } from "./running-backups.ts";
 import { Services } from "./services.ts";
 import { startDemand } from "./start-demand.ts";
+import { startFleet } from "./start-fleet.ts";
 import { startPrivacy } from "./start-privacy.ts";
 import { startQueries } from "./start-queries.ts";
 import { startSinks } from "./start-sinks.ts";
@@ -204,7 +205,9 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   const queries = await startQueries(traffic, store, buffer, options, log);
   defer(() => queries.link.close());
   const sinks = startSinks(queries, options, log);
+  const fleet = await startFleet(traffic, store, database, gate.keyring.pairings);
   const more = [
+    ...fleet.endpoints,
     ...queryEndpoints(queries, ({ id }) => sinks.stateOf(id)),
     ...queryEventEndpoints(queries.desk),
     ...rowImportEndpoints(queries, graph.timeZone),
@@ -219,7 +222,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   ];
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
-  more.push(...(await startPrivacy({ traffic, store, imports, queries }, options, log, defer)));
+  more.push(...(await startPrivacy({ traffic, store, imports, queries, fleet }, options, log, defer)));
   const watching: Pick<AppParts, "measure" | "requestLog"> = {
     measure(registry) {
       if (member) cluster?.measure(member, registry);
@@ -229,13 +232,16 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     requestLog: options.logRequests ? log.child({}, { level: "info" }) : undefined,
   };
   const limiter = new Limiter(traffic, options);
-  const door = new Door(createApp({ traffic, router, label, log, imports, more, gate, limiter, ...watching }));
+  const door = new Door(
+    createApp({ traffic, router, label, log, imports, more, gate, limiter, garage: fleet.garage, ...watching }),
+  );
   const ensureAdminKey = adminKeys(gate.keyring, traffic.duty, listening.address, options);
   await member?.start(traffic);
   if (options.declaredShare !== undefined) await traffic.lookout.setDeclaredShare(options.declaredShare);
   await ensureAdminKey();
   http.removeAllListeners("request").on("request", door.listener);
   const sockets = attachSockets(http, traffic, log, imports, queries, gate, limiter);
+  fleet.serve(sockets);
   defer(() => sockets.engine.close());
   defer(() => traffic.journal.close());
   defer(() => imports.close());

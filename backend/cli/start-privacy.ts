@@ -4,7 +4,7 @@ import type { Endpoint } from "../server/endpoint.ts";
 import { erasureEndpoints } from "../server/erasure-endpoints.ts";
 import type { SqlStore } from "../storage/sql-store.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
-import { Eraser } from "../traffic/privacy/eraser.ts";
+import { Eraser, type PrivacyParts } from "../traffic/privacy/eraser.ts";
 import { Retention } from "../traffic/privacy/retention.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { MINUTE_MS } from "../trips/trip.ts";
@@ -20,17 +20,18 @@ interface Served {
   store: SqlStore;
   imports: ImportDesk;
   queries: Queries;
+  fleet?: Pick<PrivacyParts, "eraseNotes">;
 }
 
 /** Starts retention, and gives the routes that erase. */
 export async function startPrivacy(
-  { traffic, store, imports, queries }: Served,
+  { traffic, store, imports, queries, fleet }: Served,
   { retentionDays: days = DEFAULT_RETENTION_DAYS }: ServeOptions,
   log: Logger,
   defer: (step: () => unknown) => void,
 ): Promise<Endpoint[]> {
   const parts = { ...traffic, remnants: store.remnants, imports, restartQueries: () => queries.link.restart() };
-  const endpoints = erasureEndpoints(new Eraser(parts));
+  const endpoints = erasureEndpoints(new Eraser({ ...parts, eraseNotes: fleet?.eraseNotes }));
   if (days === Infinity) {
     console.log("Retention: trips are kept for ever");
     return endpoints;

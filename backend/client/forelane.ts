@@ -8,6 +8,7 @@ import type { Occupancy, Timeline } from "../protocol/occupancy.ts";
 import type { Query, Result, ResultRow } from "../protocol/queries.ts";
 import type { BatchResults, IntentBody, ReportBody, Routes, Suggestion } from "../protocol/trips.ts";
 import type { Trip, TripPage, TripSummary } from "../protocol/trips.ts";
+import type { Board, FleetVehicle, NewPairing, Shift, VehicleRequest } from "../protocol/vehicles.ts";
 import { Connection } from "./connection.ts";
 import { demandOf, detectorsOf, flowsOf } from "./demand.ts";
 import type * as Requests from "./requests.ts";
@@ -15,6 +16,7 @@ import type { PayloadOf, SubscribeOptions, Subscription, Topic } from "./subscri
 import { Transport, type ClientOptions, type Method, type RequestOptions, type Search } from "./transport.ts";
 
 type Detail = { detail?: "summary" | "full" };
+type OfFleet = { fleet?: string };
 type Rows<Row> = Omit<Result, "rows"> & { rows: Row[] };
 
 const pathOf = (collection: string, id: string, more = "") => `/v1/${collection}/${encodeURIComponent(id)}${more}`;
@@ -58,6 +60,28 @@ export class Forelane {
     /** One page of the revisions made since a cursor. */
     revisions: (search: Detail & { after?: string; limit?: number } = {}): Promise<TripPage> =>
       this.#get("/v1/revisions", search),
+  };
+
+  /** An operator names the `fleet` whose vehicle it is. A fleet's key need not. */
+  readonly vehicles = {
+    board: (search: OfFleet = {}): Promise<Board> => this.#get("/v1/vehicles", search),
+    save: (id: string, body: VehicleRequest = {}, search: OfFleet = {}): Promise<FleetVehicle> =>
+      this.request("PUT", pathOf("vehicles", id), { body, search }),
+    book: (id: string, body: Omit<IntentBody, "vehicle">, search: OfFleet = {}): Promise<Trip> =>
+      this.request("POST", pathOf("vehicles", id, "/trips"), { body, search, repeatable: hasId(body) }),
+    shift: (id: string, filter: Requests.ShiftFilter = {}): Promise<Shift> =>
+      this.#get(pathOf("vehicles", id, "/shift"), filter),
+    adopt: (id: string, tracker: string, search: OfFleet = {}): Promise<FleetVehicle> =>
+      this.request("PUT", pathOf("vehicles", id, "/tracker"), { body: { tracker }, search }),
+    release: (id: string, search: OfFleet = {}): Promise<FleetVehicle> =>
+      this.request("DELETE", pathOf("vehicles", id, "/tracker"), { search }),
+    pair: (id: string, search: OfFleet = {}): Promise<NewPairing> =>
+      this.request("POST", pathOf("vehicles", id, "/pairing"), { search }),
+    unpair: (id: string, search: OfFleet = {}): Promise<FleetVehicle> =>
+      this.request("DELETE", pathOf("vehicles", id, "/pairing"), { search }),
+    /** Planned against actual, as CSV. */
+    exportStops: (search: Requests.StopFilter = {}): Promise<Response> =>
+      this.fetch("GET", "/v1/exports/stops.csv", { search }),
   };
 
   readonly occupancy = {

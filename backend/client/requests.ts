@@ -11,6 +11,7 @@ import type { QueryRequest, ResultQuery, RunRequest } from "../protocol/queries.
 import type { SaveRequest } from "../protocol/saved-what-ifs.ts";
 import type { WhatIfRequest } from "../protocol/what-if.ts";
 import type { RoutesRequest, Status, TripsQuery } from "../protocol/trips.ts";
+import type { ShiftQuery, StopExportQuery } from "../protocol/vehicles.ts";
 
 /** A URL holds these as text, and a caller has them as numbers and lists. */
 interface Natural<State> {
@@ -46,4 +47,6 @@ export type ReadingBody = z.input<typeof ReadingRequest>;
 export type FlowFilter = Written<typeof FlowsQuery>;
 export type FlowSeriesFilter = Written<typeof FlowSeriesQuery>;
 export type TurnFilter = Written<typeof TurnsQuery>;
+export type ShiftFilter = z.input<typeof ShiftQuery>;
+export type StopFilter = z.input<typeof StopExportQuery>;
 export type KeyBody = z.input<typeof KeyRequest>;

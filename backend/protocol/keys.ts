@@ -38,11 +38,12 @@ export const SignIn = z.strictObject({ key: z.string().trim().min(1).max(1000) }
 
 export const Session = z.object({
   role: z
-    .enum([...Role.options, "trip"])
+    .enum([...Role.options, "trip", "phone"])
     .nullable()
-    .describe("null: a key is needed. `trip`: a trip's own token"),
+    .describe("null: a key is needed. `trip`: a trip's own token. `phone`: one that is paired with a vehicle"),
   name: z.string().optional(),
   fleet: z.string().optional(),
+  vehicle: z.string().optional().describe("The one that a phone is paired with"),
   keyId: z.string().optional(),
   ...suppressed,
   local: z.boolean().describe("Whether the caller is on the server's own machine, and has needed no key"),

@@ -17,6 +17,7 @@ import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import type { Garage } from "../traffic/vehicles/garage.ts";
 import { Gate } from "./access/gate.ts";
 import { Guard } from "./access/guard.ts";
 import { admissionOf, admitting, guarding } from "./access/http.ts";
@@ -60,6 +61,8 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
   imports?: ImportDesk;
   /** The routes that need more than the traffic: a store of their own, the map's file, the server's addresses. */
   more?: Endpoint[];
+  /** Hears of each tracker, and says which vehicle has adopted it. */
+  garage?: Garage;
   /** Default: no keys, and only callers on this machine. */
   gate?: Gate;
   /** The sockets should have the same one. */
@@ -158,7 +161,7 @@ export function createApp(parts: AppParts): Express {
     ...(imports ? crowdEndpoints(traffic, imports) : []),
     ...exportEndpoints(traffic, imports),
     ...tileEndpoints(traffic, label, imports),
-    ...osmandEndpoints(traffic, devices),
+    ...osmandEndpoints(traffic, devices, parts.garage),
     ...speedEndpoints(traffic),
     ...mapEndpoints(traffic.atlas, label),
     ...viewEndpoints(traffic, imports),

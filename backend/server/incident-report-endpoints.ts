@@ -31,7 +31,9 @@ export function incidentReportEndpoints(inbox: ReportInbox): Endpoint[] {
         creates: true,
       },
       async ({ body, caller }) => {
-        const { report, created } = await inbox.receive(body, caller.role === "driver" ? caller.owner : undefined);
+        const { role, owner, key } = caller;
+        const driver = role === "phone" ? `key:${key?.id}` : role === "driver" ? owner : undefined;
+        const { report, created } = await inbox.receive(body, driver);
         return created ? new Created(`${all}/${encodeURIComponent(report.id)}`, viewOf(report)) : viewOf(report);
       },
     ),

@@ -25,9 +25,17 @@ function refuseNarrow({ role }: Caller): void {
 
 const sessionOfCall = ({ header }: Call<unknown, unknown>) => sessionIn({ cookie: header("cookie") }) ?? "";
 
-function sessionOf({ role, key, local, leastCount }: Caller): Session {
+function sessionOf({ role, key, vehicle, local, leastCount }: Caller): Session {
   const { id: keyId, name, fleet } = (role !== "trip" && key) || {};
-  return { role: role === "nobody" ? null : role, name, fleet, keyId, leastCount, local: local ?? false };
+  return {
+    role: role === "nobody" ? null : role,
+    name: vehicle ?? name,
+    fleet,
+    vehicle,
+    keyId,
+    leastCount,
+    local: local ?? false,
+  };
 }
 
 function setCookie({ origin, setHeader }: Call<unknown, unknown>, value: string, ms: number): void {
@@ -65,7 +73,7 @@ export function keyEndpoints(keyring: Keyring): Endpoint[] {
       { method: "post", path: session, summary: "Sign a browser in with a key", body: SignIn, answer: Session },
       async (call) => {
         const holder = keyring.holderOf(call.body.key);
-        if (!holder?.key || holder.trip)
+        if (!holder?.key || holder.trip || holder.role === "phone")
           throw new Problem("unauthorized", "key: is not one of this server's, or has been revoked");
         [call.caller, holder].forEach(refuseNarrow);
         const [secret] = await Promise.all([keyring.signIn(holder.key.id), keyring.signOut(sessionOfCall(call))]);

@@ -21,6 +21,7 @@ import { parse, Problem } from "../protocol/problem.ts";
 import { writeTime } from "../protocol/values.ts";
 import { Devices, type Observation } from "../traffic/devices/devices.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import type { Garage } from "../traffic/vehicles/garage.ts";
 import type { Caller } from "./access/caller.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 import { MOST_BODY_MB } from "./problems.ts";
@@ -69,10 +70,11 @@ export function measureDevices(devices: Devices, registry: Registry): void {
   devices.on("fix", () => fixes.inc()).on("dropped", (reason) => dropped.inc({ reason }));
 }
 
-export function osmandEndpoints({ atlas, dispatcher }: Traffic, devices: Devices): Endpoint[] {
+export function osmandEndpoints({ atlas, dispatcher }: Traffic, devices: Devices, garage?: Garage): Endpoint[] {
   async function receive({ device, fixes }: DeviceMessage, { owner }: Caller) {
     const timed = fixes.map((fix) => ({ ...fix, at: fix.at ?? dispatcher.now }));
-    return { received: fixes.length, dropped: await devices.receive(device, timed, owner) };
+    const vehicle = garage?.hearTracker({ id: device, owner }, timed) ?? device;
+    return { received: fixes.length, dropped: await devices.receive(vehicle, timed, owner) };
   }
 
   function vehicleOf({ vehicle, fix, place }: Observation): Observed["vehicles"][number] {

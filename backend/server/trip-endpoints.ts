@@ -104,7 +104,11 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic, 
     ),
     endpoint(
       { method: "post", path: "/v1/trips/:id/reports", summary: "Report a deviation", body: Report, answer: Trip },
-      async (call) => detailsOf(await dispatcher.report(call.id, call.body), viewing(call)),
+      async (call) => {
+        if (call.caller.role === "phone" && "vehicle" in call.body)
+          throw new Problem("forbidden", "vehicle: a paired phone may not give its trip to another vehicle");
+        return detailsOf(await dispatcher.report(call.id, call.body), viewing(call));
+      },
     ),
     endpoint(
       { method: "post", path: "/v1/trips/:id/heartbeat", summary: "Renew a trip's lease", answer: Trip },

@@ -7,6 +7,7 @@ import type { Caller } from "./caller.ts";
 import { RULES, type Rule } from "./rules.ts";
 
 const UNLISTED: Rule = { roles: [] };
+const TOKENS: Partial<Record<Caller["role"], string>> = { trip: "a trip's token", phone: "a paired phone" };
 
 /** Two beliefs may differ by one trip, which would then stand out from any number of others. */
 export function refuseBeliefs({ leastCount }: Caller, knownAt: unknown): void {
@@ -27,16 +28,16 @@ export class Guard {
   /** `id` is what the action is about. Another's trip is refused just as one that does not exist. */
   async allow(caller: Caller, action: string, id = ""): Promise<void> {
     const { roles, trip, audit } = RULES.get(action) ?? UNLISTED;
-    const { role, owner } = caller;
+    const { role, owner, vehicle } = caller;
     if (role !== "admin" && !roles.includes(role)) {
       if (role === "nobody")
         throw new Problem("unauthorized", "key: is required; send it as `Authorization: Bearer KEY`, or sign in");
       throw new Problem(
         "forbidden",
-        `key: ${role === "trip" ? "a trip's token" : `the role ${role}`} may not ${action.replace(/^socket /, "")}`,
+        `key: ${TOKENS[role] ?? `the role ${role}`} may not ${action.replace(/^socket /, "")}`,
       );
     }
-    const seesAll = owner === undefined && !caller.trip;
+    const seesAll = owner === undefined && !caller.trip && vehicle === undefined;
     // A data set may have a trip to erase under an id that is gone from the log.
     if (!trip || (seesAll && audit === "erase")) return;
     if (caller.trip && caller.trip.id !== id) throw unknownTrip(id);
@@ -48,13 +49,13 @@ export class Guard {
     if (seesAll) return;
     // An id can be booked again once its trip has been erased.
     const owns = caller.trip ? found?.declaration === caller.trip.declaration : found?.controls.owner === owner;
-    if (!owns) throw unknownTrip(id);
+    if (!owns || (vehicle !== undefined && found?.controls.vehicle?.id !== vehicle)) throw unknownTrip(id);
   }
 
   /** For an action that has succeeded. It logs no URL and no body, which may hold a position or a token. */
-  audit({ role, key, owner, trip, local }: Caller, action: string, id?: string): void {
+  audit({ role, key, owner, trip, vehicle, local }: Caller, action: string, id?: string): void {
     const audit = RULES.get(action)?.audit;
-    const isOwn = owner !== undefined || trip !== undefined;
+    const isOwn = owner !== undefined || trip !== undefined || vehicle !== undefined;
     const isRoutine = isOwn || (local && audit !== "change roads" && audit !== "change access");
     if (!audit || (isRoutine && audit !== "erase")) return;
     this.#log.info({ audit, action, id, by: local ? "this machine" : key?.name, keyId: key?.id, role }, "Audit");

@@ -22,7 +22,9 @@ export const admissionOf = (response: Response) => response.locals as Admission;
 
 /** A link from elsewhere may lead to a page, which then calls from its own origin. */
 const opensPage = ({ method, headers, path }: Request) =>
-  method === "GET" && headers["sec-fetch-dest"] !== "iframe" && /^\/(|drive(\/.*)?|docs\/?|index\.html)$/.test(path);
+  method === "GET" &&
+  headers["sec-fetch-dest"] !== "iframe" &&
+  /^\/(|drive(\/.*)?|docs\/?|fleet|index\.html)$/.test(path);
 
 /** Finds out who calls. A key in the path is taken out of the URL here, before anything can log it. */
 export function admitting(gate: Gate): RequestHandler {

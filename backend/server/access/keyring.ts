@@ -1,11 +1,14 @@
-import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { KeyRequest } from "../../protocol/keys.ts";
 import { Problem } from "../../protocol/problem.ts";
+import { PAIRING_PREFIX } from "../../protocol/vehicles.ts";
 import type { Notebook, Shelf } from "../../traffic/notebook.ts";
 import { DEFAULT_LEAST_COUNT } from "../../traffic/suppression.ts";
 import { DAY_MS, type Trip } from "../../trips/trip.ts";
 import { LOCAL, type Caller } from "./caller.ts";
+import { Pairings, type SavedPairing } from "./pairings.ts";
+import { digestOf, random } from "./secrets.ts";
 
 export const SESSION_MS = 30 * DAY_MS;
 const MOST_SESSIONS = 100;
@@ -26,8 +29,6 @@ interface SavedSession {
   expiresAt: number;
 }
 
-const random = (prefix: string) => prefix + randomBytes(32).toString("base64url");
-const digestOf = (secret: string) => createHash("sha256").update(secret).digest("base64url");
 const signatureOf = ({ tokenSecret }: SavedKey, claim: string) =>
   createHmac("sha256", tokenSecret).update(claim).digest().subarray(0, 18);
 
@@ -37,12 +38,13 @@ function callerOf({ id, name, role, fleet }: SavedKey, leastCount?: number): Cal
 }
 
 /**
- * The keys, and the sessions and trip tokens that stem from them. Its times are the wall clock's, whatever the traffic's
- * clock is. It emits `revoked` with a key's id, and with the hash of a session that has ended.
+ * The keys, and the sessions, pairings and trip tokens that stem from them. Its times are the wall clock's, whatever the traffic's
+ * clock is. It emits `revoked` with a key's or a pairing's id, and with the hash of a session that has ended.
  */
 export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   /** Lets the server's own simulated drivers in. It lasts as long as the process. */
   readonly ownKey = random("flk_");
+  readonly pairings: Pairings;
   readonly #keys: Shelf<SavedKey>;
   readonly #sessions: Shelf<SavedSession>;
   readonly #now: () => number;
@@ -50,17 +52,27 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   readonly #byDigest = new Map<string, SavedKey>();
   readonly #ownDigest = digestOf(this.ownKey);
 
-  private constructor(keys: Shelf<SavedKey>, sessions: Shelf<SavedSession>, now: () => number, leastCount: number) {
+  private constructor(
+    keys: Shelf<SavedKey>,
+    sessions: Shelf<SavedSession>,
+    pairings: Shelf<SavedPairing>,
+    now: () => number,
+    leastCount: number,
+  ) {
     super();
     this.#leastCount = leastCount;
     this.setMaxListeners(0);
     this.#keys = keys;
     this.#sessions = sessions;
     this.#now = now;
+    this.pairings = new Pairings(pairings, (id) => this.#valid(id) !== undefined);
+    this.pairings.on("revoked", (id) => this.emit("revoked", id));
     for (const key of keys.list()) this.#byDigest.set(key.digest, key);
     keys.on("change", (key) => {
       if (key) this.#byDigest.set(key.digest, key);
-      if (key?.revokedAt !== undefined) this.emit("revoked", key.id);
+      if (key?.revokedAt === undefined) return;
+      this.emit("revoked", key.id);
+      this.pairings.endWith(key.id);
     });
     sessions.on("change", (session, before) => {
       if (before && !session) this.emit("revoked", before.digest);
@@ -69,7 +81,13 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
 
   /** `leastCount` is for the holders of viewers' and tiles' keys. */
   static async open(notebook: Notebook, now: () => number, leastCount = DEFAULT_LEAST_COUNT): Promise<Keyring> {
-    return new Keyring(await notebook.shelf("key"), await notebook.shelf("session"), now, leastCount);
+    return new Keyring(
+      await notebook.shelf("key"),
+      await notebook.shelf("session"),
+      await notebook.shelf(Pairings.TOPIC),
+      now,
+      leastCount,
+    );
   }
 
   list(): SavedKey[] {
@@ -97,9 +115,10 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
     return revoked;
   }
 
-  /** The holder of a key or of a trip's token. */
+  /** The holder of a key, of a trip's token or of a pairing's. */
   holderOf(secret: string): Caller | undefined {
     if (secret.startsWith("flt_")) return this.#holderOfToken(secret.slice(4));
+    if (secret.startsWith(PAIRING_PREFIX)) return this.pairings.holderOf(secret);
     const digest = digestOf(secret);
     if (digest === this.#ownDigest) return LOCAL;
     const key = this.#valid(this.#byDigest.get(digest)?.id);

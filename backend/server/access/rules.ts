@@ -3,7 +3,7 @@ import type { Caller } from "./caller.ts";
 
 export interface Rule {
   roles: readonly Caller["role"][];
-  /** It is about one trip, which a fleet, a driver or a token must own. */
+  /** It is about one trip, which a fleet, a driver, a token or a phone's vehicle must own. */
   trip?: true;
   /** It tells of vehicles, and its handler suppresses what stems from fewer than the caller's `leastCount`. */
   counts?: true;
@@ -14,7 +14,7 @@ export interface Rule {
 const STAFF = ["operator"] as const;
 const BOOKERS = [...STAFF, "fleet", "driver"] as const;
 const PEOPLE = [...BOOKERS, "viewer"] as const;
-const EVERYONE = [...PEOPLE, "osrm", "tiles", "tracker", "trip", "nobody"] as const;
+const EVERYONE = [...PEOPLE, "osrm", "tiles", "tracker", "trip", "phone", "nobody"] as const;
 
 /** Routes are as in the OpenAPI document. Socket messages begin with "socket". */
 const TABLE: [Rule, string][] = [
@@ -28,9 +28,10 @@ const TABLE: [Rule, string][] = [
   [{ roles: EVERYONE }, `GET /v1/map, GET /v1/map/segments, GET /v1/clock`],
   [
     { roles: PEOPLE },
-    `GET /v1/segments/:id, GET /v1/map/retired, GET /v1/places, GET /v1/incidents, GET /v1/incidents/:id,
+    `GET /v1/segments/:id, GET /v1/map/retired, GET /v1/places, GET /v1/incidents,
      GET /v1/map/opened, GET /v1/corrections, GET /v1/corrections/:id`,
   ],
+  [{ roles: [...PEOPLE, "phone"] }, `GET /v1/incidents/:id`],
   [
     { roles: [...STAFF, "viewer"] },
     `GET /metrics, GET /v1/forecast/settings, GET /v1/corridors, GET /v1/corridors/:id`,
@@ -39,15 +40,19 @@ const TABLE: [Rule, string][] = [
   [{ roles: STAFF }, `GET /v1/cluster`],
 
   [{ roles: [...BOOKERS, "osrm"] }, `GET osrm`],
-  [{ roles: BOOKERS }, `POST /v1/routes, POST /v1/routes/departures, POST /v1/trips, POST /v1/incident-reports`],
+  [{ roles: BOOKERS }, `POST /v1/routes, POST /v1/routes/departures, POST /v1/trips`],
+  [{ roles: [...BOOKERS, "phone"] }, `POST /v1/incident-reports`],
   [{ roles: [...STAFF, "fleet"] }, `POST /v1/trips/batch`],
   [{ roles: [...STAFF, "fleet", "tracker"] }, `GET /osmand, POST /osmand`],
   [
     { roles: [...BOOKERS, "trip"], trip: true, audit: "read trips" },
-    `GET /v1/trips/:id, GET /v1/trips/:id/revisions, POST /v1/trips/:id/heartbeat, POST /v1/trips/:id/shares,
-     socket subscribe trip`,
+    `GET /v1/trips/:id/revisions, POST /v1/trips/:id/shares`,
   ],
-  [{ roles: [...BOOKERS, "trip"], trip: true, audit: "change a trip" }, `POST /v1/trips/:id/reports`],
+  [
+    { roles: [...BOOKERS, "trip", "phone"], trip: true, audit: "read trips" },
+    `GET /v1/trips/:id, POST /v1/trips/:id/heartbeat, socket subscribe trip`,
+  ],
+  [{ roles: [...BOOKERS, "trip", "phone"], trip: true, audit: "change a trip" }, `POST /v1/trips/:id/reports`],
   [{ roles: [...BOOKERS, "trip"], trip: true, audit: "erase" }, `DELETE /v1/trips/:id`],
   // These leave out what is not the caller's own.
   [{ roles: BOOKERS, audit: "erase" }, `DELETE /v1/vehicles/:id`],
@@ -55,6 +60,14 @@ const TABLE: [Rule, string][] = [
   [
     { roles: [...STAFF, "fleet"], audit: "read trips" },
     `GET /v1/revisions, GET /v1/observed, GET /v1/exports/trips.geojson`,
+  ],
+  [{ roles: [...STAFF, "fleet"], audit: "read trips" }, `GET /v1/vehicles, GET /v1/exports/stops.csv`],
+  [{ roles: [...STAFF, "fleet", "phone"], audit: "read trips" }, `GET /v1/vehicles/:id/shift`],
+  [{ roles: [...STAFF, "fleet"] }, `PUT /v1/vehicles/:id, POST /v1/vehicles/:id/trips`],
+  [
+    { roles: [...STAFF, "fleet"], audit: "change access" },
+    `PUT /v1/vehicles/:id/tracker, DELETE /v1/vehicles/:id/tracker,
+     POST /v1/vehicles/:id/pairing, DELETE /v1/vehicles/:id/pairing`,
   ],
   [
     { roles: STAFF, audit: "read trips" },

@@ -18,6 +18,7 @@ export const ALLOWANCES: Record<Caller["role"], Allowance> = {
   viewer: { perS: 100, burst: 2000, sockets: 500, subscriptions: 20_000 },
   driver: { perS: 10, burst: 300, sockets: 20, subscriptions: 200 },
   trip: { perS: 2, burst: 300, sockets: 10, subscriptions: 20 },
+  phone: { perS: 10, burst: 300, sockets: 10, subscriptions: 20 },
   tracker: { perS: 2000, burst: 20_000, ...NO_FEEDS },
   tiles: { perS: 500, burst: 5000, ...NO_FEEDS },
   osrm: { perS: 200, burst: 2000, ...NO_FEEDS },

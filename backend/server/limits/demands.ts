@@ -25,7 +25,7 @@ const TABLE: [Demand, string][] = [
   [{ free: true }, `GET /healthz, GET /readyz`],
   [{ free: true, rationed: "sign-in" }, `POST /v1/session`],
   [{ rationed: "erasure" }, `DELETE /v1/trips/:id, DELETE /v1/vehicles/:id`],
-  [{ waits: "bookings" }, `POST /v1/trips`],
+  [{ waits: "bookings" }, `POST /v1/trips, POST /v1/vehicles/:id/trips`],
   [{ waits: "bookings", holds: "batches", cost: tripsIn }, `POST /v1/trips/batch`],
   [{ waits: "suggestions" }, `POST /v1/routes`],
   [{ waits: "suggestions", cost: () => MANY_ROUTES_COST }, `POST /v1/routes/departures`],
@@ -35,6 +35,7 @@ const TABLE: [Demand, string][] = [
     { waits: "studies", holds: "exports" },
     `GET /v1/exports/trips.geojson, GET /v1/exports/segments.csv, GET /v1/exports/segments.geojson`,
   ],
+  [{ waits: "studies", holds: "exports" }, `GET /v1/exports/stops.csv`],
   [
     { holds: "uploads" },
     `POST /v1/imports, POST /v1/incidents/import, POST /v1/speeds/import, POST /v1/sources/:id/import,

@@ -12,6 +12,8 @@ export interface PrivacyParts extends ReducingParts {
   imports?: ImportDesk;
   /** Ends all that queries hold or are reading, and starts the registered ones again. */
   restartQueries?: () => Promise<void>;
+  /** Erases what is written down of a vehicle: its description, its tracker and its pairing. */
+  eraseNotes?: (vehicle: { id: string; owner?: string }) => Promise<void>;
 }
 
 /** Erases trips on request. What they added to the counts stays, as after the retention period. */
@@ -33,6 +35,7 @@ export class Eraser {
   }
 
   async eraseVehicle(vehicle: string, owner?: string): Promise<Erased> {
+    await this.#parts.eraseNotes?.({ id: vehicle, owner });
     const erased = await this.#erase({ vehicle, owner }, owner === undefined);
     this.#parts.journal.emit("vehicle-erased", vehicle, owner);
     return erased;

@@ -24,7 +24,7 @@ export function SignOut() {
 export function Account() {
   const { name, role, local } = useDesk().session;
   const [open, setOpen] = useState(false);
-  if (local || !role || role === "trip") return null;
+  if (local || !role || role === "trip" || role === "phone") return null;
   const face = (
     <>
       <Icon name="person" />

@@ -60,6 +60,7 @@ describe("behind a proxy", () => {
     }
     keys.trip = (await server.post("/v1/trips", intent("mine"), as("driver"))).body.token;
     await server.post("/v1/trips/batch", { trips: [intent("van", { vehicle: { id: "7" } })] }, as("fleet"));
+    keys.phone = (await server.post("/v1/vehicles/7/pairing", undefined, as("fleet"))).body.token;
     await server.post("/v1/trips", intent("lorry", { vehicle: { id: "7" } }), as("rival"));
   });
 
@@ -111,11 +112,16 @@ describe("behind a proxy", () => {
       MAP,
       ONE_TRIP,
       BOOKING,
-      /DELETE \/v1\/vehicles/,
+      /\/v1\/(vehicles|exports\/stops.csv)/,
       /\/osmand|\/v1\/(trips\/batch|revisions|observed|exports\/trips.geojson)$/,
     ],
-    driver: [PUBLIC, MAP, ONE_TRIP, BOOKING, /DELETE \/v1\/vehicles/],
+    driver: [PUBLIC, MAP, ONE_TRIP, BOOKING, /DELETE \/v1\/vehicles\/:id$/],
     trip: [PUBLIC, ONE_TRIP],
+    phone: [
+      PUBLIC,
+      /^GET \/v1\/(trips|incidents)\/:id$|trips\/:id\/(reports|heartbeat)|subscribe trip/,
+      /^POST \/v1\/incident-reports$|\/shift$/,
+    ],
     osrm: [PUBLIC, /GET osrm/],
     tiles: [PUBLIC, /\/v1\/tiles/],
     tracker: [PUBLIC, /\/osmand/],

@@ -1,0 +1,70 @@
+/** Planned against actual, a row for each stop. */
+import type { Leg } from "../../protocol/rounds.ts";
+import type { TripSummary } from "../../protocol/trips.ts";
+import { writeTime } from "../../protocol/values.ts";
+import { csvOf, type Cell } from "./csv.ts";
+
+const COLUMNS = [
+  "fleet",
+  "vehicle",
+  "trip",
+  "trip_status",
+  "stop",
+  "name",
+  "lon",
+  "lat",
+  "state",
+  "not_before",
+  "due_by",
+  "planned_arrival",
+  "arrival",
+  "arrival_is",
+  "departure",
+  "departure_is",
+  "after_plan_s",
+  "late_s",
+] as const;
+
+/** On the map's clock, which is the one that the stops were promised by, and with its offset. */
+function localText(text: string | undefined, local: (time: number) => number): string | null {
+  if (text === undefined) return null;
+  const time = Date.parse(text);
+  const offsetMs = local(time) - time;
+  return `${writeTime(Math.round(local(time) / 1000) * 1000).slice(0, 19)}${offsetMs < 0 ? "-" : "+"}${writeTime(Math.abs(offsetMs)).slice(11, 16)}`;
+}
+
+export function stopsCsv(
+  trips: AsyncIterable<TripSummary & { legs: Leg[] }>,
+  local: (time: number) => number,
+  decimal: "point" | "comma",
+): AsyncIterable<string> {
+  async function* rows(): AsyncIterable<Record<(typeof COLUMNS)[number], Cell>> {
+    for await (const { fleet, vehicle, id, status, legs } of trips) {
+      for (const [index, leg] of legs.entries()) {
+        const isMissed = leg.state === "skipped" && leg.arrival !== "reported";
+        const visited = (cell: Cell) => (isMissed ? null : cell);
+        yield {
+          fleet: fleet ?? null,
+          vehicle: vehicle?.id ?? null,
+          trip: id,
+          trip_status: status,
+          stop: index + 1,
+          name: leg.name ?? null,
+          lon: leg.position[0],
+          lat: leg.position[1],
+          state: leg.state,
+          not_before: localText(leg.notBefore, local),
+          due_by: localText(leg.dueBy, local),
+          planned_arrival: localText(leg.plannedArriveAt, local),
+          arrival: visited(localText(leg.arriveAt, local)),
+          arrival_is: visited(leg.arrival),
+          departure: visited(localText(leg.departAt, local)),
+          departure_is: visited(leg.departure),
+          after_plan_s: visited(Math.round((Date.parse(leg.arriveAt) - Date.parse(leg.plannedArriveAt)) / 1000)),
+          late_s: visited(Math.round(leg.lateS)),
+        };
+      }
+    }
+  }
+  return csvOf(COLUMNS, rows(), decimal);
+}
