@@ -46,9 +46,18 @@ async function failureOf(response: Response): Promise<Error> {
 /** Long enough for a large map on a slow link; without it, a dead connection would look like a quiet city. */
 const TIMEOUT_MS = 30_000;
 
+let token: string | undefined;
+
+/** A paired phone's token goes with every request. As a cookie it would sign the browser's other pages in too. */
+export function presentToken(given: string | undefined): void {
+  token = given;
+}
+
 /** With a `signal` of its own, it may take as long as it needs. */
 export async function request<Answer>(path: string, init?: RequestInit): Promise<Answer> {
-  const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
+  const headers = new Headers(init?.headers);
+  if (token && !headers.has("authorization")) headers.set("authorization", `Bearer ${token}`);
+  const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...init, headers });
   if (response.status === 204) return undefined as Answer;
   if (response.ok) return (await response.json()) as Answer;
   const failure = await failureOf(response);

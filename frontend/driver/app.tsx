@@ -11,7 +11,7 @@ import { outlookOf } from "./drive/outlook.ts";
 import { withRecent, type Spot } from "./drive/recents.ts";
 import type { Session } from "./drive/session.ts";
 import { MapView, type Camera } from "./map/map-view.tsx";
-import { driveScene, proposalScene } from "./map/scenes.ts";
+import { driveScene, proposalScene, roundScene } from "./map/scenes.ts";
 import type { Town } from "./map/use-town.ts";
 import { Banner } from "./screens/banner.tsx";
 import { Home } from "./screens/home.tsx";
@@ -25,6 +25,10 @@ import { TripMenu, type MenuPage } from "./screens/trip-menu.tsx";
 import { useAnnouncements } from "./screens/use-announcements.ts";
 import { useProposal, type Wish } from "./screens/use-proposal.ts";
 import { useSession } from "./screens/use-session.ts";
+import { roundsLeft, ShiftSheet } from "./shift/shift-sheet.tsx";
+import type { Round } from "./shift/shift.ts";
+import { StopBar } from "./shift/stop-bar.tsx";
+import { nextOf, stopsOf } from "./shift/stops.ts";
 import { say } from "./wording/phone-locale.ts";
 
 /** The map zooms out above the first speed and in again below the second. */
@@ -43,13 +47,14 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
   const [wish, setWish] = useState<Wish>();
   const [asking, ask] = useState<Asking>();
   const [menu, setMenu] = useState<MenuPage>();
+  const [listing, setListing] = useState(false);
   const [booking, setBooking] = useState<{ busy: boolean; error?: unknown }>({ busy: false });
   /** `free` once the driver has moved the map. */
   const [view, setView] = useState<"near" | "whole" | "free">("near");
 
   const [signingIn, setSigningIn] = useState(false);
 
-  const { drive, outbox, access } = session;
+  const { drive, outbox, access, shift } = session;
   const now = session.clock.now();
   const outlook = drive && outlookOf(drive, now);
   const underWay = outlook !== undefined && outlook.phase !== "arrived";
@@ -59,16 +64,22 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
   const here = { start: vehicle?.position ?? town.centre, heading: vehicle?.heading };
   const proposal = useProposal(wish, here, vehicle ? "vehicle" : "centre");
   const offline = !navigator.onLine || outbox.delayed;
+  const round = drive ? shift?.roundOf(drive.trip.id) : roundsLeft(session).at(0);
+  const stops = useMemo(() => (round ? stopsOf(round, outbox.waiting) : []), [round, outbox.waiting]);
+  const next = nextOf(stops);
   const keepsLeft = town.summary.drivingSide === "left";
 
   useWakeLock(underWay && outlook.phase !== "waiting");
   useAnnouncements(outlook, muted);
-  const close = () => (asking ? ask(undefined) : wish ? setWish(undefined) : setMenu(undefined));
-  useBack(Boolean(asking ?? wish ?? menu), close);
+  const close = () =>
+    asking ? ask(undefined) : wish ? setWish(undefined) : menu ? setMenu(undefined) : setListing(false);
+  const busy = Boolean(asking ?? wish ?? menu ?? listing);
+  useBack(busy, close);
   useEffect(() => setSigningIn(false), [access.needsKey]);
   useEffect(() => setBooking({ busy: false }), [wish]);
   useEffect(() => {
     for (const reset of [setMenu, setWish, ask]) reset(undefined);
+    setListing(false);
     setView("near");
   }, [drive, underWay]);
 
@@ -78,7 +89,8 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
     ask(undefined);
     setMenu(undefined);
   };
-  const tap = (position: Position) => !access.needsKey && (asking?.onMap || !(drive ?? wish)) && choose({ position });
+  const tap = (position: Position) =>
+    !access.needsKey && !shift && (asking?.onMap || !(drive ?? wish)) && choose({ position });
 
   async function go(simulated: boolean) {
     const { intent, routes, chosen, destination } = proposal;
@@ -102,11 +114,18 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
     }
   }
 
+  function start(round: Round) {
+    if (!muted) wakeVoice();
+    const fresh = fix && session.clock.now() - fix.at < 30_000 ? fix : undefined;
+    session.start(round, fresh?.position);
+    if (fresh) session.takeFix(fresh);
+  }
+
   const { routes, chosen, intent } = proposal;
-  const scene = useMemo(
-    () => (drive && outlook && !wish ? driveScene(drive, outlook.alongM, outlook.speedMs) : proposalScene(proposal)),
-    [intent, routes, chosen, drive?.trip, wish ? undefined : outlook?.alongM],
-  );
+  const scene = useMemo(() => {
+    const driven = drive && outlook && !wish ? driveScene(drive, outlook.alongM, outlook.speedMs) : undefined;
+    return round ? roundScene(round, stops, driven?.route) : (driven ?? proposalScene(proposal));
+  }, [intent, routes, chosen, stops, drive?.trip, wish ? undefined : outlook?.alongM]);
   const fast = useRef(false);
   fast.current = (outlook?.speedMs ?? 0) > (fast.current ? SLOW_MS : FAST_MS);
 
@@ -117,6 +136,7 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
       return { frame: [intent.start, intent.destination, ...lines], key: JSON.stringify([intent, lines.length]) };
     }
     if (view === "free") return undefined;
+    if (!drive && round && scene.route) return { frame: scene.route, key: `${round.id} ${round.revision}` };
     if (!drive || !outlook) return { frame: [here.start], key: `home ${fix !== undefined}` };
     if (view === "near" && underWay && outlook.phase !== "waiting") return { follow: fast.current ? 16 : 17 };
     return { frame: [here.start, ...(scene.route ?? [])], key: `${drive.route.plan} ${underWay}` };
@@ -170,6 +190,8 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
         />
       );
     }
+    if (shift && (!drive || listing))
+      return <ShiftSheet {...{ session, shift }} onStart={start} onClose={drive ? close : undefined} />;
     const search = () => ask({ end: "destination" });
     if (!drive || !outlook) {
       return (
@@ -192,16 +214,26 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
           onToast={showToast}
         />
       );
+    if (underWay && next) {
+      return (
+        <StopBar
+          {...{ session, outlook, stops, next }}
+          onList={() => setListing(true)}
+          onMenu={() => setMenu("options")}
+        />
+      );
+    }
     const turnWrong = () => session.act(() => drive.takeWrongTurn(town.roads) || showToast(say("noWrongTurn")));
     return <TripBar {...{ session, drive, outlook }} onWrongTurn={turnWrong} onMenu={() => setMenu("options")} />;
   }
 
-  const busy = Boolean(asking ?? wish ?? menu);
   return (
     <main class="app">
       <MapView {...{ town, theme, scene, vehicle }} camera={aim()} onTap={tap} onTouch={() => setView("free")} />
       <div class="overlay">
-        {drive && outlook && !asking && !wish && <Banner {...{ drive, outlook, now, offline, keepsLeft }} />}
+        {drive && outlook && !asking && !wish && (
+          <Banner {...{ drive, outlook, now, offline, keepsLeft }} stop={next} />
+        )}
         <div class="notices" role="status">
           {toast && (
             <button class="toast" onClick={() => showToast()}>

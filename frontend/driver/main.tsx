@@ -8,14 +8,15 @@ import { Splash } from "./screens/parts.tsx";
 import "./styles/all.css";
 import { locale, say } from "./wording/phone-locale.ts";
 
-const session = new Session(
+const openSocket = () =>
   io({
     transports: ["websocket", "polling"],
     tryAllTransports: true,
     autoConnect: false,
     reconnectionDelayMax: 60_000,
-  }),
-);
+    forceNew: true,
+  });
+const session = new Session(openSocket(), openSocket());
 addEventListener("online", () => session.reconnect());
 
 /** A key comes after the #, which no request carries, and is not left in the address for a bookmark to keep. */

@@ -3,6 +3,7 @@ import type { MapSegments } from "../../../backend/protocol/map.ts";
 import type { IntentBody, ReportBody, Trip } from "../../../backend/protocol/trips.ts";
 import { afterRefusal, progressOf, routeOf, startTracking, track } from "../../../routing/tracking/tracker.ts";
 import type { Fix, Progress, TrackedRoute, TrackerState } from "../../../routing/tracking/tracker.ts";
+import { keyOfStop, type Stop } from "../shift/stops.ts";
 import { newId } from "./new-id.ts";
 import type { Letter } from "./outbox.ts";
 import type { Spot } from "./recents.ts";
@@ -28,6 +29,8 @@ export interface DriveState {
   breakUntil?: number;
   arrivedAt?: number;
   simulation?: Simulation;
+  /** It is one of a paired vehicle's rounds. */
+  onShift?: true;
 }
 
 export interface DriveParts {
@@ -58,6 +61,14 @@ export class Drive {
     const drive = new Drive(parts, trip, state);
     parts.shelves.trip.write(trip);
     drive.change({ simulation: simulated ? startSimulation(drive.route, now) : undefined });
+    return drive;
+  }
+
+  /** Takes up a round that the dispatcher has booked. `seq` says that a phone has reported on it before. */
+  static takeUp(parts: DriveParts, trip: Trip & { seq?: number }, here?: Fix["position"]): Drive {
+    const drive = Drive.begin(parts, trip, { position: trip.destination, name: trip.lastStop?.name }, false);
+    drive.change({ onShift: true, seq: trip.seq ?? 0 });
+    if (trip.seq === undefined) drive.replan({ departAt: parts.now(), position: here });
     return drive;
   }
 
@@ -134,6 +145,16 @@ export class Drive {
     this.report({ kind: "resumed", ...this.whereabouts });
   }
 
+  /** To be done with the last stop is to have arrived. */
+  settle(kind: "done" | "skipped", stop: Stop): void {
+    this.report(stop.isLast ? { kind: "arrived" } : { kind, leg: stop.leg }, keyOfStop(stop));
+  }
+
+  /** Another phone of the same vehicle may have reported meanwhile. */
+  countFrom(seq: number): void {
+    if (seq > this.state.seq) this.change({ seq });
+  }
+
   cancel(): void {
     this.report({ kind: "cancelled" });
   }
@@ -178,7 +199,7 @@ export class Drive {
   }
 
   /** The count is stored first. A crash between the two then skips a number, and never uses one twice. */
-  private report(report: ReportBody): void {
+  private report(report: ReportBody, stop = this.stopOf(report)): void {
     const { kind } = report;
     const at = Number(report.at ?? this.parts.now());
     this.change({
@@ -189,7 +210,18 @@ export class Drive {
     });
     const { id } = this.trip;
     const body = { ...report, at, seq: this.state.seq };
-    this.parts.send({ path: `${tripPath(id)}/reports`, body, trip: id, perishable: POSITION_REPORTS.includes(kind) });
+    this.parts.send({
+      path: `${tripPath(id)}/reports`,
+      body,
+      trip: id,
+      ...(stop && "leg" in report && { stop }),
+      perishable: POSITION_REPORTS.includes(kind),
+    });
+  }
+
+  private stopOf(report: ReportBody): string | undefined {
+    const leg = "leg" in report ? this.trip.legs?.at(report.leg) : undefined;
+    return leg && keyOfStop(leg);
   }
 
   private change(changes: Partial<DriveState>): void {

@@ -10,13 +10,15 @@ export interface Letter {
   body: { kind: string; at?: number; [field: string]: unknown };
   /** The trip that the answer is a revision of. */
   trip?: string;
+  /** The stop that it is about, by its key. */
+  stop?: string;
   /** A later letter says the same better, so this one may go when the box is full. */
   perishable?: boolean;
 }
 
 export interface OutboxParts {
   shelf: Shelf<Letter[]>;
-  post: (path: string, body: object) => Promise<unknown>;
+  post: (path: string, body: object, letter: Letter) => Promise<unknown>;
   onDelivered: (letter: Letter, answer: unknown) => void;
   onRefused: (letter: Letter, refusal: Refusal) => void;
   onMisdated: () => void;
@@ -83,7 +85,7 @@ export class Outbox {
   private async send(letter: Letter): Promise<void> {
     let answer: unknown;
     try {
-      answer = await this.parts.post(letter.path, letter.body);
+      answer = await this.parts.post(letter.path, letter.body, letter);
     } catch (error) {
       return this.fail(letter, error);
     }

@@ -1,9 +1,13 @@
+import type { Socket } from "socket.io-client";
 import type { ClockReading } from "../../../backend/protocol/clock.ts";
 import type { IntentBody, Trip } from "../../../backend/protocol/trips.ts";
+import type { Shift as Today } from "../../../backend/protocol/vehicles.ts";
 import type { Fix } from "../../../routing/tracking/tracker.ts";
 import { get, post, refusals, type Refusal } from "../../api/requests.ts";
 import type { EventSocket } from "../../api/subscriptions.ts";
-import { Access } from "./access.ts";
+import { postRenumbered } from "../shift/renumber.ts";
+import { Shift, type Round, type ShiftNews, type ShiftParts } from "../shift/shift.ts";
+import { Access, type Pairing } from "./access.ts";
 import { Drive, tripPath, type DriveParts } from "./drive.ts";
 import { Lease, LEASE_S } from "./lease.ts";
 import { newId } from "./new-id.ts";
@@ -24,36 +28,48 @@ export interface Listener {
   onRefused(refusal: Refusal): void;
   /** The trip was ended by someone else, or the server has forgotten it. */
   onEnded(): void;
+  /** The dispatcher has changed the vehicle's rounds. */
+  onNews(news: ShiftNews): void;
 }
 
-/** Wires a drive to the clock, the outbox and the lease. The outbox outlasts the drive, for its last reports. */
+/** Wires a drive to the clock, the outbox, the lease and a paired phone's shift. The outbox outlasts the drive, for its last reports. */
 export class Session {
   readonly clock = new ServerClock(shelf("clock"), () => get<ClockReading>("/v1/clock"));
   readonly access = new Access((admitted) => {
+    this.followPairing();
     if (admitted) this.resume();
     this.listener?.onChange();
   });
   readonly outbox: Outbox;
   drive?: Drive;
+  shift?: Shift;
   listener?: Listener;
   /** Another tab has taken over. */
   closed = false;
   private readonly socket: EventSocket;
+  private readonly shiftSocket: ShiftParts["socket"];
+  private readonly shiftShelf = shelf<Today>("shift");
+  private pairing?: Pairing;
   private readonly parts: DriveParts;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private lease?: Lease;
   private hasSignal = false;
   private attempt?: { intent: string; id: string };
 
-  constructor(socket: EventSocket) {
+  /** The first socket lasts for a drive, and the second for as long as the phone is paired. */
+  constructor(socket: EventSocket, shiftSocket: ShiftParts["socket"]) {
     this.socket = socket.on("connect", () => void this.outbox.flush());
     // Only the server's word ends a socket for good, and it gives it when a key or a session ends.
-    socket.on("disconnect", (reason) => reason === "io server disconnect" && this.access.check());
-    socket.on("connect_error", () => socket.active || this.access.check());
+    for (const one of [socket, shiftSocket] as Socket[]) {
+      one.on("disconnect", (reason) => reason === "io server disconnect" && this.access.check());
+      one.on("connect_error", () => one.active || this.access.check());
+      one.auth = (give) => give({ key: this.access.pairing?.token });
+    }
+    this.shiftSocket = shiftSocket;
     refusals.addEventListener("key", () => this.access.check());
     this.outbox = new Outbox({
       shelf: shelf("outbox"),
-      post,
+      post: (_path, _body, letter) => postRenumbered(letter),
       onDelivered: (letter, answer) => this.delivered(letter, answer),
       onRefused: (letter, refusal) => this.refused(letter, refusal),
       onMisdated: () => void this.clock.set(),
@@ -66,6 +82,8 @@ export class Session {
     };
     this.follow(Drive.resume(this.parts));
     this.reconnect();
+    this.pairing = this.access.pairing;
+    this.openShift();
   }
 
   reconnect(): void {
@@ -73,6 +91,7 @@ export class Session {
     void this.clock.set();
     this.access.check();
     this.resume();
+    this.shift?.reconnect();
     // Closing it first skips what is left of its wait.
     if (this.lease && !this.socket.connected && this.socket.io._reconnecting) this.socket.disconnect().connect();
   }
@@ -86,6 +105,14 @@ export class Session {
     this.attempt = undefined;
     this.follow(Drive.begin(this.parts, trip, destination, simulated));
     this.tick();
+  }
+
+  /** Needs no network: the round is on the phone, and the server is told when it can be. */
+  start(round: Round, here?: Fix["position"]): void {
+    if (!("geometry" in round)) return;
+    const unsent = this.outbox.waiting.filter(({ trip }) => trip === round.id).map(({ body }) => Number(body.seq));
+    const seq = unsent.length > 0 ? Math.max(round.seq ?? 0, ...unsent) : round.seq;
+    this.follow(Drive.takeUp(this.parts, { ...round, seq }, here));
   }
 
   /** Undefined says that the signal is lost, and then no fix is not a sign of standing still. */
@@ -111,6 +138,7 @@ export class Session {
     this.closed = true;
     clearInterval(this.ticker);
     this.outbox.close();
+    this.shift?.end();
     this.follow(undefined);
   }
 
@@ -119,6 +147,40 @@ export class Session {
     if (this.closed || this.access.needsKey) return;
     void this.outbox.flush();
     if (this.lease && !this.socket.active) this.socket.connect();
+  }
+
+  /** Nothing of one pairing's rounds stays on the phone for the next, but the reports that still wait. */
+  private followPairing(): void {
+    if (this.closed || this.pairing === this.access.pairing) return;
+    this.pairing = this.access.pairing;
+    this.shift?.end();
+    this.shiftShelf.write(undefined);
+    if (this.pairing ?? this.drive?.state.onShift) this.end();
+    this.openShift();
+  }
+
+  private openShift(): void {
+    const { pairing } = this;
+    this.shift =
+      pairing &&
+      new Shift({
+        socket: this.shiftSocket,
+        shelf: this.shiftShelf,
+        read: () => get<Today>(`/v1/vehicles/${encodeURIComponent(pairing.vehicle)}/shift?detail=full`),
+        onChange: (news) => this.takeShift(news),
+      });
+  }
+
+  private takeShift(news?: ShiftNews): void {
+    const { drive, shift } = this;
+    if (drive?.state.onShift && shift?.today) {
+      const round = shift.roundOf(drive.trip.id);
+      if (!round) this.end();
+      else drive.countFrom(round.seq ?? 0);
+      if (round && "geometry" in round && round.revision > drive.state.revision) this.takeTrip(round);
+    }
+    if (news) this.listener?.onNews(news);
+    this.listener?.onChange();
   }
 
   private follow(drive: Drive | undefined): void {
@@ -164,26 +226,35 @@ export class Session {
     this.act((drive) => {
       if (drive.takeTrip(trip) && (trip.advice ?? trip.blockedBy ?? trip.noRoute)) this.listener?.onAdvice(trip);
     });
+    this.shift?.take(trip);
   }
 
   private delivered({ trip }: Letter, answer: unknown): void {
+    if (trip !== undefined && trip !== this.drive?.trip.id) this.shift?.take(answer as Trip);
     if (trip === undefined || trip !== this.drive?.trip.id) return this.listener?.onChange();
     this.lease?.renewed();
     this.takeTrip(answer as Trip);
   }
 
-  private refused({ trip, perishable }: Letter, refusal: Refusal): void {
+  private refused({ trip, perishable, body }: Letter, refusal: Refusal): void {
     const isOver = ["trip-ended", "not-found", "trip-gone"].includes(refusal.problem.code);
     if (trip !== undefined && (trip !== this.drive?.trip.id || !this.lease)) return this.listener?.onChange();
     if (trip !== undefined && isOver) return this.endedElsewhere();
+    // The server has the round under way already, and the next position puts its times right.
+    const isLateStart =
+      this.drive?.state.onShift &&
+      "departAt" in body &&
+      ["already-departed", "in-the-past"].includes(refusal.problem.code);
     // A position that the server can make nothing of, such as in a car park, is not the driver's concern.
     if (perishable) this.drive?.takeRefusal();
-    else this.listener?.onRefused(refusal);
+    else if (!isLateStart) this.listener?.onRefused(refusal);
     this.listener?.onChange();
   }
 
   private endedElsewhere(): void {
+    const { onShift } = this.drive?.state ?? {};
     this.end();
-    this.listener?.onEnded();
+    if (onShift) this.listener?.onNews("roundRemoved");
+    else this.listener?.onEnded();
   }
 }

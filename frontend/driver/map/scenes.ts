@@ -3,6 +3,8 @@ import { sliceLine } from "../../../routing/graph/polyline.ts";
 import type { Drive } from "../drive/drive.ts";
 import { NOTABLE_S } from "../screens/plan.tsx";
 import type { Proposal } from "../screens/use-proposal.ts";
+import type { Round } from "../shift/shift.ts";
+import { isOpen, type Stop } from "../shift/stops.ts";
 import { duration } from "../wording/phone-locale.ts";
 import type { Scene } from "./street-map.ts";
 
@@ -21,6 +23,14 @@ export function proposalScene({ intent, routes = [], chosen, choose }: Proposal)
       .filter(({ delayS }) => delayS >= NOTABLE_S)
       .slice(0, DELAYS_SHOWN)
       .map(({ position, delayS }) => ({ position, label: `+${duration(delayS)}` })),
+  };
+}
+
+/** A round's whole way, or the part that is `ahead`, with the stops that are left. */
+export function roundScene(round: Round, stops: Stop[], ahead?: Position[]): Scene {
+  return {
+    route: ahead ?? ("geometry" in round ? round.geometry.coordinates : undefined),
+    stops: stops.filter(isOpen).map(({ position, leg, lateS }) => ({ position, label: `${leg + 1}`, late: lateS > 0 })),
   };
 }
 

@@ -36,6 +36,7 @@ export interface Scene {
   route?: Position[];
   alternatives?: { line: Position[]; choose: () => void }[];
   delays?: { position: Position; label: string }[];
+  stops?: { position: Position; label: string; late: boolean }[];
   start?: Position;
   destination?: Position;
 }
@@ -93,7 +94,7 @@ export class StreetMap {
     this.writeLabels();
   }
 
-  showScene({ route, alternatives = [], delays = [], start, destination }: Scene): void {
+  showScene({ route, alternatives = [], delays = [], stops = [], start, destination }: Scene): void {
     const line = (positions: Position[], className: string, interactive = false) =>
       L.polyline(
         positions.map((position) => this.place(position)),
@@ -110,6 +111,7 @@ export class StreetMap {
     }
     if (route) for (const className of ["route-edge", "route"]) line(route, className);
     for (const { position, label } of delays) mark(position, "delay", label);
+    for (const { position, label, late } of stops) mark(position, late ? "call overdue" : "call", label);
     if (start) mark(start, "start");
     if (destination) mark(destination, "destination");
   }

@@ -1,11 +1,15 @@
 import type { Drive } from "../drive/drive.ts";
 import type { Outlook } from "../drive/outlook.ts";
+import type { Stop } from "../shift/stops.ts";
+import { nameOf } from "../shift/wording.ts";
 import { distance, say, sayStep, time } from "../wording/phone-locale.ts";
 import { Icon, ManoeuvreIcon, type IconName } from "./icon.tsx";
 
 interface Props {
   drive: Drive;
   outlook: Outlook;
+  /** On a round, the one that the vehicle is at or heading for. */
+  stop?: Stop;
   now: number;
   offline: boolean;
   keepsLeft: boolean;
@@ -25,10 +29,18 @@ function Pause({ icon, title, text }: { icon: IconName; title: string; text?: st
   );
 }
 
-export function Banner({ drive: { state, route }, outlook: { phase, guidance }, now, offline, keepsLeft }: Props) {
+export function Banner({
+  drive: { state, route },
+  outlook: { phase, guidance },
+  stop,
+  now,
+  offline,
+  keepsLeft,
+}: Props) {
   const { name } = state.destination;
   if (phase === "break") return <Pause icon="break" title={say("breakUntil", { at: time(state.breakUntil ?? now) })} />;
-  if (phase === "waiting")
+  if (stop?.progress === "at") return <Pause icon="place" title={say("arrived")} text={nameOf(stop)} />;
+  if (phase === "waiting" && !stop)
     return <Pause icon="clock" title={say("leaveAt", { at: time(route.departAt, now) })} text={name} />;
   if (phase === "astray")
     return <Pause icon="route" title={say("offRoute")} text={say(offline ? "headBack" : "rerouting")} />;
@@ -41,7 +53,7 @@ export function Banner({ drive: { state, route }, outlook: { phase, guidance }, 
         <p>
           {inM >= 5 && <strong>{distance(inM)}</strong>}
           <span dir="auto" aria-live="polite">
-            {sayStep(step)}
+            {stop && step.type === "arrive" ? nameOf(stop) : sayStep(step)}
           </span>
         </p>
       </div>

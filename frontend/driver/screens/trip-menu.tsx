@@ -77,19 +77,25 @@ export function TripMenu({ page, session, drive, outlook, keepsLeft, onPage, onS
     session.end();
   };
   const { ahead = [], inM = 0 } = outlook.guidance ?? {};
+  // Where a round goes, and whether it does, is for the dispatcher to say.
+  const isOwn = !drive.state.onShift;
 
   return (
     <section class="sheet" aria-label={say(page)}>
       <Heading title={say(page)} onClose={close} />
       {page === "options" && (
         <div class="tiles scrolls">
-          <Tile icon="search" label={say("changeDestination")} onClick={onSearch} />
+          {isOwn && <Tile icon="search" label={say("changeDestination")} onClick={onSearch} />}
           <Tile icon="route" label={say("policy")} onClick={() => onPage("policy")} />
           <Tile icon="list" label={say("directions")} onClick={() => onPage("directions")} />
           <Tile icon="break" label={say("takeBreak")} onClick={() => onPage("takeBreak")} />
           <Tile icon="hazard" label={say("report")} onClick={() => onPage("report")} />
-          <Tile icon="share" label={say("share")} onClick={() => onPage("share")} />
-          <Tile icon="close" label={say("cancelTrip")} onClick={() => onPage("confirmCancel")} danger />
+          {isOwn && <Tile icon="share" label={say("share")} onClick={() => onPage("share")} />}
+          {isOwn ? (
+            <Tile icon="close" label={say("cancelTrip")} onClick={() => onPage("confirmCancel")} danger />
+          ) : (
+            <Tile icon="pause" label={say("endGuidance")} onClick={() => session.end()} />
+          )}
         </div>
       )}
       {page === "policy" && (

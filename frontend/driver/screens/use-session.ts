@@ -29,6 +29,10 @@ export function useSession(
     onChange: () => redraw({}),
     onRefused: (refusal) => show(sayFailure(refusal)),
     onEnded: () => show(say("tripEnded")),
+    onNews(news) {
+      if (toast.text !== say(news) && !muted) speak(say(news), inOneLanguage ? locale.tag : locale.language);
+      show(say(news));
+    },
     onAdvice: (trip) =>
       void effectOf(trip).then((effect) => {
         const news = newsOf(trip, effect, locale);
@@ -36,6 +40,9 @@ export function useSession(
         if (news && !muted) speak(news, inOneLanguage ? locale.tag : locale.language);
       }),
   };
+  useEffect(() => {
+    if (session.access.unpaired) show(say("unpaired"));
+  }, [session.access.unpaired]);
   useEffect(() => {
     if (!toast.text) return;
     const timer = setTimeout(show, SHOWN_MS);
