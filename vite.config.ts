@@ -37,6 +37,7 @@ export default defineConfig({
     rolldownOptions: {
       input: {
         operator: inFrontend("index.html"),
+        fleet: inFrontend("fleet.html"),
         drive: inFrontend("drive/index.html"),
         arrival: inFrontend("drive/arrival.html"),
         docs: inFrontend("docs/index.html"),

@@ -4,10 +4,15 @@ import type { MapSegments, MapSummary } from "../../backend/protocol/map.ts";
 import { useAnswer } from "../api/use-answer.ts";
 import { Network } from "../map/network.ts";
 import type { Desk } from "./desk.ts";
+import { FleetPage } from "./fleet/fleet-page.tsx";
 import { Loading } from "./kit/index.ts";
 import { useSilence, useSocketUp } from "./shell/connection.tsx";
 import { Dashboard } from "./shell/dashboard.tsx";
 import { TopBar } from "./shell/top-bar.tsx";
+
+/** Both pages have one script, and so share the door and the map. */
+export const IS_FLEET_PAGE = location.pathname.startsWith("/fleet");
+const Page = IS_FLEET_PAGE ? FleetPage : Dashboard;
 
 /** Frames name segments by their place in the map, so a server that comes back with another map needs a new page. */
 function useSummary(connected: boolean): MapSummary | undefined {
@@ -41,9 +46,7 @@ export function App({ session, socket, theme, toggleTheme }: Props) {
   const failure = clock.failure ?? segments.failure;
 
   if (summary && network && clock.answer) {
-    return (
-      <Dashboard {...{ session, summary, network, socket, theme, toggleTheme, connected }} reading={clock.answer} />
-    );
+    return <Page {...{ session, summary, network, socket, theme, toggleTheme, connected }} reading={clock.answer} />;
   }
   return (
     <div class="app">

@@ -5,7 +5,7 @@ import { isStaff } from "../../api/keys.ts";
 import { refusals } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import type { Theme } from "../../map/palette.ts";
-import { App } from "../app.tsx";
+import { App, IS_FLEET_PAGE } from "../app.tsx";
 import { Loading } from "../kit/index.ts";
 import { useUrlState } from "../shell/address.ts";
 import { TopBar } from "../shell/top-bar.tsx";
@@ -35,7 +35,7 @@ export function Door() {
   const [theme] = useTheme((["light", "dark"] as Theme[]).find((known) => known === written));
   const toggleTheme = () => write(theme === "dark" ? "light" : "dark");
   const { answer: session, failure } = useSession();
-  const admitted = isStaff(session) || session?.role === "viewer";
+  const admitted = isStaff(session) || session?.role === (IS_FLEET_PAGE ? "fleet" : "viewer");
   const first = useRef<Session | undefined>(undefined);
   if (admitted) first.current ??= session;
   const isAnother = admitted && first.current?.keyId !== session?.keyId;
@@ -43,6 +43,8 @@ export function Door() {
   useEffect(() => {
     // Nothing that one person has seen may stay in the page for the next.
     if (isAnother) location.reload();
+    else if (session?.role === "fleet" && !IS_FLEET_PAGE) location.replace("/fleet");
+    else if (session?.role === "viewer" && IS_FLEET_PAGE) location.replace("/");
     else if (!admitted) socket.disconnect();
     else if (!socket.active) socket.connect();
   }, [session]);
@@ -52,9 +54,9 @@ export function Door() {
     <div class="app">
       <TopBar {...{ theme, toggleTheme }} />
       <main class="opening">
-        {!session || isAnother ? (
+        {!session || isAnother || session.role === "fleet" || session.role === "viewer" ? (
           <Loading>{failure ? `${failure.title}. Trying again…` : "Loading the roads…"}</Loading>
-        ) : session.role === "driver" || session.role === "fleet" ? (
+        ) : session.role === "driver" ? (
           <ForDrivers session={session} />
         ) : (
           <SignIn ended={first.current !== undefined} />

@@ -17,7 +17,7 @@ const ADDRESSES: Partial<Record<Role, [label: string, path: string][]>> = {
 };
 
 /** This page's own address is best, unless a phone cannot reach it or would give it no position. */
-function appFor({ urls, hint }: PhoneAccess): { url: string; hint?: string } {
+export function appFor({ urls, hint }: PhoneAccess): { url: string; hint?: string } {
   const isLoopback = /^(localhost|127\.|\[::1\])/.test(location.hostname);
   const own = `${location.origin}/drive`;
   if (location.protocol === "https:" && !isLoopback) return { url: own };

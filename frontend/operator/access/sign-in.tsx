@@ -48,14 +48,14 @@ export function SignIn({ ended }: { ended: boolean }) {
   );
 }
 
-export function ForDrivers({ session: { name, role } }: { session: Session }) {
+export function ForDrivers({ session: { name } }: { session: Session }) {
   return (
     <section class="door">
       <Icon name="car" />
       <h2>This key is for driving</h2>
       <p>
-        You are signed in as <b>{name}</b> ({ROLES[role === "fleet" ? role : "driver"].name.toLowerCase()}). That key
-        books and drives its own trips, and does not open the dashboard.
+        You are signed in as <b>{name}</b> ({ROLES.driver.name.toLowerCase()}). That key books and drives its own trips,
+        and does not open the dashboard.
       </p>
       <a class="onward" href="/drive/">
         Open the driver's app

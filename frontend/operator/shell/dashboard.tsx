@@ -7,6 +7,7 @@ import type { WorldBox } from "../../map/network.ts";
 import { PALETTES } from "../../map/palette.ts";
 import { Account } from "../access/account.tsx";
 import { DeskContext, type Desk, type Overlay } from "../desk.ts";
+import { Icon } from "../kit/index.ts";
 import { Stage } from "../map/stage.tsx";
 import { useQuestion } from "../map/use-question.ts";
 import { panelsFor } from "../panels.ts";
@@ -102,6 +103,12 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
           <Connection />
           <Account />
           <ShortcutsHelp />
+          {operates && (
+            <a class="drive-link" href="/fleet" title="The fleets’ vehicles and their rounds">
+              <Icon name="route" />
+              <span>Fleet</span>
+            </a>
+          )}
         </TopBar>
         <Rail panels={panels} open={[side, dock]} />
         <main class="floor">

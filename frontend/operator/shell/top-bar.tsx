@@ -8,16 +8,18 @@ interface Props {
   summary?: MapSummary;
   theme: Theme;
   toggleTheme: () => void;
+  /** Stands before the map's name. */
+  page?: string;
   children?: ComponentChildren;
 }
 
-export function TopBar({ summary, theme, toggleTheme, children }: Props) {
+export function TopBar({ summary, theme, toggleTheme, page, children }: Props) {
   return (
     <header class="top-bar">
       <div class="brand">
         <img src={logo} alt="" />
         <h1>Forelane</h1>
-        {summary && <p>{`${summary.name}${summary.demo ? " · simulated drivers" : ""}`}</p>}
+        {summary && <p>{`${page ? `${page} · ` : ""}${summary.name}${summary.demo ? " · simulated drivers" : ""}`}</p>}
       </div>
       {children}
       <a class="drive-link" href="/drive/" title="The driver’s app">

@@ -1,0 +1,81 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Places } from "../../../backend/protocol/places.ts";
+import type { Position } from "../../../backend/protocol/values.ts";
+import { get, withQuery } from "../../api/requests.ts";
+import { useAnswer } from "../../api/use-answer.ts";
+import { useDesk } from "../desk.ts";
+import { Failed, Field, Icon, IconButton, List, ListRow } from "../kit/index.ts";
+
+const SETTLE_MS = 200;
+const MOST_MATCHES = 5;
+
+export interface Spot {
+  position: Position;
+  name?: string;
+}
+
+/** Finds a place by its name or address, or by a click on the map. */
+export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spot: Spot) => void }) {
+  const { ask } = useDesk();
+  const [typed, setTyped] = useState("");
+  const [sought, setSought] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(setSought, SETTLE_MS, typed.trim());
+    return () => clearTimeout(timer);
+  }, [typed]);
+  useEffect(() => () => ask.cancel(), []);
+  const path = sought ? withQuery("/v1/places", { q: sought, limit: MOST_MATCHES }) : undefined;
+  const fetched = useAnswer<Places>(path);
+  const places = typed.trim() === sought && path && fetched.path === path ? fetched.answer?.places : undefined;
+
+  const choose = ({ position, name }: Spot) => {
+    setTyped("");
+    onChoose({ position, name });
+  };
+  async function pick() {
+    const { position } = (await ask.point(`${label}: click the place`)) ?? {};
+    if (!position) return;
+    // It is a place all the same if it has no name.
+    const nearest = await get<Places>(withQuery("/v1/places", { at: position.join() })).catch(() => undefined);
+    choose({ position, name: nearest?.places.at(0)?.name });
+  }
+  const press = (event: KeyboardEvent) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    if (places?.length) choose(places[0]);
+  };
+
+  return (
+    <>
+      <div class="row">
+        <Field label={label}>
+          <input
+            type="search"
+            placeholder="A street, an address or a place"
+            autocomplete="off"
+            maxLength={200}
+            value={typed}
+            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+            onKeyDown={press}
+          />
+        </Field>
+        <IconButton icon="pin" label={`${label} on the map`} onClick={() => void pick()} />
+      </div>
+      {path && fetched.failure && <Failed failure={fetched.failure} />}
+      {places?.length === 0 && <p class="hint">Nothing on this map is called that.</p>}
+      {places && places.length > 0 && (
+        <List label="Places found">
+          {places.map((place, index) => (
+            <ListRow
+              key={index}
+              lead={<Icon name="pin" />}
+              title={place.name}
+              detail={place.detail}
+              onClick={() => choose(place)}
+            />
+          ))}
+        </List>
+      )}
+    </>
+  );
+}

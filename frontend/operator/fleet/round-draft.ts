@@ -1,0 +1,49 @@
+/** Between a round as it is typed and as it is booked. */
+import type { Leg } from "../../../backend/protocol/rounds.ts";
+import { DAY_MS, HOUR_MS, type LocalTime } from "../wording.ts";
+import type { Spot } from "./place-search.tsx";
+import type { StopDraft } from "./stop-fields.tsx";
+
+const USUAL_MINUTES = "5";
+/** A time of day that is this long before the departure is the next day's. A nearer one has just been missed. */
+const PASSED_MS = 6 * HOUR_MS;
+
+let made = 0;
+
+export const newStop = (spot: Spot): StopDraft => ({
+  ...spot,
+  key: ++made,
+  minutes: USUAL_MINUTES,
+  notBefore: "",
+  dueBy: "",
+});
+
+export function draftOf({ position, name, dwellS = 0, notBefore, dueBy }: Leg, time: LocalTime): StopDraft {
+  const typed = (at?: string) => (at ? time.minute(Date.parse(at)) : "");
+  return {
+    ...newStop({ position, name }),
+    minutes: String(Number((dwellS / 60).toFixed(2))),
+    notBefore: typed(notBefore),
+    dueBy: typed(dueBy),
+    booked: { notBefore, dueBy },
+  };
+}
+
+/** The fields of a booking, or of a `replan`, for one stop or more. */
+export function stopsToBook(stops: StopDraft[], departAt: number, time: LocalTime) {
+  function timeOf(typed: string, booked?: string): string | number | undefined {
+    if (booked && time.minute(Date.parse(booked)) === typed) return booked;
+    const onDayOf = (at: number) => time.read(`${time.field(at).slice(0, 10)}T${typed}`, departAt);
+    const sameDay = onDayOf(departAt);
+    return sameDay !== undefined && sameDay < departAt - PASSED_MS ? onDayOf(departAt + DAY_MS) : sameDay;
+  }
+  const all = stops.map(({ position, name, minutes, notBefore, dueBy, booked }) => ({
+    position,
+    name: name?.trim() || undefined,
+    dwellS: Math.round(60 * Number(minutes)) || undefined,
+    notBefore: timeOf(notBefore, booked?.notBefore),
+    dueBy: timeOf(dueBy, booked?.dueBy),
+  }));
+  const { position, name, dueBy } = all[all.length - 1];
+  return { via: all.slice(0, -1), destination: position, lastStop: { name, dueBy } };
+}
