@@ -18,9 +18,11 @@ export interface Shown {
 /** States the page's view to the server, across reconnections, and folds the frames that come back. */
 export class ViewFeed {
   /** Of each segment, as of the latest frame. */
-  readonly values: Int16Array;
+  values: Int16Array;
   shown?: Shown;
   failure?: Failure;
+  /** Frames may tell of an opened direction before the page has heard of it. */
+  private room: Int16Array;
   private readonly socket: EventSocket;
   private readonly listeners = new Set<() => void>();
   /** The views that a frame may still answer, by their ids. */
@@ -31,7 +33,7 @@ export class ViewFeed {
 
   constructor(socket: EventSocket, segmentCount: number) {
     this.socket = socket;
-    this.values = new Int16Array(segmentCount);
+    this.values = this.room = new Int16Array(segmentCount);
     socket.on("connect", () => this.refresh());
     socket.on("view-failed", ({ view, error }) => this.fail(view, error));
     socket.on("frame", (header, packed, acknowledge) => {
@@ -44,6 +46,12 @@ export class ViewFeed {
   /** Whether the latest view is still to be answered. */
   get behind(): boolean {
     return !this.socket.connected || (this.shown?.header.view !== this.latest && !this.failure);
+  }
+
+  /** Sets how many segments `values` has. */
+  show(segmentCount: number): void {
+    this.makeRoom(segmentCount);
+    if (segmentCount !== this.values.length) this.values = this.room.subarray(0, segmentCount);
   }
 
   look(view: View): void {
@@ -68,6 +76,13 @@ export class ViewFeed {
     return () => void this.listeners.delete(listener);
   }
 
+  private makeRoom(segmentCount: number): void {
+    if (segmentCount <= this.room.length) return;
+    const held = this.room;
+    (this.room = new Int16Array(segmentCount)).set(held);
+    this.values = this.room.subarray(0, this.values.length);
+  }
+
   private state(again = false): void {
     if (!this.wanted || !this.socket.connected) return;
     const view = { ...this.wanted, at: this.playedAt ?? this.wanted.at };
@@ -79,7 +94,8 @@ export class ViewFeed {
   }
 
   private take(header: FrameHeader, body: FrameBody | undefined): void {
-    if (body) foldFrame(this.values, body);
+    this.makeRoom((body?.segments.at(-1) ?? 0) + 1);
+    if (body) foldFrame(this.room, body);
     const [view, latestBody] = [this.stated.get(header.view), body ?? this.shown?.body];
     if (!view || !latestBody) return;
     for (const id of this.stated.keys()) if (id < header.view) this.stated.delete(id);

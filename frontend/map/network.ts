@@ -24,13 +24,13 @@ function rankOf(roadClass: string): Rank {
   return roadClass.endsWith("_link") ? 2 : (RANKS[roadClass] ?? 3);
 }
 
-function joined(own: MapSegments, retired: MapSegments): MapSegments {
+function joined(own: MapSegments, more: MapSegments): MapSegments {
   return {
-    ids: own.ids.concat(retired.ids),
-    names: own.names.concat(retired.names),
-    classes: own.classes.concat(retired.classes),
-    lines: own.lines.concat(retired.lines),
-    opposites: own.opposites.concat(retired.opposites),
+    ids: own.ids.concat(more.ids),
+    names: own.names.concat(more.names),
+    classes: own.classes.concat(more.classes),
+    lines: own.lines.concat(more.lines),
+    opposites: own.opposites.concat(more.opposites),
   };
 }
 
@@ -52,15 +52,18 @@ export class Network {
   readonly firsts: Uint32Array;
   /** The segments of each named road: retired ones only if the map has lost the name. */
   readonly roads = new Map<string, number[]>();
-  private readonly ownCount: number;
+  private readonly retired: [first: number, end: number];
+  private readonly source: [own: MapSegments, drivingSide: "left" | "right", retired?: MapSegments];
   private readonly indexes: Map<string, number>;
   private readonly tree: Flatbush;
   private readonly anchorLon: number;
 
-  /** The `retired` segments, which only history uses, are numbered on from the map's own. */
-  constructor(own: MapSegments, drivingSide: "left" | "right", retired?: MapSegments) {
-    const { ids, names, classes, lines, opposites } = retired ? joined(own, retired) : own;
-    this.ownCount = own.ids.length;
+  /** The `retired` segments, which only history uses, are numbered on from the map's own, and the `opened` from those. */
+  constructor(own: MapSegments, drivingSide: "left" | "right", retired?: MapSegments, opened?: MapSegments) {
+    const { ids, names, classes, lines, opposites } = [retired ?? [], opened ?? []].flat().reduce(joined, own);
+    this.source = [own, drivingSide, retired];
+    this.retired = [own.ids.length, own.ids.length + (retired?.ids.length ?? 0)];
+    opened?.opposites.forEach((opposite, index) => (opposites[opposite] = this.retired[1] + index));
     this.ids = ids;
     this.names = names;
     this.opposites = opposites;
@@ -90,7 +93,13 @@ export class Network {
   }
 
   isRetired(segment: number): boolean {
-    return segment >= this.ownCount;
+    return this.retired[0] <= segment && segment < this.retired[1];
+  }
+
+  /** With the directions that corrections have added to one-way roads. */
+  withOpened(opened: MapSegments): Network {
+    const [own, drivingSide, retired] = this.source;
+    return new Network(own, drivingSide, retired, opened);
   }
 
   /** Of an id that has had several shapes, the map's own. */

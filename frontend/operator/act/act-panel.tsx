@@ -2,9 +2,11 @@ import { useEffect } from "preact/hooks";
 import { useDesk, useUrlState } from "../desk.ts";
 import { Notice, Tabs, Tally } from "../kit/index.ts";
 import "./act.css";
+import { Corrections } from "./corrections/corrections.tsx";
 import { Events } from "./events.tsx";
 import { Incidents } from "./incidents.tsx";
 import { Reports, usePendingReports } from "./reports.tsx";
+import { WhatIfs } from "./what-ifs/what-ifs.tsx";
 
 export function WaitingReports() {
   return <Tally count={usePendingReports().answer?.reports.length ?? 0} />;
@@ -13,7 +15,7 @@ export function WaitingReports() {
 export function ActPanel() {
   const { selection, select, knownAt, dataset } = useDesk();
   const [chosen, choose] = useUrlState("act-tab");
-  const tab = chosen === "reports" || chosen === "events" ? chosen : "incidents";
+  const tab = (["reports", "events", "map", "what-ifs"] as const).find((known) => known === chosen) ?? "incidents";
   const pending = usePendingReports();
   const reports = (
     <>
@@ -29,14 +31,18 @@ export function ActPanel() {
   return (
     <Tabs
       label="What to act on"
-      options={{ incidents: "Incidents", reports, events: "Events" }}
+      options={{ incidents: "Incidents", reports, events: "Events", map: "Map", "what-ifs": "What-ifs" }}
       value={tab}
       onChange={change}
     >
       {(knownAt ?? dataset) !== undefined && (
         <Notice tone="warning">The map shows a replay. What you do here acts on the live roads.</Notice>
       )}
-      {tab === "incidents" ? <Incidents /> : tab === "reports" ? <Reports pending={pending} /> : <Events />}
+      {tab === "incidents" && <Incidents />}
+      {tab === "reports" && <Reports pending={pending} />}
+      {tab === "events" && <Events />}
+      {tab === "map" && <Corrections />}
+      {tab === "what-ifs" && <WhatIfs />}
     </Tabs>
   );
 }

@@ -3,11 +3,14 @@ import type { Incident, IncidentEdit, IncidentRequest } from "../../../backend/p
 import type { Network } from "../../map/network.ts";
 import type { Selection } from "../desk.ts";
 
-export interface Draft {
+export interface Place {
   by: "segments" | "road";
   segments: string[];
   bothDirections: boolean;
   road: string;
+}
+
+export interface Draft extends Place {
   effect: Incident["effect"];
   lanesLost: string;
   capacityPercent: string;
@@ -45,7 +48,7 @@ export function draftOf(incident: Incident): Draft {
 }
 
 /** The ids of all that it covers. */
-export function segmentsOf({ by, road, segments, bothDirections }: Draft, network: Network): string[] {
+export function segmentsOf({ by, road, segments, bothDirections }: Place, network: Network): string[] {
   const picked = by === "road" ? (network.roads.get(road) ?? []) : network.indexesOf(segments);
   const opposites = bothDirections ? picked.map((segment) => network.opposites[segment]) : [];
   return [...new Set([...picked, ...opposites])].flatMap((segment) => network.ids[segment] ?? []);

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useContext, useEffect, useState } from "preact/hooks";
 import type { Position } from "../../../backend/protocol/values.ts";
 import { post } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
@@ -8,6 +8,7 @@ import { NumberField } from "./parts.tsx";
 import { Proposal } from "./proposal.tsx";
 import { useActOverlay } from "./use-act-overlay.ts";
 import { useMapQuestion } from "./use-map-question.ts";
+import { Collecting } from "./what-ifs/parts.ts";
 
 interface Draft {
   name: string;
@@ -18,13 +19,15 @@ interface Draft {
   start?: number;
   overMin: string;
   radiusKm: string;
+  parkingM: string;
 }
 
-const FIRST: Draft = { name: "", direction: "to", count: "500", overMin: "30", radiusKm: "5" };
+const FIRST: Draft = { name: "", direction: "to", count: "500", overMin: "30", radiusKm: "5", parkingM: "" };
 
 /** `taken` has the names of the events that are booked. */
-export function EventForm({ taken, onClose }: { taken: string[]; onClose: () => void }) {
+export function EventForm({ taken = [], onClose }: { taken?: string[]; onClose: () => void }) {
   const { network, summary } = useDesk();
+  const isTried = useContext(Collecting) !== undefined;
   const [draft, setDraft] = useState(FIRST);
   const change = (changes: Partial<Draft>) => setDraft((last) => ({ ...last, ...changes }));
   const { button, put } = useMapQuestion();
@@ -35,6 +38,7 @@ export function EventForm({ taken, onClose }: { taken: string[]; onClose: () => 
     count: Number(draft.count),
     overS: 60 * Number(draft.overMin),
     radiusM: 1000 * Number(draft.radiusKm),
+    parkingM: Number(draft.parkingM) || undefined,
   };
   const pick = () =>
     put(
@@ -51,7 +55,7 @@ export function EventForm({ taken, onClose }: { taken: string[]; onClose: () => 
     <Proposal
       title="New event"
       name={`${counted(crowd.count, "vehicle")} ${direction} ${id}`}
-      question={{ crowds: [crowd] }}
+      question={{ crowds: position ? [{ ...crowd, position }] : [] }}
       ready={position !== undefined}
       applyLabel="Book the trips"
       apply={() => post("/v1/crowds?wait=false", { id, ...crowd }).then(onClose)}
@@ -66,19 +70,21 @@ export function EventForm({ taken, onClose }: { taken: string[]; onClose: () => 
           Pick on the map
         </Button>
       </div>
-      <Field
-        label="Name"
-        hint={taken.includes(id) ? "An event has this name, and its trips will be replaced." : undefined}
-      >
-        <input
-          required
-          pattern=".*\S.*"
-          maxLength={100}
-          placeholder="Such as Cup final"
-          value={draft.name}
-          onInput={({ currentTarget }) => change({ name: currentTarget.value })}
-        />
-      </Field>
+      {!isTried && (
+        <Field
+          label="Name"
+          hint={taken.includes(id) ? "An event has this name, and its trips will be replaced." : undefined}
+        >
+          <input
+            required
+            pattern=".*\S.*"
+            maxLength={100}
+            placeholder="Such as Cup final"
+            value={draft.name}
+            onInput={({ currentTarget }) => change({ name: currentTarget.value })}
+          />
+        </Field>
+      )}
       <Switch
         label="Direction"
         options={{ to: "Arriving", from: "Leaving" }}
@@ -102,6 +108,15 @@ export function EventForm({ taken, onClose }: { taken: string[]; onClose: () => 
           onChange={(radiusKm) => change({ radiusKm })}
         />
       </Row>
+      <NumberField
+        label="Parked within, m"
+        min={0}
+        max={5000}
+        required={false}
+        placeholder="If empty, all at one gate"
+        value={draft.parkingM}
+        onChange={(parkingM) => change({ parkingM })}
+      />
       <Row>
         <TimeField
           label="First departure"

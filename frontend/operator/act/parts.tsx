@@ -46,6 +46,8 @@ interface NumberProps {
   min: number;
   max: number;
   step?: number | "any";
+  required?: boolean;
+  placeholder?: string;
   onChange: (value: string) => void;
 }
 

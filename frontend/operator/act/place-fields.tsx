@@ -2,13 +2,19 @@ import { useEffect, useId, useMemo } from "preact/hooks";
 import { useDesk } from "../desk.ts";
 import { Button, Check, Field, IconButton, Row, Switch } from "../kit/index.ts";
 import { plain } from "../wording.ts";
-import { segmentsOf, type Draft } from "./draft.ts";
+import { segmentsOf, type Place } from "./draft.ts";
 import { useMapQuestion } from "./use-map-question.ts";
 import { extentOf, roadsOf } from "./wording.ts";
 
 const MOST_SUGGESTED = 12;
 
-export function PlaceFields({ draft, change }: { draft: Draft; change: (changes: Partial<Draft>) => void }) {
+interface Props {
+  draft: Place;
+  change: (changes: Partial<Place>) => void;
+  prompt?: string;
+}
+
+export function PlaceFields({ draft, change, prompt = "Click the side of the road that the incident is on." }: Props) {
   const { network, focus, toast } = useDesk();
   const { button, put, withdraw } = useMapQuestion();
   const listId = useId();
@@ -18,7 +24,7 @@ export function PlaceFields({ draft, change }: { draft: Draft; change: (changes:
 
   const pickSegments = () =>
     put(
-      (ask) => ask.segments("Click the side of the road that the incident is on.", draft.segments),
+      (ask) => ask.segments(prompt, draft.segments),
       (segments) => change({ segments }),
     );
   const pickRoad = () =>

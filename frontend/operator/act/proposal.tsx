@@ -1,17 +1,19 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
+import { useDesk } from "../desk.ts";
 import { Button, Card, Failed, Row } from "../kit/index.ts";
 import { Arriving } from "./parts.tsx";
 import { TrialCard } from "./trial-card.tsx";
 import { useAction } from "./use-action.ts";
 import { useTrial } from "./use-trial.ts";
+import { Collecting, run, type Question } from "./what-ifs/parts.ts";
 
 interface Props {
   title: string;
   /** What the result of its trial is headed. */
   name: string;
   /** The body of its what-if. Without one it can only be applied. */
-  question?: object;
+  question?: Question;
   /** Whether it has all that the browser's own checks of the fields cannot see to. */
   ready: boolean;
   applyLabel: string;
@@ -24,18 +26,40 @@ interface Props {
 export function Proposal({ title, name, question, ready, applyLabel, apply, onClose, children }: Props) {
   const trial = useTrial(question ?? {});
   const action = useAction();
+  const collect = useContext(Collecting);
+  const { toast } = useDesk();
   const [revising, setRevising] = useState(false);
   const result = revising ? undefined : trial.result;
   const failure = action.failure ?? trial.failure;
-  const applying = action.busy !== undefined;
+  const applying = action.busy === "apply";
 
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
+    if (collect) return collect(question ?? {});
     if (event.submitter?.getAttribute("name") === "apply") return action.run("apply", apply);
     setRevising(false);
     trial.start();
   };
 
+  const keep = async () => {
+    await run("/v1/what-ifs", { name: name.slice(0, 200), ...question });
+    toast("It is saved under What-ifs.");
+  };
+
+  if (collect) {
+    return (
+      <Arriving>
+        <form class="proposal" onSubmit={submit}>
+          <Card title={title} label={title} subtitle="For the what-if alone" onClose={onClose}>
+            {children}
+            <Button type="submit" kind="primary" icon="plus" disabled={!ready}>
+              Add to the what-if
+            </Button>
+          </Card>
+        </form>
+      </Arriving>
+    );
+  }
   return (
     <Arriving>
       <form class="proposal" hidden={result !== undefined} onSubmit={submit}>
@@ -69,6 +93,9 @@ export function Proposal({ title, name, question, ready, applyLabel, apply, onCl
               Discard
             </Button>
           </Row>
+          <Button kind="quiet" icon="flask" busy={action.busy === "keep"} onClick={() => action.run("keep", keep)}>
+            Keep as a what-if
+          </Button>
         </TrialCard>
       )}
     </Arriving>

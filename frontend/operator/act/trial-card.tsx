@@ -4,8 +4,9 @@ import type { WhatIf } from "../../../backend/protocol/what-if.ts";
 import { useDesk } from "../desk.ts";
 import { Badge, Card, Empty, List, ListRow, Notice, Stat, Stats, Switch, Tabs } from "../kit/index.ts";
 import { counted, figure } from "../wording.ts";
+import { Jams } from "./jams.tsx";
 import { Arriving } from "./parts.tsx";
-import { trialOverlay, type Measure } from "./trial-overlay.ts";
+import { drawnAs, trialOverlay, type Measure } from "./trial-overlay.ts";
 import { useActOverlay } from "./use-act-overlay.ts";
 import { exactly, seconds, signed, UNNAMED } from "./wording.ts";
 
@@ -57,7 +58,10 @@ function Roads({ roads, measure }: { roads: WhatIf["roads"]; measure: Measure })
     <Comparison label="Roads that change" heading="Road">
       {changed.slice(0, ROADS_SHOWN).map((road) => (
         <Compared key={road.segments[0]} pair={road[measure]} write={measure === "vehicles" ? figure : seconds}>
-          <button type="button" onClick={() => focus(network.boxOfIds(road.segments))}>
+          <button
+            type="button"
+            onClick={() => focus(network.boxOfIds(road.segments.map((id) => drawnAs(id, network))))}
+          >
             {road.name || UNNAMED}
           </button>
         </Compared>
@@ -72,11 +76,11 @@ function Trips({ trips }: { trips: WhatIf["trips"] }) {
   if (trips.length === 0) return <Empty title="No booked trip changes" />;
   return (
     <List label="Trips that would change most">
-      {trips.map(({ id, arriveAt, laterS, rerouted, blockedBy }) => (
+      {trips.map(({ id, arriveAt, laterS, rerouted, blockedBy, noRoute }) => (
         <ListRow
           key={id}
           title={id}
-          detail={`${blockedBy ? "Blocked" : rerouted ? "New route" : "Same route"} · arrives ${arrival(arriveAt.before)} → ${arrival(arriveAt.after)}`}
+          detail={`${blockedBy || noRoute ? "Blocked" : rerouted ? "New route" : "Same route"} · arrives ${arrival(arriveAt.before)} → ${arrival(arriveAt.after)}`}
           value={laterS === null ? undefined : signed(laterS, seconds)}
         />
       ))}
@@ -84,16 +88,23 @@ function Trips({ trips }: { trips: WhatIf["trips"] }) {
   );
 }
 
+interface Props {
+  /** One that was saved names no trips. */
+  result: Omit<WhatIf, "trips"> & Partial<WhatIf>;
+  title: string;
+  children: ComponentChildren;
+}
+
 /** The present beside the present with a change. The children are the buttons that follow from it. */
-export function TrialCard({ result, title, children }: { result: WhatIf; title: string; children: ComponentChildren }) {
+export function TrialCard({ result, title, children }: Props) {
   const { palette, time, network, focus } = useDesk();
   const { summary, totals } = result;
   const [measure, setMeasure] = useState<Measure>("vehicles");
-  const [tab, setTab] = useState<"roads" | "trips">("roads");
-  useActOverlay(() => trialOverlay(result, measure, palette), [result, measure, palette]);
+  const [tab, setTab] = useState<string>("roads");
+  useActOverlay(() => trialOverlay(result, measure, palette, network), [result, measure, palette]);
   useEffect(() => {
     const drawn =
-      trialOverlay(result, "vehicles", palette).segments?.flatMap(({ ids }) => network.indexesOf(ids)) ?? [];
+      trialOverlay(result, "vehicles", palette, network).segments?.flatMap(({ ids }) => network.indexesOf(ids)) ?? [];
     if (drawn.length > 0) focus(network.coreOf(drawn, 0.02));
   }, [result]);
 
@@ -120,15 +131,22 @@ export function TrialCard({ result, title, children }: { result: WhatIf; title: 
           </Notice>
         )}
         <Comparison label="The whole map" heading="Whole map">
-          <Compared pair={totals.meanTripS} write={exactly}>
-            Mean trip
-          </Compared>
+          {summary.trips > 0 && (
+            <Compared pair={totals.meanTripS} write={exactly}>
+              Mean trip
+            </Compared>
+          )}
           <Compared pair={totals.delayVehicleS} write={seconds}>
             Time lost
           </Compared>
         </Comparison>
         {children}
-        <Tabs label="What changes" options={{ roads: "Roads", trips: "Trips" }} value={tab} onChange={setTab}>
+        <Tabs<string>
+          label="What changes"
+          options={{ roads: "Roads", jams: "Jams", ...(result.trips && { trips: "Trips" }) }}
+          value={tab}
+          onChange={setTab}
+        >
           {tab === "roads" ? (
             <>
               <Switch
@@ -139,8 +157,10 @@ export function TrialCard({ result, title, children }: { result: WhatIf; title: 
               />
               <Roads roads={result.roads} measure={measure} />
             </>
+          ) : tab === "jams" ? (
+            <Jams jams={result.jams} />
           ) : (
-            <Trips trips={result.trips} />
+            <Trips trips={result.trips ?? []} />
           )}
         </Tabs>
       </Card>

@@ -1,4 +1,5 @@
 import type { WhatIf } from "../../../backend/protocol/what-if.ts";
+import type { Network } from "../../map/network.ts";
 import type { Palette } from "../../map/palette.ts";
 import type { Overlay } from "../desk.ts";
 import { figure } from "../wording.ts";
@@ -10,7 +11,18 @@ export type Measure = "vehicles" | "delayVehicleS";
 const FAINT_SHARE = 0.04;
 const STRONG_SHARE = 0.4;
 
-export function trialOverlay({ segments }: WhatIf, measure: Measure, { diverging }: Palette): Overlay {
+/** A direction that only the what-if has opened is drawn on the one that the map has. */
+export function drawnAs(id: string, network: Network): string {
+  const [way, from, to] = id.split(":");
+  return network.indexOf(id) === undefined ? `${way}:${to}:${from}` : id;
+}
+
+export function trialOverlay(
+  { segments }: Pick<WhatIf, "segments">,
+  measure: Measure,
+  { diverging }: Palette,
+  network: Network,
+): Overlay {
   const changes = segments.map(({ id, [measure]: { before, after } }) => ({ id, by: after - before }));
   const largest = changes.reduce((most, { by }) => Math.max(most, Math.abs(by)), 0);
   const faint = Math.max(1, Math.round(FAINT_SHARE * largest));
@@ -43,7 +55,7 @@ export function trialOverlay({ segments }: WhatIf, measure: Measure, { diverging
       .map(({ colour, widthPx, has }) => ({
         colour,
         widthPx,
-        ids: changes.filter(({ by }) => has(by)).map(({ id }) => id),
+        ids: changes.filter(({ by }) => has(by)).map(({ id }) => drawnAs(id, network)),
       }))
       .sort((a, b) => a.widthPx - b.widthPx),
     legend: { title: `What if: change in ${measure === "vehicles" ? "vehicles" : "time lost"}`, entries: classes },

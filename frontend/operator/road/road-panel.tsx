@@ -1,19 +1,21 @@
 import { useRef } from "preact/hooks";
 import type { Segment } from "../../../backend/protocol/map.ts";
 import { useAnswer } from "../../api/use-answer.ts";
+import { NEW_CORRECTION } from "../act/corrections/corrections.tsx";
 import { SmallCounts } from "../access/small-counts.tsx";
 import { useDesk, useUrlState } from "../desk.ts";
-import { Button, Card, CertaintyBadge, Empty, Row, Switch, Tabs } from "../kit/index.ts";
+import { Button, Card, CertaintyBadge, Empty, IconButton, Notice, Row, Switch, Tabs } from "../kit/index.ts";
 import { usePaced } from "../use-figures.ts";
 import { bound, counted, distance } from "../wording.ts";
 import { Flows } from "./flows.tsx";
 import { RecordedCounts, RoadCharts, RoadFigures } from "./road-charts.tsx";
+import { RoadCorrections, showCorrection } from "./road-corrections.tsx";
 import { RoadTrips } from "./road-trips.tsx";
 import "./road.css";
 import { useLiveCount, type RoadTopic } from "./use-live-count.ts";
 
 function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: string }) {
-  const { network, select } = useDesk();
+  const { network, select, operates } = useDesk();
   const isRoad = "road" in topic;
   const segments = isRoad ? (network.roads.get(topic.road) ?? []) : network.indexesOf([topic.segment]);
   const segment = segments.find((one) => network.ids[one] === lastSegment) ?? segments.at(0);
@@ -21,8 +23,9 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
   const answer = !isRoad && fetched.answer?.id === topic.segment ? fetched.answer : undefined;
   const name = isRoad ? topic.road : segment === undefined ? answer?.name : network.names[segment];
   const opposite = isRoad || segment === undefined ? -1 : network.opposites[segment];
+  const isMapped = segment !== undefined && !network.isRetired(segment);
   const facts = [
-    (segment === undefined || network.isRetired(segment)) && "Not on the present map",
+    !isMapped && "Not on the present map",
     segment !== undefined &&
       (isRoad ? `All ${counted(segments.length, "segment")} of this name` : bound(network.headingOf(segment))),
     ...(answer
@@ -42,7 +45,12 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
           />
         )}
         {opposite >= 0 && <Button onClick={() => select({ segment: network.ids[opposite] })}>Other direction</Button>}
+        {operates && isMapped && (
+          <IconButton icon="edit" label="Correct the map here" onClick={() => showCorrection(NEW_CORRECTION)} />
+        )}
       </Row>
+      {answer?.barred && <Notice tone="warning">This direction may not be driven.</Notice>}
+      {isMapped && <RoadCorrections topic={topic} />}
     </Card>
   );
 }

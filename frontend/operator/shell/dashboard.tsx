@@ -9,6 +9,7 @@ import { Account } from "../access/account.tsx";
 import { DeskContext, type Desk, type Overlay } from "../desk.ts";
 import { Icon } from "../kit/index.ts";
 import { Stage } from "../map/stage.tsx";
+import { useOpened } from "../map/use-opened.ts";
 import { useQuestion } from "../map/use-question.ts";
 import { panelsFor } from "../panels.ts";
 import { TimeBar } from "../time/time-bar.tsx";
@@ -47,10 +48,13 @@ function useVersion(feed: ViewFeed, writes: number, connected: boolean): unknown
 
 /** Holds what the user has chosen, and gives it to the parts that show it. */
 export function Dashboard({ reading, toggleTheme, ...given }: Props) {
-  const { session, summary, network, socket, theme, connected } = given;
+  const { session, summary, socket, theme, connected } = given;
+  const [writes, setWrites] = useState(0);
+  const network = useOpened(given.network, writes);
   const operates = isStaff(session);
   const panels = useMemo(() => panelsFor(session), [session.role]);
-  const feed = useMemo(() => new ViewFeed(socket, network.ids.length), [socket, network]);
+  const feed = useMemo(() => new ViewFeed(socket, given.network.ids.length), [socket, given.network]);
+  feed.show(network.ids.length);
   const time = useMemo(() => localTime(summary.timeZone), [summary]);
   const clock = { now: Date.parse(reading.now), finalUntil: Date.parse(reading.finalUntil), manual: reading.manual };
   const chosen = useChosenTime(clock, feed, operates);
@@ -61,7 +65,6 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
   const [framed, focus] = useState<WorldBox>();
   const [bbox, setBbox] = useState<Desk["bbox"]>();
   const [drawn, setDrawn] = useState<Overlay[]>([]);
-  const [writes, setWrites] = useState(0);
   const version = useVersion(feed, writes, connected);
 
   const draw = useCallback((overlay: Overlay) => {
@@ -83,6 +86,7 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
     ...given,
     ...chosen,
     ...choices,
+    network,
     operates,
     clock,
     time,
@@ -113,7 +117,7 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
         <Rail panels={panels} open={[side, dock]} />
         <main class="floor">
           <PanelFrame place="side" open={side} />
-          <Stage {...{ feed, playback, drawn, question, framed }} onMoved={setBbox}>
+          <Stage key={network.ids.length} {...{ feed, playback, drawn, question, framed }} onMoved={setBbox}>
             <Toasts toasts={toasts} />
           </Stage>
           <PanelFrame place="dock" open={dock} />

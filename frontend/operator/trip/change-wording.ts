@@ -23,7 +23,7 @@ const REASONS: Record<string, Reason | undefined> = {
   lost: { name: "Lost", icon: "offline", tone: "danger" },
   forecast: { name: "Revised by the forecast", icon: "chart", tone: "forecast" },
   incident: { name: "Revised for an incident", icon: "cone", tone: "danger" },
-  map: { name: "Revised for a newer map", icon: "route", tone: "warning" },
+  map: { name: "Revised for a change to the map", icon: "route", tone: "warning" },
 };
 
 export const STATUSES: Record<Status, { name: string; tone: Tone }> = {

@@ -1,0 +1,68 @@
+/** A what-if as the page holds it: a list of changes, each the body of a what-if with one thing in it. */
+import { createContext } from "preact";
+import type { WhatIfRequest } from "../../../../backend/protocol/what-if.ts";
+import { request } from "../../../api/requests.ts";
+import type { Network } from "../../../map/network.ts";
+import type { IconName } from "../../kit/index.ts";
+import { counted } from "../../wording.ts";
+import { placeOf, settingsOf } from "../corrections/wording.ts";
+import { effectOf } from "../wording.ts";
+
+export type Question = Partial<Omit<WhatIfRequest, "limit">>;
+
+export interface Part {
+  icon: IconName;
+  title: string;
+  detail?: string;
+  question: Question;
+}
+
+/** Within it, a form hands over its change, and neither tries nor applies it. */
+export const Collecting = createContext<((question: Question) => void) | undefined>(undefined);
+
+export function partsOf(
+  { incidents = [], corrections = [], crowds = [], trips = [] }: Question,
+  network: Network,
+): Part[] {
+  return [
+    ...crowds.map((crowd): Part => {
+      const title = `${counted(crowd.count, "vehicle")} ${crowd.direction === "to" ? "arriving" : "leaving"}`;
+      return {
+        icon: "crowd",
+        title,
+        detail: `Over ${Math.round(crowd.overS / 60)} min`,
+        question: { crowds: [crowd] },
+      };
+    }),
+    ...(trips.length > 0
+      ? [{ icon: "car" as const, title: counted(trips.length, "extra trip"), question: { trips } }]
+      : []),
+    ...incidents.map((incident): Part => {
+      const [title, detail] = [placeOf(incident, network), effectOf(incident)];
+      return {
+        icon: incident.effect === "closed" ? "closure" : "cone",
+        title,
+        detail,
+        question: { incidents: [incident] },
+      };
+    }),
+    ...corrections.map((correction): Part => {
+      const [title, detail] = [placeOf(correction, network), settingsOf(correction)];
+      return { icon: "road", title, detail, question: { corrections: [correction] } };
+    }),
+  ];
+}
+
+export function questionOf(questions: Question[]): Question {
+  return {
+    crowds: questions.flatMap(({ crowds = [] }) => crowds),
+    trips: questions.flatMap(({ trips = [] }) => trips),
+    incidents: questions.flatMap(({ incidents = [] }) => incidents),
+    corrections: questions.flatMap(({ corrections = [] }) => corrections),
+  };
+}
+
+/** A run may take minutes, which is longer than other requests are waited for. */
+export function run<Answer>(path: string, body?: object): Promise<Answer> {
+  return request(path, { method: "POST", body: JSON.stringify(body), signal: null });
+}
