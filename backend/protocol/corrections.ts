@@ -11,7 +11,11 @@ const Settings = z.strictObject({
   lanes: z.number().int().min(1).max(12).describe("In each segment's own direction"),
   kmh: z.number().min(3).max(200).describe("The speed on the empty road"),
   capacityVph: z.number().min(30).max(30_000).describe("What each segment's exit lets through, on all its lanes"),
-  greenShare: z.number().min(0.05).max(1).describe("Of the signal at each segment's end. 1: there is no signal"),
+  greenShare: z
+    .number()
+    .min(0.05)
+    .max(1)
+    .describe("For the segments that end at a signal. If none does, each gets one. 1: there is no signal"),
   direction: Direction,
 });
 export type Settings = Partial<z.infer<typeof Settings>>;

@@ -15,7 +15,7 @@ export const Segment = z.object({
   barred: z
     .literal(true)
     .optional()
-    .describe("A correction has taken this direction away, or opened it only for a time"),
+    .describe("A correction has taken this direction away, or the one that opened it is withdrawn"),
   bannedTurns: z.array(z.string()).optional().describe("The segments into which corrections ban turning from this one"),
   geometry: LineString,
 });

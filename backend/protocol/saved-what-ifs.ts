@@ -16,6 +16,7 @@ const Result = WhatIf.omit({ trips: true }).describe("Of its last run. No booked
 export const SavedWhatIf = z.object({
   id: z.string(),
   name: z.string(),
+  serial: z.number().describe("Rises with each one that is saved"),
   savedAt: Timestamp.describe("When it was first saved"),
   request: z.record(z.string(), z.unknown()).describe("A body for POST /v1/what-if"),
   result: Result,

@@ -52,8 +52,8 @@ export type WhatIfRequest = z.output<typeof WhatIfRequest>;
 const Pair = z.object({ before: z.number(), after: z.number() });
 
 const Jam = z.object({
-  name: z.string().describe("Of the segment where most time is lost"),
-  segments: z.array(z.string()).describe("That segment first, and up to 100 in all"),
+  name: z.string().describe("The first that its segments have"),
+  segments: z.array(z.string()).describe("The one where most time is lost first, and up to 300 in all"),
   delayVehicleS: z.number(),
   peakS: z.number().describe("The most that a vehicle loses on one of its segments"),
   from: Timestamp,

@@ -83,9 +83,12 @@ export class Roads {
   }
 
   private add(id: string): Road | undefined {
-    const index = this.indexes.get(id);
+    const [way, from, to] = id.split(":");
+    // A correction may have opened the other direction of a one-way road.
+    const index = this.indexes.get(id) ?? this.indexes.get(`${way}:${to}:${from}`);
     if (index === undefined) return undefined;
     const line = lineOf(this.map.lines[index]);
+    if (!this.indexes.has(id)) line.reverse();
     const shape = { line, lengthM: lengthOfLine(line) };
     const headings = { headingIn: fixAlong(line, 0).heading, headingOut: fixAlong(line, Infinity).heading };
     const road = { id, class: this.map.classes[index], ...shape, ...headings, build: PLAIN_STREET, signal: false };

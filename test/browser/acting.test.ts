@@ -69,6 +69,42 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", { time
     await page.getByRole("application").dispatchEvent("drop", { dataTransfer });
   }
 
+  test("the map is corrected, and a remedy is compared with the problem side by side", async () => {
+    await book("tram", "AC", now + 10 * MINUTE_MS);
+    await open(`panel=road&segment=${town.segment("CB")}`);
+    await button("Correct the map here").click();
+    await field("Lanes, each way").fill("2");
+    await page.getByRole("combobox", { name: "Direction" }).selectOption("one-way");
+    await expectAccessible();
+    await button("Try it first").click();
+    await eventually(() => page.getByTestId("trial-rerouted").textContent()).toBe("1");
+    await button("Keep as a what-if").click();
+    await page.getByText("It is saved under What-ifs.").waitFor();
+    await button("Apply").click();
+    await page.getByRole("button", { name: "One-way · 2 lanes" }).click();
+    expect(await read(`/v1/segments/${town.segment("BC")}`)).toMatchObject({ barred: true });
+    await button("Withdraw").click();
+    await button("Yes, withdraw it").click();
+    await page.getByText("The map has no corrections").waitFor();
+
+    await tab("What-ifs").click();
+    await page.getByRole("button", { name: /^High Street: one-way/ }).click();
+    await button("Make a variant").click();
+    await field("Name").fill("Two-way after all");
+    await button("Add correction").click();
+    await page.getByRole("combobox", { name: "Direction" }).selectOption("two-way");
+    await button("Add to the what-if").click();
+    await button("Run and save").click();
+    await button("All what-ifs").click();
+    for (const name of [/^Compare High Street/, /^Compare Two-way/]) await page.getByRole("checkbox", { name }).check();
+    await button("Compare 2").click();
+    await eventually(() => page.getByRole("row", { name: "Rerouted" }).getByRole("cell").allTextContents()).toEqual([
+      "1",
+      "0",
+    ]);
+    await expectAccessible();
+  });
+
   test("a closure is placed on the map, tried, applied, edited and ended", async () => {
     for (const id of ["van", "bus"]) await book(id, "AC", now + 10 * MINUTE_MS);
     await open("panel=act");

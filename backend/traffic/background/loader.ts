@@ -1,8 +1,10 @@
+import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import { groupRows } from "../../../routing/graph/tables.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { assign, type Assignment } from "./assignment.ts";
 import { calibrate, type Tally } from "./calibration.ts";
+import { carriedOver } from "./carry-over.ts";
 import { rightsOfWay } from "./congestion.ts";
 import { Detours, type Detour } from "./detours.ts";
 import type { LoadingData } from "./loading.ts";
@@ -18,6 +20,8 @@ export interface BackgroundInput extends Pick<LoadingData, "digest" | "countedAt
   today: Tally[];
   /** There are readings, which can be added up only after this pass. */
   unscaled?: boolean;
+  /** In a what-if with corrections: the map as it was when the readings were taken. */
+  countedOn?: MapEdits;
 }
 
 /** Holds on to a value for as long as it is asked for with the same keys. */
@@ -78,6 +82,8 @@ export class Loader {
   readonly #assigned = new Kept<{ assignment: Assignment; matrix: Float64Array; detours: Detours }>();
   readonly #usual = new Kept<Float64Array>();
   readonly #today = new Kept<Float64Array>();
+  readonly #counted = new Kept<Assignment>();
+  readonly #carried = new Kept<Float64Array[]>();
   readonly #detours = new Kept<Detour[]>();
   readonly #rows = new Kept<Rows>();
   readonly #rights = new Kept<Pick<LoadingData, "firstFoe" | "foes">>();
@@ -94,11 +100,27 @@ export class Loader {
       return { assignment, matrix, detours: new Detours(assignment) };
     });
     const { assignment, matrix } = assigned;
-    const usual = this.#usual.for([matrix, JSON.stringify(input.usual)], () =>
-      calibrate(assignment, matrix, input.usual),
+    const { countedOn } = input;
+    const counted =
+      countedOn && input.usual.length + input.today.length > 0
+        ? this.#counted.for([input.digest], () =>
+            assign(JSON.parse(input.demand) as Demand, graph.withEdits(countedOn)),
+          )
+        : assignment;
+    const countedUsual = this.#usual.for([counted, JSON.stringify(input.usual)], () =>
+      calibrate(
+        counted,
+        Float64Array.from(counted.routes, ({ vehicles }) => vehicles),
+        input.usual,
+      ),
     );
-    const today = this.#today.for([usual, JSON.stringify(input.today)], () =>
-      calibrate(assignment, usual, input.today),
+    const countedToday = this.#today.for([countedUsual, JSON.stringify(input.today)], () =>
+      calibrate(counted, countedUsual, input.today),
+    );
+    const [usual, today] = this.#carried.for([countedToday], () =>
+      [countedUsual, countedToday].map((scaled) =>
+        counted === assignment ? scaled : carriedOver(scaled, counted, assignment),
+      ),
     );
 
     const closures = incidents

@@ -28,7 +28,11 @@ export class Drawing {
     for (const correction of corrections.toSorted(byPrecedence)) {
       const { segments } = this.placementOf(correction);
       if (correction.bansTurn && segments.length > 0) bannedTurns.push([segments[0], segments[1]]);
-      for (const edit of segments.flatMap((segment) => this.#editsAt(segment, correction))) {
+      const own = segments.flatMap((segment) => this.#editsAt(segment, correction));
+      // A longer green for a whole road is meant for its signals, and not to put one at every corner.
+      const hasSignals = own.some(({ segment, open }) => open !== false && this.#roads.hasSignal(segment));
+      for (const edit of own) {
+        if (hasSignals && !this.#roads.hasSignal(edit.segment)) edit.greenShare = undefined;
         const set = Object.entries(edit).filter(([, value]) => value !== undefined);
         if (set.length > 1)
           edits.set(edit.segment, Object.assign(edits.get(edit.segment) ?? { ...edit }, Object.fromEntries(set)));

@@ -13,7 +13,7 @@ import type { Sandbox } from "./sandbox.ts";
 
 const MOST_SEGMENTS = 5000;
 const MOST_JAMS = 10;
-const MOST_IN_JAM = 100;
+const MOST_IN_JAM = 300;
 
 /** A sandbox once it has settled. */
 export interface Outcome {

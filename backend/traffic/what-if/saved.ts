@@ -48,7 +48,7 @@ export class SavedWhatIfs {
   }
 
   list(): SavedWhatIf[] {
-    return this.#shelf.list().sort((a, b) => a.savedAt.localeCompare(b.savedAt) || a.name.localeCompare(b.name, "en"));
+    return this.#shelf.list().sort((a, b) => a.serial - b.serial || (a.id < b.id ? -1 : 1));
   }
 
   get(id: string, field = "id"): SavedWhatIf {
@@ -77,7 +77,11 @@ export class SavedWhatIfs {
     const [result] = await this.#run([request]);
     const savedAt = writeTime(this.#notebook.next.knownAt);
     return this.#decide(
-      () => earlier() ?? { saved: this.#write({ id, name, savedAt, request, result }), created: true },
+      () =>
+        earlier() ?? {
+          saved: this.#write({ id, name, serial: this.#notebook.next.position, savedAt, request, result }),
+          created: true,
+        },
     );
   }
 

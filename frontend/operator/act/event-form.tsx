@@ -1,5 +1,6 @@
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Position } from "../../../backend/protocol/values.ts";
+import type { Crowd } from "../../../backend/protocol/what-if.ts";
 import { post } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
 import { Button, Field, Row, Switch, TimeField } from "../kit/index.ts";
@@ -24,11 +25,23 @@ interface Draft {
 
 const FIRST: Draft = { name: "", direction: "to", count: "500", overMin: "30", radiusKm: "5", parkingM: "" };
 
-/** `taken` has the names of the events that are booked. */
-export function EventForm({ taken = [], onClose }: { taken?: string[]; onClose: () => void }) {
+function draftOf({ position, direction, count, start, overS, radiusM, parkingM }: Crowd): Draft {
+  const figures = { count: String(count), overMin: String(overS / 60), radiusKm: String(radiusM / 1000) };
+  return { name: "", position, direction, start, ...figures, parkingM: String(parkingM ?? "") };
+}
+
+interface Props {
+  /** The names of the events that are booked. */
+  taken?: string[];
+  /** The one to edit. */
+  event?: Crowd;
+  onClose: () => void;
+}
+
+export function EventForm({ taken = [], event, onClose }: Props) {
   const { network, summary } = useDesk();
   const isTried = useContext(Collecting) !== undefined;
-  const [draft, setDraft] = useState(FIRST);
+  const [draft, setDraft] = useState(event ? draftOf(event) : FIRST);
   const change = (changes: Partial<Draft>) => setDraft((last) => ({ ...last, ...changes }));
   const { button, put } = useMapQuestion();
   const { position, road, direction, start } = draft;
@@ -45,7 +58,7 @@ export function EventForm({ taken = [], onClose }: { taken?: string[]; onClose: 
       (ask) => ask.point("Click where the event is."),
       (picked) => change({ position: picked.position, road: network.names[picked.segment ?? -1] }),
     );
-  useEffect(pick, []);
+  useEffect(() => void (event ?? pick()), []);
   useActOverlay(
     () => position && { markers: [{ position, text: "E", title: "The event", colour: "forecast" }] },
     [position],
@@ -53,7 +66,7 @@ export function EventForm({ taken = [], onClose }: { taken?: string[]; onClose: 
 
   return (
     <Proposal
-      title="New event"
+      title={event ? "Edit the event" : "New event"}
       name={`${counted(crowd.count, "vehicle")} ${direction} ${id}`}
       question={{ crowds: position ? [{ ...crowd, position }] : [] }}
       ready={position !== undefined}

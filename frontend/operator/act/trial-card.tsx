@@ -101,7 +101,10 @@ export function TrialCard({ result, title, children }: Props) {
   const { summary, totals } = result;
   const [measure, setMeasure] = useState<Measure>("vehicles");
   const [tab, setTab] = useState<string>("roads");
-  useActOverlay(() => trialOverlay(result, measure, palette, network), [result, measure, palette]);
+  useActOverlay(
+    () => (tab === "jams" ? undefined : trialOverlay(result, measure, palette, network)),
+    [result, measure, palette, tab],
+  );
   useEffect(() => {
     const drawn =
       trialOverlay(result, "vehicles", palette, network).segments?.flatMap(({ ids }) => network.indexesOf(ids)) ?? [];
@@ -127,7 +130,8 @@ export function TrialCard({ result, title, children }: Props) {
         </Stats>
         {summary.refusedTrips > 0 && (
           <Notice tone="warning">
-            {counted(summary.refusedTrips, "extra trip")} could not be booked: {result.refused[0].error.detail}.
+            {counted(summary.refusedTrips, "extra trip")} could not be booked:{" "}
+            {result.refused[0].error.detail.replace(/, by incident .*/, "")}.
           </Notice>
         )}
         <Comparison label="The whole map" heading="Whole map">
@@ -158,7 +162,7 @@ export function TrialCard({ result, title, children }: Props) {
               <Roads roads={result.roads} measure={measure} />
             </>
           ) : tab === "jams" ? (
-            <Jams jams={result.jams} />
+            <Jams jams={result.jams} title="What if" />
           ) : (
             <Trips trips={result.trips ?? []} />
           )}

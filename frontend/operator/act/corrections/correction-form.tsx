@@ -29,8 +29,8 @@ interface FieldsProps {
 }
 
 function RoadFields({ draft, change, ids, directionError }: FieldsProps) {
-  const { answer } = useAnswer<Segment>(ids.length > 0 ? `/v1/segments/${encodeURIComponent(ids[0])}` : undefined);
-  const present = answer?.id === ids[0] ? answer : undefined;
+  const { answer } = useAnswer<Segment>(ids.length === 1 ? `/v1/segments/${encodeURIComponent(ids[0])}` : undefined);
+  const present = ids.length === 1 && answer?.id === ids[0] ? answer : undefined;
   const field = (name: "lanes" | "kmh" | "capacityVph" | "greenPercent", now: number | string | undefined) => ({
     value: draft[name],
     required: false,

@@ -3,6 +3,7 @@ import { createContext } from "preact";
 import type { WhatIfRequest } from "../../../../backend/protocol/what-if.ts";
 import { request } from "../../../api/requests.ts";
 import type { Network } from "../../../map/network.ts";
+import type { Overlay } from "../../desk.ts";
 import type { IconName } from "../../kit/index.ts";
 import { counted } from "../../wording.ts";
 import { placeOf, settingsOf } from "../corrections/wording.ts";
@@ -51,6 +52,36 @@ export function partsOf(
       return { icon: "road", title, detail, question: { corrections: [correction] } };
     }),
   ];
+}
+
+/** Marks where each change is. The roads' own colours are left to the result. */
+export function overlayOf({ incidents = [], corrections = [], crowds = [] }: Question, network: Network): Overlay {
+  const middleOf = ({ segments = [], road = "" }: { segments?: string[]; road?: string }) => {
+    const all = network.roads.get(road) ?? network.indexesOf(segments);
+    const line = all.length > 0 ? network.lineOf(all[all.length >> 1]) : [];
+    return line.slice(line.length >> 1).slice(0, 1);
+  };
+  return {
+    markers: [
+      ...crowds.map(({ position }) => ({ position, text: "E", title: "An event", colour: "forecast" })),
+      ...incidents.flatMap((incident) =>
+        middleOf(incident).map((position) => ({
+          position,
+          text: incident.effect === "closed" ? "✕" : "!",
+          title: effectOf(incident),
+          colour: "danger",
+          square: true,
+        })),
+      ),
+      ...corrections.flatMap((correction) =>
+        middleOf(correction.bannedTurn ? { segments: [correction.bannedTurn.from] } : correction).map((position) => ({
+          position,
+          text: "C",
+          title: settingsOf(correction),
+        })),
+      ),
+    ],
+  };
 }
 
 export function questionOf(questions: Question[]): Question {

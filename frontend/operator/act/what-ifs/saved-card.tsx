@@ -6,8 +6,9 @@ import { useDesk } from "../../desk.ts";
 import { Answered, Button, Failed, Field } from "../../kit/index.ts";
 import { GuardedButton } from "../parts.tsx";
 import { TrialCard } from "../trial-card.tsx";
+import { useActOverlay } from "../use-act-overlay.ts";
 import { useAction } from "../use-action.ts";
-import { partsOf, run } from "./parts.ts";
+import { overlayOf, partsOf, run } from "./parts.ts";
 import { Parts } from "./what-if-form.tsx";
 
 interface Props {
@@ -23,6 +24,7 @@ export function SavedCard({ id, onVary, onGone }: Props) {
   const [writes, setWrites] = useState(0);
   const [name, setName] = useState<string>();
   const fetched = useAnswer<SavedWhatIf>(path, { version: writes });
+  useActOverlay(() => fetched.answer && overlayOf(fetched.answer.request, network), [fetched.answer]);
   const write = (work: string, request: () => Promise<unknown>) =>
     action.run(work, () => request().then(() => setWrites(writes + 1)));
   const rename = (event: SubmitEvent) => {

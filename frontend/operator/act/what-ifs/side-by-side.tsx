@@ -6,7 +6,6 @@ import { Button, Card, Failed, List, ListRow, Loading, Notice, Switch } from "..
 import { figure } from "../../wording.ts";
 import { Jams } from "../jams.tsx";
 import { Arriving } from "../parts.tsx";
-import { useActOverlay } from "../use-act-overlay.ts";
 import { useAction } from "../use-action.ts";
 import { momentOf, seconds, signed } from "../wording.ts";
 import { run } from "./parts.ts";
@@ -57,14 +56,6 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
   const { jams } = whatIfs[LETTERS.indexOf(letter)];
   const each = (read: (whatIf: Comparison["whatIfs"][number]) => number | null) => whatIfs.map(read);
   const gain = (value: number) => signed(value, seconds);
-  useActOverlay(
-    () => ({
-      dims: true,
-      segments: [{ ids: jams.flatMap(({ segments }) => segments), colour: "danger", widthPx: 5 }],
-      legend: { title: `What-if ${letter}`, entries: [{ colour: "danger", label: "Jam" }] },
-    }),
-    [jams],
-  );
 
   return (
     <>
@@ -116,7 +107,7 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
         value={letter}
         onChange={setLetter}
       />
-      <Jams jams={jams} />
+      <Jams jams={jams} title={`What-if ${letter}`} />
     </>
   );
 }

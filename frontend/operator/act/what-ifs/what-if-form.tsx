@@ -1,5 +1,7 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { SavedWhatIf } from "../../../../backend/protocol/saved-what-ifs.ts";
+import type { Crowd } from "../../../../backend/protocol/what-if.ts";
 import { useDesk } from "../../desk.ts";
 import { Button, Card, Failed, Field, Icon, IconButton, List, ListRow, Row } from "../../kit/index.ts";
 import { CorrectionForm } from "../corrections/correction-form.tsx";
@@ -8,11 +10,11 @@ import { IncidentForm } from "../incident-form.tsx";
 import { Arriving } from "../parts.tsx";
 import { useActOverlay } from "../use-act-overlay.ts";
 import { useAction } from "../use-action.ts";
-import { Collecting, partsOf, questionOf, run, type Part, type Question } from "./parts.ts";
+import { Collecting, overlayOf, partsOf, questionOf, run, type Part, type Question } from "./parts.ts";
 
 const KINDS = { event: "Event", incident: "Incident", correction: "Correction" };
 
-export function Parts({ parts, onRemove }: { parts: Part[]; onRemove?: (part: Part) => void }) {
+export function Parts({ parts, actionsOf }: { parts: Part[]; actionsOf?: (part: Part) => ComponentChildren }) {
   return (
     <List label="What it changes">
       {parts.map((part, index) => (
@@ -21,9 +23,7 @@ export function Parts({ parts, onRemove }: { parts: Part[]; onRemove?: (part: Pa
           lead={<Icon name={part.icon} />}
           title={part.title}
           detail={part.detail}
-          actions={
-            onRemove && <IconButton icon="close" label={`Remove ${part.title}`} onClick={() => onRemove(part)} />
-          }
+          actions={actionsOf?.(part)}
         />
       ))}
     </List>
@@ -42,37 +42,44 @@ export function WhatIfForm({ model, onSaved, onClose }: Props) {
   const [name, setName] = useState("");
   const [question, setQuestion] = useState(questionOf(model ? [model.request] : []));
   const [adding, setAdding] = useState<keyof typeof KINDS>();
+  const [editing, setEditing] = useState<Crowd>();
   const action = useAction();
   const parts = partsOf(question, network);
-  const { incidents = [], corrections = [], crowds = [] } = question;
-  useActOverlay(
-    () => ({
-      segments: [
-        { ids: incidents.flatMap(({ segments = [] }) => segments), colour: "danger", widthPx: 5 },
-        { ids: corrections.flatMap(({ segments = [], bannedTurn }) => bannedTurn?.from ?? segments), widthPx: 5 },
-      ],
-      markers: crowds.map(({ position }) => ({ position, text: "E", title: "An event", colour: "forecast" })),
-    }),
-    [question],
-  );
+  useActOverlay(() => overlayOf(question, network), [question]);
 
-  const back = () => setAdding(undefined);
+  const back = () => {
+    setAdding(undefined);
+    setEditing(undefined);
+  };
   const add = (more: Question) => {
-    setQuestion(questionOf([question, more]));
+    setQuestion(questionOf([{ ...question, crowds: question.crowds?.filter((crowd) => crowd !== editing) }, more]));
     back();
   };
   const remove = (gone: Part) =>
     setQuestion(questionOf(parts.filter((part) => part !== gone).map((part) => part.question)));
+  const actionsOf = (part: Part) => (
+    <>
+      {part.question.crowds && (
+        <IconButton icon="edit" label={`Edit ${part.title}`} onClick={() => setEditing(part.question.crowds?.[0])} />
+      )}
+      <IconButton icon="close" label={`Remove ${part.title}`} onClick={() => remove(part)} />
+    </>
+  );
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     action.run("save", async () => onSaved((await run<SavedWhatIf>("/v1/what-ifs", { name, ...question })).id));
   };
 
-  if (adding) {
-    const Form = { event: EventForm, incident: IncidentForm, correction: CorrectionForm }[adding];
+  if (adding ?? editing) {
     return (
       <Collecting.Provider value={add}>
-        <Form onClose={back} />
+        {adding === "incident" ? (
+          <IncidentForm onClose={back} />
+        ) : adding === "correction" ? (
+          <CorrectionForm onClose={back} />
+        ) : (
+          <EventForm event={editing} onClose={back} />
+        )}
       </Collecting.Provider>
     );
   }
@@ -96,7 +103,7 @@ export function WhatIfForm({ model, onSaved, onClose }: Props) {
             />
           </Field>
           {parts.length > 0 ? (
-            <Parts parts={parts} onRemove={remove} />
+            <Parts parts={parts} actionsOf={actionsOf} />
           ) : (
             <p class="hint">Add what is to differ from the present.</p>
           )}

@@ -6,7 +6,8 @@ import { WorkerEngine } from "../../../../backend/traffic/forecast/worker-engine
 import { splitAtTime } from "../../../../backend/trips/stretches.ts";
 import { openCity } from "../../../support/city.ts";
 import { at } from "../../../support/times.ts";
-import { drawBlock } from "./block.ts";
+import { drawMap } from "../../../support/draw-map.ts";
+import { drawBlock, PICTURE, WAYS } from "./block.ts";
 
 async function openBlock(partsOf = () => ({})) {
   const map = await drawBlock();
@@ -18,6 +19,15 @@ async function openBlock(partsOf = () => ({})) {
   const way = (ends, fields) => city.routeOf(city.suggest(ends, fields));
   return { ...city, map, correct, way };
 }
+
+const squareAround = ([lon, lat]) =>
+  [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+    [-1, -1],
+  ].map(([east, north]) => [lon + east / 300, lat + north / 1000]);
 
 const POLICIES = ["fastest", "free-flow", "shortest", "avoid-highways", "cooperative"];
 
@@ -106,6 +116,13 @@ test.each([
   expect(city.delayS("ABC", "08:12") > 60).toBe(queues);
 });
 
+test("a green share for a road goes to its signals alone", async () => {
+  const map = await drawMap(PICTURE, WAYS, { nodes: { C: { highway: "traffic_signals" } } });
+  const { corrections } = await openCity(map);
+  await corrections.make(CorrectionRequest.parse({ road: "Main Street", greenShare: 0.7 }));
+  expect(["ABC", "CBA", "FC"].map((letters) => map.graph.greenShareOf(map.index(letters)))).toEqual([0.7, 1, 0.42]);
+});
+
 test("the forecast's thread and the routing threads go by the corrections", async () => {
   class PatientPool extends RoutingPool {
     order(...parts) {
@@ -129,6 +146,28 @@ test("the forecast's thread and the routing threads go by the corrections", asyn
   expect([used > 0, ...new Set(trips.map(city.routeOf))]).toEqual([true, "SADEFCT"]);
   await city.goTo("08:01");
   expect(city.delayS("DEF", "08:12")).toBeGreaterThan(60);
+});
+
+test("the background follows corrections, and in a what-if keeps the scale that the detectors gave it", async () => {
+  const city = await openBlock();
+  const { background, map } = city;
+  const zones = ["S", "T"].map((id) => ({ id, polygons: [[squareAround(map.position(id))]] }));
+  background.setDemand({ zones, cells: [{ from: "S", to: "T", vehicles: 200 }], profiles: [] });
+  background.setDetectors([{ id: "loop", segment: map.index("ABC") }]);
+  background.addReadings([{ detector: "loop", start: at("07:00"), end: at("08:00"), count: 400 }]);
+  await city.goTo("08:01");
+  const request = { segments: [map.segment("CBA")], direction: "one-way" };
+  const { roads } = await city.laboratory.try(WhatIfRequest.parse({ corrections: [request] }));
+  const [main, long] = ["Main Street", "Long Way"].map((road) => roads.find(({ name }) => name === road).vehicles);
+  expect(main.before).toBeGreaterThan(350);
+  expect(main.after).toBe(0);
+  expect(long.after).toBeCloseTo(main.before, -1);
+
+  await city.correct(undefined, request);
+  await city.goTo("08:02");
+  const flowOf = await background.flows(at("08:10"), at("08:20"));
+  expect(flowOf(map.index("ABC")).backgroundVph).toBe(0);
+  expect(flowOf(map.index("GH")).backgroundVph).toBeGreaterThan(150);
 });
 
 test("a what-if tries corrections on top of the live ones, and leaves the live map alone", async () => {
