@@ -200,7 +200,8 @@ export function createApp(parts: AppParts): Express {
   }
   for (const { path } of endpoints) {
     const allow = endpoints.flatMap((other) => (other.path === path ? other.method.toUpperCase() : [])).join(", ");
-    app.all(path, (request, response) => {
+    // Not `app.all`, which compiles a pattern for each of some thirty methods.
+    app.route(path).all((request, response) => {
       response.set({ allow });
       throw new Problem("method-not-allowed", `${request.path} takes ${allow}, not ${request.method}`);
     });

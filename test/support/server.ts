@@ -9,13 +9,16 @@ import { scratchFolder } from "./folders.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+/** Most of a server's code runs too few times in a test to repay being optimized. Later versions of V8 lack the flag. */
+const SHORT_LIFE = [...QUICK_START, ...(process.version.startsWith("v20.") ? ["--interrupt-budget=2000000"] : [])];
+
 /** Runs the command line as a process, with none of the settings that the person testing may have. */
 export function spawnForelane(args, env = {}, { built = BUILT } = {}) {
   const program = built ? ["dist/backend/cli/main.js"] : ["--import", "tsx", "backend/cli/main.ts"];
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(FORELANE_|DATABASE_URL$|NATS_URL$|INIT_CWD$)/.test(name),
   );
-  const child = spawn(process.execPath, [...(process.env.VITEST ? QUICK_START : []), ...program, ...args], {
+  const child = spawn(process.execPath, [...(process.env.VITEST ? SHORT_LIFE : []), ...program, ...args], {
     cwd: ROOT,
     env: { ...Object.fromEntries(inherited), ...env },
   });
