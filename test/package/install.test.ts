@@ -8,6 +8,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import ts from "typescript";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { copyBlankDatabase } from "../support/blank-database.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { mapFileOf } from "../support/map-file.ts";
 import { httpClient } from "../support/server.ts";
@@ -139,34 +140,32 @@ test("from its tarball it serves the bundled city, and its libraries have types"
   await run(process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc"), ...strictly, "typed.ts"]);
 });
 
-// It installs every development package and builds, which takes over a minute of a run that has few to spare.
-test.runIf(process.env.GIT_INSTALL)(
-  "from a git URL it builds itself, and serves a user's map",
-  { timeout: INSTALL_MS },
-  async () => {
-    // A repository of the files as they are now, committed or not.
-    const repository = join(project, "forelane.git");
-    await run("git", ["init", "--quiet", "--bare", repository]);
-    const git = [
-      "--git-dir",
-      repository,
-      "--work-tree",
-      ROOT,
-      "-c",
-      "user.name=Test",
-      "-c",
-      "user.email=test@localhost",
-    ];
-    await run("git", [...git, "add", "--all"], { cwd: ROOT });
-    await run("git", [...git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message", "All"], { cwd: ROOT });
-    await install(`git+${pathToFileURL(repository)}`);
+test("from a git URL it builds itself, and serves a user's map", { timeout: INSTALL_MS }, async () => {
+  // A repository of the files as they are now, committed or not.
+  const repository = join(project, "forelane.git");
+  await run("git", ["init", "--quiet", "--bare", repository]);
+  const git = [
+    "--git-dir",
+    repository,
+    "--work-tree",
+    ROOT,
+    "-c",
+    "user.name=Test",
+    "-c",
+    "user.email=test@localhost",
+    "-c",
+    "core.compression=0",
+  ];
+  await run("git", [...git, "add", "--all"], { cwd: ROOT });
+  await run("git", [...git, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message", "All"], { cwd: ROOT });
+  await install(`git+${pathToFileURL(repository)}`);
 
-    await doesTheMainJob(await serve(["--map", townFile]), [town.position("A"), town.position("E")]);
-    expect(await runExample("algebra.md")).toContain("key: 'Parkgatan', value: 12");
-    const script = 'console.log(typeof (await import("forelane/client")).Forelane)';
-    expect(await run(process.execPath, ["--input-type=module", "--eval", script])).toBe("function\n");
-    const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
-    for (const name of ["./client", "./stream"])
-      expect(readFileSync(join(installed, exports[name].types), "utf8")).toContain("export ");
-  },
-);
+  copyBlankDatabase(join(project, ".forelane"));
+  await doesTheMainJob(await serve(["--map", townFile]), [town.position("A"), town.position("E")]);
+  expect(await runExample("algebra.md")).toContain("key: 'Parkgatan', value: 12");
+  const script = 'console.log(typeof (await import("forelane/client")).Forelane)';
+  expect(await run(process.execPath, ["--input-type=module", "--eval", script])).toBe("function\n");
+  const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+  for (const name of ["./client", "./stream"])
+    expect(readFileSync(join(installed, exports[name].types), "utf8")).toContain("export ");
+});
