@@ -2,7 +2,14 @@ import { Problem } from "../protocol/problem.ts";
 import type { Documents } from "../traffic/forecast/memoir.ts";
 import type { Database } from "./database.ts";
 
-/** The `learned` table. It is read a document at a time, since one can be megabytes long. */
+/** A document can be megabytes long, and a week has many that are short, so a page ends by its size as stored. */
+const NEXT_PAGE = `
+  SELECT key, body FROM (
+    SELECT key, body, sum(pg_column_size(body)) OVER (ORDER BY key) - pg_column_size(body) AS bytes_before
+    FROM learned WHERE key > $1
+  ) AS sized WHERE bytes_before < 500000 ORDER BY key`;
+
+/** The `learned` table. */
 export class SqlDocuments implements Documents {
   readonly #database: Database;
 
@@ -11,11 +18,10 @@ export class SqlDocuments implements Documents {
   }
 
   async *readAll(): AsyncIterable<[string, unknown]> {
-    const next = "SELECT key, body FROM learned WHERE key > $1 ORDER BY key LIMIT 1";
     for (let after = ""; ;) {
-      const row = (await this.#database.pool.query<{ key: string; body: unknown }>(next, [after])).rows.at(0);
-      if (!row) return;
-      yield [(after = row.key), row.body];
+      const { rows } = await this.#database.pool.query<{ key: string; body: unknown }>(NEXT_PAGE, [after]);
+      if (rows.length === 0) return;
+      for (const { key, body } of rows) yield [(after = key), body];
     }
   }
 

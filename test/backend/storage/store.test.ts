@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { once } from "node:events";
@@ -12,6 +13,7 @@ import { backUp } from "../../../backend/storage/backup.ts";
 import { PrismaClient } from "../../../backend/storage/generated/client.ts";
 import { migrate } from "../../../backend/storage/migrations.ts";
 import { checkRestorable, restore } from "../../../backend/storage/restore.ts";
+import { SqlDocuments } from "../../../backend/storage/sql-documents.ts";
 import { HistoryTable } from "../../../backend/stream/history-table.ts";
 import { useDatabase } from "../../support/databases.ts";
 import { drawMap } from "../../support/draw-map.ts";
@@ -325,3 +327,20 @@ for (const [name, program] of [["PGlite"], ["PostgreSQL", initdb]]) {
     });
   });
 }
+
+describe("the learned documents", () => {
+  const stored = useDatabase();
+
+  test("are all read back in order, short ones and those longer than a page alike", async () => {
+    await stored.start(town);
+    const documents = new SqlDocuments(stored.database);
+    const written = [1, 600_000, 2, 300_000, 300_000, 3].map((bytes, index) => [
+      `typical/${index}`,
+      [randomBytes(bytes).toString("base64")],
+    ]);
+    for (const [key, body] of written.toReversed()) await documents.write(key, body);
+    const read = [];
+    for await (const document of documents.readAll()) read.push(document);
+    expect(read).toEqual(written);
+  });
+});

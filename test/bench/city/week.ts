@@ -1,4 +1,5 @@
 /** A week of traffic, hour by hour: whether memory grows, and whether a restart gets slower. */
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS, HOUR_MS } from "../../../backend/trips/trip.ts";
 import { scratchFolder } from "../../support/folders.ts";
@@ -51,12 +52,20 @@ async function live(map, data, days, aDay) {
   return { rows, flags: ["--map", demand.file, "--data", data, "--clock", String(START + days * DAY_MS)] };
 }
 
+/** On Linux. The server's own metric begins to count only once it has all but started. */
+function cpuSecondsOf(pid) {
+  if (!existsSync(`/proc/${pid}/stat`)) return NaN;
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ").slice(11);
+  return (Number(user) + Number(system)) / 100;
+}
+
 async function restart({ flags }) {
   const startedAt = performance.now();
   const server = await startServer(flags, {}, { built: true });
   const wallS = (performance.now() - startedAt) / 1000;
+  const cpuS = cpuSecondsOf(server.child.pid);
   const metrics = await (await fetch(`${server.url}/metrics`)).text().finally(() => server.stop());
-  return { wallS, residentMb: megabytes(Number(/^process_resident_memory_bytes (.*)/m.exec(metrics)[1])) };
+  return { wallS, cpuS, residentMb: megabytes(Number(/^process_resident_memory_bytes (.*)/m.exec(metrics)[1])) };
 }
 
 export async function run({ map, trips = "50000" }) {
@@ -70,6 +79,7 @@ export async function run({ map, trips = "50000" }) {
     const rowOf = (column) => ({
       "restart, s": rounded(median(rounds.map((round) => round[column].wallS))),
       "all, s": rounds.map((round) => rounded(round[column].wallS)).join(" "),
+      "CPU, s": rounded(median(rounds.map((round) => round[column].cpuS))),
       "resident, MB": median(rounds.map((round) => round[column].residentMb)),
       load: loadNow(),
     });
