@@ -7,7 +7,7 @@ import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Jam } from "../../../routing/search/routes.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
-import { leastDriveMs } from "./learner.ts";
+import { leastDriveMs } from "./doubt.ts";
 import { QUEUE_MS, type Minute, type Timetable } from "./timetable.ts";
 
 /** A trip that outlasts the jam in which it leaves is searched for again unguided, so they are long and overlap. */

@@ -1,24 +1,13 @@
-import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { DELAYS_MS, sharedDelayMs } from "../../../routing/graph/turn-delay.ts";
 import type { Network } from "../../trips/situation.ts";
 import type { Stretch } from "../../trips/stretches.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
+import { DOUBT, doubtMsOf, LEAST_SIGNAL_MS } from "./doubt.ts";
 import type { Forecast } from "./forecast.ts";
 import { ANY_HOUR, CITY_CELLS, CRUISE_SHARE, SIGNAL_MS, TURN_SHARE } from "./knowledge.ts";
 import { FLOW, minuteOf, SERVICE_MS } from "./timetable.ts";
 
-/** How far each figure is expected to be from what was assumed, as a standard deviation. */
-const DOUBT = {
-  cruiseShare: 0.02,
-  signalMs: 1500,
-  turnShare: 0.25,
-  /** Of one segment: at a signal, at any other junction, and as a share of its free-flow time. */
-  atSignalMs: 4000,
-  atJunctionMs: 700,
-  share: 0.08,
-  service: 0.08,
-};
 /** The share of a segment's doubt that belongs to the hour of the week. It never shrinks, since traffic changes. */
 const HOURLY_SHARE = 0.15;
 /** What doubt is left however much has been seen, for the same reason. */
@@ -31,16 +20,6 @@ const MOST_SURPRISE = 2.5;
 const FORMING_QUEUE_MS = 20_000;
 const MOST_SERVICE_LOG = 1.2;
 const MOST_EXTRA_MS = 15 * MINUTE_MS;
-const LEAST_SIGNAL_MS = -3000;
-
-const doubtMsOf = (graph: RoadGraph, segment: SegmentIndex) =>
-  (graph.hasSignal(segment) ? DOUBT.atSignalMs : DOUBT.atJunctionMs) + DOUBT.share * graph.freeFlowMsOf(segment);
-
-/** The quickest that a segment can ever be learned to be, with its figures for any hour and for one both at their least. */
-export function leastDriveMs(graph: RoadGraph, segment: SegmentIndex): number {
-  const signalMs = graph.hasSignal(segment) ? LEAST_SIGNAL_MS : 0;
-  return Math.max(0, graph.freeFlowMsOf(segment) - 2 * doubtMsOf(graph, segment) + signalMs);
-}
 
 /** One unknown, how much the drive's time depends on it, and how to correct it. */
 interface Suspect {
