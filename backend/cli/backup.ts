@@ -107,6 +107,16 @@ async function upload(path: string, { url, key }: Flags): Promise<void> {
     throw refusalOf(url, { status: response.statusCode ?? 0 }, answer, NOT_RESTORED);
 }
 
+/** A cluster's nodes hold its database, which would otherwise be refused only as being in use. */
+async function checkNoCluster(): Promise<void> {
+  const { openServerDatabase } = await import("../storage/server-database.ts");
+  const { checkAlone } = await import("../storage/restore.ts");
+  const database = await openServerDatabase(process.env.DATABASE_URL ?? "", () => {}, { together: true }).catch(
+    () => undefined,
+  );
+  if (database) await checkAlone(database.pool).finally(() => database.close());
+}
+
 async function restoreFrom(file: string, flags: Flags): Promise<void> {
   const { checkRestorable, restore } = await import("../storage/restore.ts");
   const path = userPath(file);
@@ -117,6 +127,7 @@ async function restoreFrom(file: string, flags: Flags): Promise<void> {
     if (error.syscall) throw unreadable(file, "backup", error);
     return refuse(error);
   });
+  if (flags.database) await checkNoCluster().catch(refuse);
   if (flags.data === undefined && !flags.database) await upload(path, flags);
   else await withStore(flags.data, (database) => restore(database, path).catch(refuse));
   console.log(`Restored ${rows.toLocaleString("en")} rows, as they were at ${createdAt}.`);

@@ -53,7 +53,7 @@ export async function joinCluster(joining: Joining, defer: Defer): Promise<Clust
       );
       member.follower.on("left-behind", () => {
         log.warn("This node fell behind the log's stream, and begins again from history");
-        joining.reopen();
+        if (member.started) joining.reopen();
       });
       return member;
     },

@@ -204,11 +204,11 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   defer(() => places.close());
   const queries = await startQueries(traffic, store, buffer, options, log);
   defer(() => queries.link.close());
-  const sinks = startSinks(queries, options, log);
+  const sinks = startSinks(queries, options, log, member && { duty: member.duty, database });
   const fleet = await startFleet(traffic, store, database, gate.keyring.pairings);
   const more = [
     ...fleet.endpoints,
-    ...queryEndpoints(queries, ({ id }) => sinks.stateOf(id)),
+    ...queryEndpoints(queries, undefined, (list) => sinks.statesOf(list.map(({ id }) => id))),
     ...queryEventEndpoints(queries.desk),
     ...rowImportEndpoints(queries, graph.timeZone),
     ...catalogEndpoints(queries),
@@ -216,13 +216,14 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     ...insightServices(traffic, database, store),
     ...(await startDemand(traffic, store)),
     ...placeEndpoints(places),
-    ...backupEndpoints(backups),
+    ...backupEndpoints(backups, () => store.reach()),
     ...clusterEndpoints(member && (() => member.state())),
     ...phoneEndpoints(() => phoneAccess(listening)),
   ];
   const imports = await ImportDesk.open({ ...traffic, store, archive: new SqlArchive(database) });
   imports.on("failed", (err) => log.error({ err }, "An import failed"));
-  more.push(...(await startPrivacy({ traffic, store, imports, queries, fleet }, options, log, defer)));
+  const served = { traffic, store, imports, queries, fleet, rewriter: member?.rewriter };
+  more.push(...(await startPrivacy(served, options, log, defer)));
   const watching: Pick<AppParts, "measure" | "requestLog"> = {
     measure(registry) {
       if (member) cluster?.measure(member, registry);

@@ -1,6 +1,7 @@
 import type { Server } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
+import { Overtaken } from "../storage/store-error.ts";
 import { Turns } from "../traffic/turns.ts";
 import { turningAway } from "./door.ts";
 import { Teardown, type Defer } from "./teardown.ts";
@@ -26,8 +27,15 @@ export class Services<Opened> {
     this.#open = open;
   }
 
-  open(): Promise<Opened> {
-    return this.#open(this.#teardown.defer);
+  async open(): Promise<Opened> {
+    for (;;) {
+      try {
+        return await this.#open(this.#teardown.defer);
+      } catch (error) {
+        if (!(error instanceof Overtaken) || this.#closed) throw error;
+        await this.#stop("this node is catching up with its cluster");
+      }
+    }
   }
 
   /** Stops them, does the work, and starts them again whether or not that went well. */

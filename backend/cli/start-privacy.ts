@@ -6,6 +6,7 @@ import type { SqlStore } from "../storage/sql-store.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import { Eraser, type PrivacyParts } from "../traffic/privacy/eraser.ts";
 import { Retention } from "../traffic/privacy/retention.ts";
+import type { Rewriter } from "../traffic/privacy/rewriter.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { MINUTE_MS } from "../trips/trip.ts";
 import { DEFAULT_RETENTION_DAYS, type ServeOptions } from "./serve-options.ts";
@@ -21,16 +22,19 @@ interface Served {
   imports: ImportDesk;
   queries: Queries;
   fleet?: Pick<PrivacyParts, "eraseNotes">;
+  rewriter?: Rewriter;
 }
 
 /** Starts retention, and gives the routes that erase. */
 export async function startPrivacy(
-  { traffic, store, imports, queries, fleet }: Served,
+  { traffic, store, imports, queries, fleet, rewriter }: Served,
   { retentionDays: days = DEFAULT_RETENTION_DAYS }: ServeOptions,
   log: Logger,
   defer: (step: () => unknown) => void,
 ): Promise<Endpoint[]> {
-  const parts = { ...traffic, remnants: store.remnants, imports, restartQueries: () => queries.link.restart() };
+  const restartQueries = () => queries.link.restart();
+  if (rewriter) rewriter.restartQueries = restartQueries;
+  const parts = { ...traffic, remnants: store.remnants, imports, rewriter, restartQueries };
   const endpoints = erasureEndpoints(new Eraser({ ...parts, eraseNotes: fleet?.eraseNotes }));
   if (days === Infinity) {
     console.log("Retention: trips are kept for ever");

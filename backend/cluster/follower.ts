@@ -27,6 +27,7 @@ export class Follower extends EventEmitter<Events> {
   position: number;
   /** Why this node cannot keep up with the log, while that is so. */
   refusal?: Problem;
+  leftBehind = false;
   readonly #stream: LogStream;
   readonly #early = new Map<number, Entry>();
   readonly #waiters = new Set<{ position: number; resolve(): void; reject(refusal: Problem): void }>();
@@ -128,6 +129,7 @@ export class Follower extends EventEmitter<Events> {
   #giveUp(): void {
     if (this.#closed) return;
     this.close(new Problem("unavailable", "this node fell behind the log, and is reading it again from history"));
+    this.leftBehind = true;
     this.emit("left-behind");
   }
 

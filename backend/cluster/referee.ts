@@ -1,5 +1,6 @@
 import type { LiveWindow } from "../traffic/live-window.ts";
 import type { History, LogRecord, Note, NoteRevision } from "../traffic/log.ts";
+import type { Cause } from "../traffic/privacy/remnant-store.ts";
 import type { LogStream } from "./log-stream.ts";
 import type { Proposal } from "./proposal.ts";
 
@@ -7,6 +8,19 @@ import type { Proposal } from "./proposal.ts";
 export const CLUSTER_TOPIC = "cluster";
 export const claimBy = (node: string): Note<string> => ({ topic: CLUSTER_TOPIC, key: "holder", body: node });
 export const floorAt = (position: number): Note<number> => ({ topic: CLUSTER_TOPIC, key: "floor", body: position });
+
+/** A step in reducing trips, which go by the positions at which they were booked: they are sealed, and then done. */
+export interface Rewrite {
+  cause: Cause;
+  trips: number[];
+  done: boolean;
+  /** Those of its note. */
+  position: number;
+  knownAt: number;
+}
+export const rewriteNote = (body: Omit<Rewrite, "position" | "knownAt">): Note => {
+  return { topic: CLUSTER_TOPIC, key: "rewrite", body };
+};
 
 /** A proposal may be overtaken by this many records. A node that joins has to know the subjects of as many. */
 export const MOST_UNSEEN = 20_000;
@@ -25,13 +39,15 @@ export class Referee {
   holder?: { node: string; position: number };
   /** The stream may lack all up to this position. */
   floor: number;
+  /** The last step. */
+  rewrite?: Rewrite;
   /** By subject, the position of its last message above the floor, be that blank or not. */
   readonly #last = new Map<string, number>();
 
   /** `base` is the position before the stream's first, and `notes` are the cluster's as history has them. */
   constructor(base: number, notes: readonly NoteRevision[]) {
     this.floor = base;
-    for (const { note, position } of notes) if (position > base) this.#heed(note, position);
+    for (const { note, position, knownAt } of notes) if (position > base) this.#heed(note, position, knownAt);
   }
 
   lastOn(subject: string): number {
@@ -58,7 +74,7 @@ export class Referee {
     if (trip) return { position, knownAt, cti: mark.cti, trip, bookedPosition: first };
     if (incident) return { position, knownAt, cti: mark.cti, incident, openedPosition: first };
     if (!note) return { position, knownAt, cti: Math.max(proposal.cti, mark.cti) };
-    if (note.topic === CLUSTER_TOPIC) this.#heed(note, position);
+    if (note.topic === CLUSTER_TOPIC) this.#heed(note, position, knownAt);
     return { position, knownAt, cti: mark.cti, note };
   }
 
@@ -66,12 +82,16 @@ export class Referee {
     const { node, seen, onDuty, cti, trip, incident, note } = proposal;
     if (seen < Math.max(this.floor, live.mark.position - MOST_UNSEEN) || this.lastOn(subject) > seen) return false;
     if (onDuty && (this.holder?.node !== node || seen < this.holder.position)) return false;
+    // Its author could not know whether the trip is sealed.
+    if (trip && proposal.first !== undefined && seen < (this.rewrite?.position ?? 0)) return false;
+    if ((note?.changesFrom ?? Infinity) < live.mark.cti) return false;
     if (trip ?? incident) return cti >= live.mark.cti;
     // Time may not become final while a stop that was reported meanwhile is still to be prolonged.
     return note !== undefined || !live.nextDue(cti - 1);
   }
 
-  #heed({ key, body }: Note, position: number): void {
+  #heed({ key, body }: Note, position: number, knownAt: number): void {
+    if (key === "rewrite") this.rewrite = { ...(body as Rewrite), position, knownAt };
     if (key === "holder") this.holder = { node: body as string, position };
     if (key !== "floor") return;
     this.floor = Math.max(this.floor, body as number);

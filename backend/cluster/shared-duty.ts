@@ -10,6 +10,8 @@ import type { Referee } from "./referee.ts";
 const FIND_HOLDER_MS = 20_000;
 const ANSWER_MS = 300_000;
 const RETRY_MS = 200;
+/** A node that takes longer is left out of what all are asked. */
+const OTHERS_MS = 2000;
 
 interface Parts {
   lease: Lease;
@@ -35,6 +37,11 @@ export class SharedDuty implements Duty {
 
   get held(): boolean {
     return this.#announced !== undefined && this.#announced === this.#term;
+  }
+
+  /** Grows with each change of holder. Nothing, unless this node holds it. */
+  get term(): number | undefined {
+    return this.held ? this.#announced : undefined;
   }
 
   /** The node that last claimed it, which may have died since. */
@@ -79,6 +86,14 @@ export class SharedDuty implements Duty {
         if (answer) return follower.reach(answer.position).then(() => answer.result);
       }
       throw new Problem("unavailable", "no node holds the cluster's lease just now; try again", { retryAfterS: 5 });
+    };
+  }
+
+  everywhere<Given extends unknown[], Result>(name: string, work: (...given: Given) => Result) {
+    const { peers } = this.#parts;
+    peers.handle(name, (given: Given) => work(...given));
+    return async (...given: Given): Promise<Result[]> => {
+      return [work(...given), ...(await peers.askAll<Result>(name, given, OTHERS_MS)).answers];
     };
   }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "../protocol/problem.ts";
+import type { Applied } from "../traffic/live-window.ts";
 import type { LogRecord } from "../traffic/log.ts";
 import type { Announcer, Writer } from "../traffic/writer.ts";
 import type { Follower } from "./follower.ts";
@@ -126,23 +127,29 @@ export class SharedWriter implements Writer {
   #apply(entries: readonly Entry[]): void {
     const { live } = this.#journal;
     const { node, referee } = this.#parts;
-    const group = entries.map(({ position, subject, data }) => {
+    let group: Applied[] = [];
+    for (const { position, subject, data } of entries) {
       const read = readProposal(data);
       const own = read?.node === node ? this.#awaited.get(read.serial) : undefined;
       // The author keeps its own trip or incident, which the forecast and the caller hold already.
       const record = referee.judge(subject, own && !own.proposal.note ? own.proposal : read, live);
       if (own) own.kept ??= record !== undefined;
-      return live.apply(record ?? { position, knownAt: live.mark.knownAt, cti: live.mark.cti });
-    });
-    this.#journal.announce(group);
+      group.push(live.apply(record ?? { position, knownAt: live.mark.knownAt, cti: live.mark.cti }));
+      // Memory must let go of reduced trips before the next record, which may book one of their ids again.
+      if (referee.rewrite?.position !== position) continue;
+      this.#journal.announce(group);
+      group = [];
+    }
+    if (group.length > 0) this.#journal.announce(group);
   }
 
-  /** A note replaces whatever its key had, so it is proposed again until it is kept. */
+  /** A note replaces whatever its key had, so it is proposed again until it is kept or comes too late. */
   async #carry(subject: string, proposal: Proposal): Promise<boolean> {
     const { live } = this.#journal;
-    const insists = proposal.note !== undefined && !proposal.onDuty;
+    const insists = proposal.note !== undefined && !proposal.note.yields && !proposal.onDuty;
     for (let { seen } = proposal; ;) {
       if (insists) seen = live.mark.position;
+      if ((proposal.note?.changesFrom ?? Infinity) < live.mark.cti) return false;
       if (this.#parts.referee.lastOn(subject) > seen) return false;
       const awaited: Awaited = { proposal: { ...proposal, seen, serial: ++this.#proposed } };
       this.#awaited.set(awaited.proposal.serial, awaited);

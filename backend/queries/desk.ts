@@ -1,9 +1,11 @@
 import { EventEmitter } from "node:events";
+import type { View } from "../protocol/catalog.ts";
 import type { Delivery } from "../protocol/events.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Explanation, Query, QueryEdit, QueryRequest, Question, Stop } from "../protocol/queries.ts";
 import type { Result, ResultQuery, RunRequest, StreamRequest } from "../protocol/queries.ts";
 import { writeTime } from "../protocol/values.ts";
+import { SOLE_DUTY, type Duty } from "../traffic/duty.ts";
 import type { Notebook } from "../traffic/notebook.ts";
 import { digestOf } from "../trips/declare.ts";
 import { Asker } from "./asker.ts";
@@ -11,28 +13,60 @@ import { stoppedBy } from "./stopped.ts";
 import { Keeper, orderOf } from "./keeper.ts";
 import type { EngineLink } from "./link.ts";
 import type { Outline, Standing } from "./notes.ts";
+import { resumable } from "./resuming.ts";
 import type { Shelves } from "./shelves.ts";
 
 /** A query that needs longer to catch up is answered for as `starting`. */
 const START_WAIT_MS = 2000;
 
-/** Takes all that is asked of queries: the registered ones, and those asked once. */
+/**
+ * Takes all that is asked of queries: the registered ones, and those asked once. In a cluster the holder changes the
+ * registered ones and says how they stand, and any node reads them.
+ */
 export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resumed", [Standing]>> {
   /** May refuse a query before it is registered, by throwing a `Problem`. */
   vet?: (request: QueryRequest) => void;
+  /** `created` is false when the same query had been registered before. */
+  readonly register: (request: QueryRequest) => Promise<{ standing: Standing; created: boolean }>;
+  readonly edit: (id: string, edit: QueryEdit) => Promise<Standing>;
+  readonly remove: (id: string) => Promise<Standing>;
+  /** Starts a query that has stopped again, from history. One that is running is left alone. */
+  readonly resume: (id: string) => Promise<Standing>;
+  /** As users see them, but for their sinks. */
+  readonly describe: (queries: readonly Standing[]) => Promise<Omit<Query, "sinks">[]>;
+  readonly explain: (id: string) => Promise<Explanation>;
+  readonly addView: (view: View) => Promise<boolean>;
+  readonly #startIfStopped: (id: string) => Promise<unknown>;
+  readonly #isAlone: boolean;
   readonly #link: EngineLink;
   readonly #shelves: Shelves;
   readonly #notebook: Notebook;
   readonly #keeper: Keeper;
   readonly #asker: Asker;
 
-  constructor(link: EngineLink, shelves: Shelves, notebook: Notebook) {
+  constructor(link: EngineLink, shelves: Shelves, notebook: Notebook, duty: Duty = SOLE_DUTY) {
     super();
     this.#link = link;
     this.#shelves = shelves;
     this.#notebook = notebook;
-    this.#keeper = new Keeper(link, shelves.queries);
+    this.#keeper = new Keeper(link, shelves.queries, duty);
     this.#asker = new Asker(link, notebook);
+    this.#isAlone = duty === SOLE_DUTY;
+    this.register = duty.atHolder("register-query", this.#register.bind(this));
+    this.edit = duty.atHolder("edit-query", this.#edit.bind(this));
+    this.remove = duty.atHolder("remove-query", this.#remove.bind(this));
+    this.resume = duty.atHolder("resume-query", this.#resume.bind(this));
+    this.describe = duty.atHolder("describe-queries", this.#describe.bind(this));
+    this.explain = duty.atHolder("explain-query", (id: string) => link.call("explain", this.#running(id).id));
+    this.addView = duty.atHolder("add-view", (view: View) =>
+      shelves.addView(view, () => this.outline({ cql: view.cql })),
+    );
+    this.#startIfStopped = duty.everywhere("start-query", (id: string) => {
+      const standing = shelves.queries.get(id);
+      if (!standing || !this.#keeper.stopOf(id)) return;
+      this.#keeper.start(standing);
+      this.emit("resumed", standing);
+    });
     shelves.queries.on("change", (now, before) => {
       if (now && !before) this.emit("added", now);
       if (!before || now) return;
@@ -50,8 +84,7 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     return this.#keeper.stopOf(id);
   }
 
-  /** `created` is false when the same query had been registered before. */
-  async register(request: QueryRequest): Promise<{ standing: Standing; created: boolean }> {
+  async #register(request: QueryRequest): Promise<{ standing: Standing; created: boolean }> {
     const registered = await this.#shelves.turns.take(async () => {
       const declaration = digestOf(request);
       const existing = request.id === undefined ? undefined : this.#shelves.queries.get(request.id);
@@ -71,7 +104,7 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     return registered;
   }
 
-  edit(id: string, edit: QueryEdit): Promise<Standing> {
+  #edit(id: string, edit: QueryEdit): Promise<Standing> {
     return this.#shelves.turns.take(async () => {
       const before = this.#shelves.query(id);
       const standing = { ...before, request: { ...before.request, ...edit } };
@@ -80,7 +113,7 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     });
   }
 
-  remove(id: string): Promise<Standing> {
+  #remove(id: string): Promise<Standing> {
     return this.#shelves.turns.take(async () => {
       const standing = this.#shelves.query(id);
       await this.#shelves.queries.delete(id);
@@ -88,19 +121,14 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     });
   }
 
-  /** Starts a query that has stopped again, from history. One that is running is left alone. */
-  async resume(id: string): Promise<Standing> {
+  async #resume(id: string): Promise<Standing> {
     const standing = this.#shelves.query(id);
-    if (this.#keeper.stopOf(id)) {
-      this.#keeper.start(standing);
-      this.emit("resumed", standing);
-    }
+    await this.#startIfStopped(id);
     await this.#link.call("started", id, START_WAIT_MS);
     return standing;
   }
 
-  /** As users see them, but for their sinks. */
-  async describe(queries: readonly Standing[]): Promise<Omit<Query, "sinks">[]> {
+  async #describe(queries: readonly Standing[]): Promise<Omit<Query, "sinks">[]> {
     const running = queries.some(({ id }) => !this.#keeper.stopOf(id));
     const states = running
       ? await this.#link.call(
@@ -135,15 +163,12 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     return { kind, columns, uses };
   }
 
-  explain(id: string): Promise<Explanation> {
-    return this.#link.call("explain", this.#running(id).id);
-  }
-
   /** From its run where that holds the time, and else from history. */
   async result(id: string, query: ResultQuery, signal?: AbortSignal): Promise<Result> {
     const standing = this.#running(id);
     const moment = await this.#asker.momentOf(query, standing.request);
-    const held = query.knownAt === undefined ? await this.#link.call("held", id, moment) : undefined;
+    const leave = query.knownAt === undefined ? this.#keeper.admit(standing) : undefined;
+    const held = leave && (await this.#link.call("held", id, moment).finally(leave));
     return held ?? this.#asker.answer(orderOf(standing), standing.from, moment, signal);
   }
 
@@ -166,8 +191,14 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     signal: AbortSignal,
   ): Promise<AsyncIterable<Delivery>> {
     const standing = this.#running(id, "query");
-    if (from === undefined) return this.#asker.follow(id, after, signal);
-    return this.#asker.ask({ ...orderOf(standing), from }, signal, id);
+    const follow = (cursor: string | undefined) => {
+      signal.throwIfAborted();
+      signal.addEventListener("abort", this.#keeper.admit(standing), { once: true });
+      return this.#asker.follow(id, cursor, signal);
+    };
+    const since = (time: number) => this.#asker.ask({ ...orderOf(standing), from: time }, signal, id);
+    if (this.#isAlone) return from === undefined ? follow(after) : since(from);
+    return resumable({ follow, since, cti: () => this.#notebook.next.cti }, { after, from }, signal);
   }
 
   stream(request: StreamRequest, signal: AbortSignal): Promise<AsyncIterable<Delivery>> {

@@ -72,19 +72,32 @@ export class Intake {
           return void result.refused.push({ row, error: error.toJSON() });
         }
       };
-      const rows = given.map((row, index) => attempt(index, () => readRow(source, row)));
-      const ids = rows.flatMap((row) => row?.id ?? []);
-      const stored = ids.length > 0 ? await this.#notebook.read<SavedRow>(source.topic, ids) : [];
-      const known = new Map(stored.map(({ note }) => [note.key, note.body]));
-      rows.forEach((row, index) => {
-        const outcome =
-          row &&
-          attempt(index, () =>
-            source.kind === "table" ? this.#putRow(source, row) : this.#putElement(source, row, known),
-          );
-        if (outcome) result[outcome]++;
+      let rows = given.flatMap((one, index) => {
+        const row = attempt(index, () => readRow(source, one));
+        return row ? [{ row, index }] : [];
       });
+      const outcomes = new Map<number, Outcome | undefined>();
+      // In a cluster the CTI may pass a row on its way. It is then decided again, and so are the later ones of its id.
+      while (rows.length > 0) {
+        const ids = rows.flatMap(({ row }) => row.id ?? []);
+        const stored = ids.length > 0 ? await this.#notebook.read<SavedRow>(source.topic, ids) : [];
+        const known = new Map(stored.map(({ note }) => [note.key, note.body]));
+        const put = (row: Given) =>
+          source.kind === "table" ? this.#putRow(source, row) : this.#putElement(source, row, known);
+        const verdicts = rows.map(({ row, index }) => {
+          const { result: outcome, kept } = this.#notebook.propose(() => attempt(index, () => put(row)));
+          kept.catch(() => {}); // A later row may throw before it is awaited.
+          outcomes.set(index, outcome);
+          return kept;
+        });
+        const [kept, overtaken] = [await Promise.all(verdicts), new Set<string | undefined>()];
+        rows = rows.filter(({ row: { id }, index }, at) => {
+          if (!kept[at]) overtaken.add(id);
+          return !kept[at] || (id !== undefined && overtaken.has(id) && outcomes.get(index) !== undefined);
+        });
+      }
       await this.#notebook.settled();
+      for (const outcome of outcomes.values()) if (outcome) result[outcome]++;
       result.refused.sort((a, b) => a.row - b.row);
       return { ...result, taken: result.taken + result.adjusted };
     });
@@ -135,7 +148,8 @@ export class Intake {
     }
     const at = Math.max(givenAt, cti);
     const body = row.delete ? undefined : { values, at, ...(isLate && { givenAt }) };
-    this.#notebook.write({ topic, key, body, until: at + 1 });
+    const changesFrom = Math.min(before?.at ?? Infinity, body?.at ?? Infinity);
+    this.#notebook.write({ topic, key, body, until: at + 1, changesFrom });
     known.set(key, body);
     return isLate ? "adjusted" : "taken";
   }

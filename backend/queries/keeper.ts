@@ -1,4 +1,5 @@
 import type { Stop } from "../protocol/queries.ts";
+import { SOLE_DUTY, type Duty } from "../traffic/duty.ts";
 import type { Shelf } from "../traffic/notebook.ts";
 import { isOutage, OUTAGE_MS } from "./engine/host.ts";
 import type { Order } from "./engine/runs.ts";
@@ -7,6 +8,8 @@ import type { Standing } from "./notes.ts";
 
 /** A thread that dies again this soon is being killed by one of its queries, and nothing says which. */
 const RELAPSE_MS = 5 * 60_000;
+/** A run outlasts its last reader by this long, since readers come back and a start may be a long replay. */
+const LINGER_MS = 5 * 60_000;
 
 export const orderOf = ({ request: { sinks, ...request }, area, from }: Standing): Order => ({
   ...request,
@@ -15,45 +18,77 @@ export const orderOf = ({ request: { sinks, ...request }, area, from }: Standing
   origin: from,
 });
 
-/** Keeps a run going in the engine for each registered query, and knows why those that have stopped did. */
+/**
+ * Keeps a run going in the engine for each registered query, and knows why those that have stopped did. A node that
+ * does not hold the duty runs only those that are read there.
+ */
 export class Keeper {
   readonly #link: EngineLink;
   readonly #stops = new Map<string, Stop>();
+  readonly #duty: Duty;
+  /** Those that have been started here, whether or not they have stopped since. */
+  readonly #kept = new Set<string>();
+  readonly #readers = new Map<string, { count: number; lingering?: NodeJS.Timeout }>();
   #lostAt = -Infinity;
 
-  constructor(link: EngineLink, queries: Shelf<Standing>) {
+  constructor(link: EngineLink, queries: Shelf<Standing>, duty = SOLE_DUTY) {
     this.#link = link;
+    this.#duty = duty;
+    const running = () => queries.list().filter(({ id }) => this.#kept.has(id) && !this.#stops.has(id));
     queries.on("change", (now, before) => {
-      if (now && before) link.tell("configure", now.id, now.request);
-      else if (now) this.start(now);
-      else if (before) this.#end(before);
+      if (now && before) return void (this.#kept.has(now.id) && link.tell("configure", now.id, now.request));
+      if (now && duty.held) this.start(now);
+      if (before) this.#end(before.id);
     });
     link.on("stopped", (id, reason, metOutage) => {
-      if (!queries.get(id)) return;
+      if (!this.#kept.has(id)) return;
       this.#stops.set(id, reason);
       if (metOutage)
         setTimeout(() => this.#stops.get(id) === reason && this.start(queries.get(id)!), OUTAGE_MS).unref();
     });
     link.on("restarted", () => {
-      for (const standing of queries.list()) if (!this.#stops.has(standing.id)) this.start(standing);
+      for (const standing of running()) this.start(standing);
     });
     link.on("lost", () => {
       const relapsed = performance.now() < this.#lostAt + RELAPSE_MS;
       this.#lostAt = performance.now();
       const message = "The thread that runs queries failed twice running; resume them one by one to find the cause";
-      for (const standing of queries.list().filter(({ id }) => !this.#stops.has(id))) {
+      for (const standing of running()) {
         if (relapsed) this.#stops.set(standing.id, { kind: "suspended", message });
         else this.start(standing);
       }
     });
-    for (const standing of queries.list()) this.start(standing);
+    const heed = (held: boolean) => {
+      for (const standing of queries.list()) {
+        if (held && !this.#kept.has(standing.id)) this.start(standing);
+        else if (!held && this.#kept.has(standing.id)) this.admit(standing)();
+      }
+    };
+    duty.watch(heed);
+    heed(duty.held);
   }
 
   stopOf(id: string): Stop | undefined {
     return this.#stops.get(id);
   }
 
+  /** Sees to it that a query runs here until the returned function is called, once. */
+  admit(standing: Standing): () => void {
+    const { id } = standing;
+    if (!this.#kept.has(id)) this.start(standing);
+    const readers = this.#readers.get(id) ?? { count: 0 };
+    this.#readers.set(id, readers);
+    readers.count++;
+    clearTimeout(readers.lingering);
+    const letGo = () => {
+      if (this.#readers.get(id) === readers && !this.#duty.held) this.#end(id);
+    };
+    return () =>
+      void (--readers.count === 0 && !this.#duty.held && (readers.lingering = setTimeout(letGo, LINGER_MS).unref()));
+  }
+
   start(standing: Standing): void {
+    this.#kept.add(standing.id);
     this.#stops.delete(standing.id);
     this.#link.call("start", standing.id, orderOf(standing)).catch((error: Error) => {
       // It compiled once, but the administrator's module may have changed since.
@@ -61,7 +96,9 @@ export class Keeper {
     });
   }
 
-  #end({ id }: Standing): void {
+  #end(id: string): void {
+    this.#kept.delete(id);
+    this.#readers.delete(id);
     this.#stops.delete(id);
     this.#link.tell("end", id);
   }

@@ -4,11 +4,17 @@ import type { Host, Opening } from "./engine/host.ts";
 import { noteOf } from "./sources/reduced-stays.ts";
 import { INCIDENTS, TRIPS } from "./sources/scene.ts";
 
-async function* tripsOf(asOf: number, from: number, store: History): AsyncIterable<LogRecord[]> {
+async function* tripsOf(
+  asOf: number,
+  from: number,
+  store: History,
+  confirm: () => Promise<void>,
+): AsyncIterable<LogRecord[]> {
   yield* store.select({ asOf, from });
   for await (const page of store.remnants.pieces({ asOf, from })) {
     yield page.map((piece) => noteOf({ ...EMPTY_LOG, ...piece }));
   }
+  await confirm();
 }
 
 async function recordsOf(after: number, upTo: number, withTrips: boolean, store: History): Promise<LogRecord[]> {
@@ -17,8 +23,12 @@ async function recordsOf(after: number, upTo: number, withTrips: boolean, store:
   return recounts.length > 0 ? [...records, ...recounts.map(noteOf)].sort((a, b) => a.position - b.position) : records;
 }
 
-function pagesOf({ topic, asOf, from }: Opening, store: History): AsyncIterable<LogRecord[]> {
-  if (topic === TRIPS) return tripsOf(asOf, Math.max(0, from), store);
+function pagesOf(
+  { topic, asOf, from }: Opening,
+  store: History,
+  confirm: () => Promise<void>,
+): AsyncIterable<LogRecord[]> {
+  if (topic === TRIPS) return tripsOf(asOf, Math.max(0, from), store, confirm);
   return topic === INCIDENTS ? store.incidents({ asOf, from }) : store.notes({ topic, asOf, from });
 }
 
@@ -32,19 +42,27 @@ export function hostOf(
   const openings = new Map<number, AsyncIterator<LogRecord[], unknown>>();
   let handles = 0;
   const holds: (() => void)[] = [];
+  /** From the oldest of the holds. */
+  let vigil: Promise<() => Promise<void>> | undefined;
+  const confirm = async () => void (holds.length > 0 && (await (await vigil)?.()));
   ended?.addEventListener("abort", () => holds.splice(0).forEach((release) => release()));
   return {
     stopped,
     async holdHistory() {
       const release = await store.remnants.lock.replay();
-      if (ended?.aborted) release();
-      else holds.push(release);
+      if (ended?.aborted) return release();
+      if (holds.push(release) === 1) vigil = store.remnants.vigil();
+      await vigil?.catch(() => {}); // The first read fails with it.
     },
     releaseHistory: () => holds.pop()?.(),
     lastMark: (knownBy) => store.lastMark(knownBy),
-    records: (after, upTo, withTrips) => recordsOf(after, upTo, withTrips, store),
+    async records(after, upTo, withTrips) {
+      const records = await recordsOf(after, upTo, withTrips, store);
+      if (withTrips) await confirm();
+      return records;
+    },
     open(opening) {
-      openings.set(++handles, pagesOf(opening, store)[Symbol.asyncIterator]());
+      openings.set(++handles, pagesOf(opening, store, confirm)[Symbol.asyncIterator]());
       return handles;
     },
     async page(handle) {

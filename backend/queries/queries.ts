@@ -23,8 +23,9 @@ export interface Queries {
 
 /** Starts the registered queries again. With none, and no module to try, no thread is started until one is asked for. */
 export async function openQueries(traffic: Traffic, store: History, settings: EngineSettings): Promise<Queries> {
+  const { duty } = traffic;
   const notebook = new Notebook(traffic.journal, store, () => traffic.dispatcher.now);
-  const shelf = await Shelves.open(notebook);
+  const shelf = await Shelves.open(notebook, duty);
   const choices = await notebook.shelf<PolicyName>("query-settings");
   const link = new EngineLink(traffic, store, () => ({
     ...settings,
@@ -37,12 +38,13 @@ export async function openQueries(traffic: Traffic, store: History, settings: En
   choices.on("change", (policy) => policy && link.tell("setPolicy", policy));
   if (settings.extensions !== undefined) await link.call("catalog");
   return {
-    desk: new QueryDesk(link, shelf, notebook),
+    desk: new QueryDesk(link, shelf, notebook, duty),
     shelf,
     intake: new Intake(notebook, shelf),
     link,
     catalog: async () => ({ sources: shelf.catalog, routines: await link.call("catalog") }),
-    monitor: () => link.call("describe"),
+    // Only the holder runs all queries.
+    monitor: duty.atHolder("query-monitor", () => link.call("describe")),
     setScheduler: (policy) => choices.put(SCHEDULER, policy),
   };
 }

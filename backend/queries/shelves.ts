@@ -1,6 +1,7 @@
 import { folded } from "../cql/names.ts";
 import type { Catalog, SourceRequest, View, ZoneRequest } from "../protocol/catalog.ts";
 import { Problem } from "../protocol/problem.ts";
+import { SOLE_DUTY, type Duty } from "../traffic/duty.ts";
 import type { Notebook, Shelf } from "../traffic/notebook.ts";
 import { Turns } from "../traffic/turns.ts";
 import { digestOf } from "../trips/declare.ts";
@@ -37,8 +38,15 @@ function checkColumns(source: SourceRequest): void {
   else if (columnOf("key", source.key).type === "geometry") refuse("key: a geometry cannot be a key");
 }
 
-/** All that users have saved by name. Changes take turns, so nothing is deleted while something that reads it is made. */
+/**
+ * All that users have saved by name. Changes take turns, so nothing is deleted while something that reads it is made.
+ * In a cluster the turns are the holder's. Zones need none, since one takes another's place.
+ */
 export class Shelves {
+  /** It answers false if the very same was there already, as `addView` does. */
+  readonly addSource: (request: SourceRequest) => Promise<boolean>;
+  readonly deleteSource: (name: string) => Promise<SavedSource>;
+  readonly deleteView: (name: string) => Promise<SavedView>;
   readonly turns = new Turns();
   readonly queries: Shelf<Standing>;
   readonly views: Shelf<SavedView>;
@@ -46,16 +54,23 @@ export class Shelves {
   readonly zones: Shelf<SavedZone>;
   readonly #notebook: Notebook;
 
-  private constructor(notebook: Notebook, shelves: Pick<Shelves, "queries" | "views" | "sources" | "zones">) {
+  private constructor(
+    notebook: Notebook,
+    duty: Duty,
+    shelves: Pick<Shelves, "queries" | "views" | "sources" | "zones">,
+  ) {
     this.#notebook = notebook;
     ({ queries: this.queries, views: this.views, sources: this.sources, zones: this.zones } = shelves);
+    this.addSource = duty.atHolder("add-source", this.#addSource.bind(this));
+    this.deleteSource = duty.atHolder("delete-source", this.#deleteSource.bind(this));
+    this.deleteView = duty.atHolder("delete-view", this.#deleteView.bind(this));
   }
 
-  static async open(notebook: Notebook): Promise<Shelves> {
-    return new Shelves(notebook, {
-      queries: await notebook.shelf("query"),
-      views: await notebook.shelf("view"),
-      sources: await notebook.shelf("source"),
+  static async open(notebook: Notebook, duty = SOLE_DUTY): Promise<Shelves> {
+    return new Shelves(notebook, duty, {
+      queries: await notebook.shelf("query", true),
+      views: await notebook.shelf("view", true),
+      sources: await notebook.shelf("source", true),
       zones: await notebook.shelf(ZONES),
     });
   }
@@ -108,8 +123,7 @@ export class Shelves {
     });
   }
 
-  /** Both answer false if the very same was there already. */
-  addSource(request: SourceRequest): Promise<boolean> {
+  #addSource(request: SourceRequest): Promise<boolean> {
     return this.turns.take(async () => {
       const { topic, ...existing } = this.sources.get(folded(request.name)) ?? {};
       if (topic !== undefined && digestOf(existing) === digestOf(request)) return false;
@@ -121,6 +135,7 @@ export class Shelves {
     });
   }
 
+  /** For the holder. */
   addView(view: View, outline: () => Promise<Outline>): Promise<boolean> {
     return this.turns.take(async () => {
       if (this.views.get(folded(view.name))?.cql === view.cql) return false;
@@ -152,11 +167,11 @@ export class Shelves {
     });
   }
 
-  deleteSource(name: string): Promise<SavedSource> {
+  #deleteSource(name: string): Promise<SavedSource> {
     return this.turns.take(() => this.#deleteUnused(this.sources, this.source(name)));
   }
 
-  deleteView(name: string): Promise<SavedView> {
+  #deleteView(name: string): Promise<SavedView> {
     return this.turns.take(() => this.#deleteUnused(this.views, this.view(name)));
   }
 

@@ -11,11 +11,15 @@ export interface Backups {
   restore(file: Readable): Promise<Restored>;
 }
 
-export function backupEndpoints(backups: Backups): Endpoint[] {
+/** `whenWhole` resolves once the database has all that is committed, which in a cluster takes a moment. */
+export function backupEndpoints(backups: Backups, whenWhole?: () => Promise<void> | undefined): Endpoint[] {
   return [
     streamingEndpoint(
       { method: "get", path: "/v1/backup", summary: "All that is stored, as of one instant", produces: [GZIP] },
-      () => new Streamed(GZIP, backups.make(), { fileName: "forelane.backup.gz" }),
+      async () => {
+        await whenWhole?.();
+        return new Streamed(GZIP, backups.make(), { fileName: "forelane.backup.gz" });
+      },
     ),
     endpoint(
       {

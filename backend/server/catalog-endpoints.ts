@@ -98,7 +98,7 @@ export function catalogEndpoints(queries: Queries): Endpoint[] {
       noun: "view",
       body: View,
       answer: View,
-      save: (view) => shelf.addView(view, () => desk.outline({ cql: view.cql })),
+      save: (view) => desk.addView(view),
       list: () => shelf.views.list(),
       find: (name) => shelf.view(name),
       remove: (name) => shelf.deleteView(name),

@@ -15,9 +15,10 @@ function viewOf<Summary extends FileImportSummary>({ id, kind, format, dryRun, f
 /** An event's demand is booked as an import is, and so is stored, repeated and undone in the same way. */
 export function crowdEndpoints({ atlas, dispatcher, journal }: Traffic, imports: ImportDesk): Endpoint[] {
   const [all, one] = ["/v1/crowds", "/v1/crowds/:id"];
-  const listed = () => imports.list().filter(({ id, kind }) => kind === "trips" && id.startsWith(CROWD_PREFIX));
-  function nameOf(id: string): string {
-    if (listed().some((summary) => summary.id === CROWD_PREFIX + id)) return CROWD_PREFIX + id;
+  const listed = async () =>
+    (await imports.summaries()).filter(({ id, kind }) => kind === "trips" && id.startsWith(CROWD_PREFIX));
+  async function nameOf(id: string): Promise<string> {
+    if ((await listed()).some((summary) => summary.id === CROWD_PREFIX + id)) return CROWD_PREFIX + id;
     throw new Problem("not-found", `id: there is no crowd "${id}"`);
   }
 
@@ -41,22 +42,21 @@ export function crowdEndpoints({ atlas, dispatcher, journal }: Traffic, imports:
           intent: { ...intent, id: `${id}#${index + 1}` },
         }));
         const contents = { kind: "trips" as const, format: "json" as const, warnings: [], rejections: [], trips };
-        const { summary, created, ended } = imports.start(CROWD_PREFIX + id, contents, false);
-        if (query.wait) await ended;
+        const { summary, created } = await imports.submit(CROWD_PREFIX + id, contents, false, query.wait);
         if (summary.error) throw new Problem("unavailable", `the crowd "${id}" was not wholly booked; send it again`);
         const answer = viewOf(await imports.find(summary.id));
         return created ? new Created(`${all}/${encodeURIComponent(id)}`, answer) : answer;
       },
     ),
-    endpoint({ method: "get", path: all, summary: "List booked crowds", answer: BookedCrowds }, () => ({
-      crowds: listed().map(viewOf),
+    endpoint({ method: "get", path: all, summary: "List booked crowds", answer: BookedCrowds }, async () => ({
+      crowds: (await listed()).map(viewOf),
     })),
     endpoint({ method: "get", path: one, summary: "How a crowd's booking went", answer: BookedCrowd }, async ({ id }) =>
-      viewOf(await imports.find(nameOf(id))),
+      viewOf(await imports.find(await nameOf(id))),
     ),
     endpoint(
       { method: "delete", path: one, summary: "Cancel a crowd's trips that are not over", answer: BookedCrowd },
-      async ({ id }) => viewOf(await imports.undo(nameOf(id))),
+      async ({ id }) => viewOf(await imports.undo(await nameOf(id))),
     ),
   ];
 }

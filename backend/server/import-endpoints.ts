@@ -41,16 +41,20 @@ export function importEndpoints({ atlas, dispatcher }: Traffic, imports: ImportD
       },
       async ({ query, body }) => {
         const contents = await readImport(body, query, { timeZone, fits, now: dispatcher.now });
-        const { summary, created, ended } = imports.start(query.name ?? nameOf(body), contents, query.dryRun);
-        if (query.wait) await ended;
+        const { summary, created } = await imports.submit(
+          query.name ?? nameOf(body),
+          contents,
+          query.dryRun,
+          query.wait,
+        );
         if (summary.error)
           throw new Problem("unavailable", `the import "${summary.id}" was interrupted: ${summary.error}`);
         const answer = await imports.find(summary.id);
         return created ? new Created(`${all}/${encodeURIComponent(summary.id)}`, answer) : answer;
       },
     ),
-    endpoint({ method: "get", path: all, summary: "List imports", answer: FileImports }, () => ({
-      imports: imports.list(),
+    endpoint({ method: "get", path: all, summary: "List imports", answer: FileImports }, async () => ({
+      imports: await imports.summaries(),
     })),
     endpoint(
       { method: "get", path: one, summary: "An import's progress, or its result", answer: FileImport },

@@ -9,10 +9,14 @@ import { Created, endpoint, type Endpoint } from "./endpoint.ts";
 export function queryEndpoints(
   queries: Queries,
   sinksOf: (standing: Standing) => Query["sinks"] = () => [],
+  /** In its place, where they may have to be asked of another node. */
+  sinksOfAll = (list: Standing[]) => Promise.resolve(list.map(sinksOf)),
 ): Endpoint[] {
   const { desk, shelf } = queries;
-  const viewsOf = async (list: Standing[]): Promise<Query[]> =>
-    (await desk.describe(list)).map((query, index) => ({ ...query, sinks: sinksOf(list[index]) }));
+  const viewsOf = async (list: Standing[]): Promise<Query[]> => {
+    const [described, sinks] = [await desk.describe(list), await sinksOfAll(list)];
+    return described.map((query, index) => ({ ...query, sinks: sinks[index] }));
+  };
   const viewOf = async (standing: Standing) => (await viewsOf([standing]))[0];
   const [all, one] = ["/v1/queries", "/v1/queries/:id"];
   const settings = z.strictObject({ scheduler: Scheduler });

@@ -74,7 +74,8 @@ export function vehicleEndpoints(
     <Body>(change: (vehicle: Identity, body: Body) => Promise<void>) =>
     async (call: Call<{ fleet?: string }, Body>) => {
       await change(vehicleIn(call), call.body);
-      return journal.answer(() => vehicleShown(vehicleIn(call), viewing(call)));
+      const heard = await garage.heard(vehicleIn(call).owner);
+      return journal.answer(() => vehicleShown(vehicleIn(call), viewing(call), heard));
     };
   function known(vehicle: Identity): Identity {
     if (!garage.isKnown(vehicle)) throw new Problem("not-found", `id: there is no vehicle "${vehicle.id}"`);
@@ -86,16 +87,17 @@ export function vehicleEndpoints(
   return [
     endpoint(
       { method: "get", path: "/v1/vehicles", summary: "The vehicles now, and unknown trackers", query, answer: Board },
-      (call) => {
+      async (call) => {
         const owner = ownerOf(call.caller, call.query.fleet);
+        const heard = await garage.heard(owner);
         const isWanted = (vehicle: Identity) => owner === undefined || vehicle.owner === owner;
         return journal.answer(() => {
           const view = viewing(call);
           const vehicles = garage.vehicles().filter(isWanted).sort(byId);
           return {
             at: writeTime(view.now),
-            vehicles: vehicles.map((vehicle) => vehicleShown(vehicle, view)),
-            trackers: unknownTrackers(garage, isWanted).sort(byId),
+            vehicles: vehicles.map((vehicle) => vehicleShown(vehicle, view, heard)),
+            trackers: unknownTrackers(garage, isWanted, heard).sort(byId),
           };
         });
       },

@@ -4,7 +4,7 @@ import type { Leg } from "../protocol/rounds.ts";
 import type { TripSummary } from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { FleetVehicle, UnknownTracker } from "../protocol/vehicles.ts";
-import type { Contact } from "../traffic/vehicles/contacts.ts";
+import type { Contact, Contacts } from "../traffic/vehicles/contacts.ts";
 import type { Garage } from "../traffic/vehicles/garage.ts";
 import { fleetOfOwner, type Identity } from "../traffic/vehicles/identity.ts";
 import { endOf, splitAtTime } from "../trips/stretches.ts";
@@ -40,23 +40,27 @@ function plannedPosition({ plan, controls }: Trip, { atlas, now }: Viewing) {
 }
 
 /** A plan's last sighting is in the log, and so outlasts a restart. */
-function contactOf(vehicle: Identity, trips: Trip[], present: Trip | undefined, garage: Garage, tracked?: Contact) {
+function contactOf(vehicle: Identity, trips: Trip[], present: Trip | undefined, contacts: Contacts, tracked?: Contact) {
   const sightedAt = Math.max(0, ...trips.map(({ sightedAt = 0 }) => sightedAt));
   const heard = [
     { by: "tracker", at: tracked?.at ?? 0 },
-    { by: "phone", at: garage.contacts.ofPhone(vehicle, present?.id) ?? 0 },
+    { by: "phone", at: contacts.ofPhone(vehicle, present?.id) ?? 0 },
     { by: "report", at: sightedAt },
   ] as const;
   const { by, at } = heard.reduce((latest, one) => (one.at > latest.at ? one : latest));
   return at > 0 ? { by, at: writeTime(at) } : undefined;
 }
 
-export function vehicleShown(vehicle: Identity, viewing: FleetViewing): FleetVehicle {
+export function vehicleShown(
+  vehicle: Identity,
+  viewing: FleetViewing,
+  contacts = viewing.garage.contacts,
+): FleetVehicle {
   const { garage, pairings, now, endOfShift } = viewing;
   const saved = garage.register.get(vehicle);
   const { id, owner, ...details } = saved ?? { id: vehicle.id, owner: vehicle.owner };
   const tracker = garage.register.trackerOf(vehicle);
-  const tracked = garage.contacts.ofTracker({ id: tracker ?? id, owner });
+  const tracked = contacts.ofTracker({ id: tracker ?? id, owner });
   const pairing = pairings.of(vehicle);
 
   const trips = garage.rota.tripsOf(vehicle).filter(({ ended }) => ended !== "cancelled");
@@ -88,7 +92,7 @@ export function vehicleShown(vehicle: Identity, viewing: FleetViewing): FleetVeh
     state: isAtStop ? "at-stop" : !status || status === "arrived" || status === "cancelled" ? "idle" : status,
     position: fix?.position ?? planned,
     positionBy: fix ? "tracker" : planned && "plan",
-    contact: contactOf(vehicle, trips, present, garage, tracked),
+    contact: contactOf(vehicle, trips, present, contacts, tracked),
     trip: present?.id,
     departAt: present && writeTime(present.plan.departAt),
     nextStop,
@@ -97,8 +101,12 @@ export function vehicleShown(vehicle: Identity, viewing: FleetViewing): FleetVeh
   };
 }
 
-export function unknownTrackers(garage: Garage, isWanted: (tracker: Identity) => boolean): UnknownTracker[] {
-  return garage.contacts
+export function unknownTrackers(
+  garage: Garage,
+  isWanted: (tracker: Identity) => boolean,
+  contacts = garage.contacts,
+): UnknownTracker[] {
+  return contacts
     .trackers()
     .filter((one) => isWanted(one) && !garage.isKnown(one) && garage.register.adopterOf(one) === undefined)
     .map(({ id, owner, at, fix }) => ({

@@ -86,6 +86,9 @@ export class Courier {
   async #run(): Promise<void> {
     this.#status = "running";
     try {
+      const { bookmark } = this.#round;
+      const left = await this.#persist(() => bookmark.claim());
+      if (left) await this.#hand(left);
       for (let relapses = 0; ; relapses++) {
         const begunAt = performance.now();
         if (!(await this.#persist(() => this.#follow()))) break;
@@ -133,28 +136,40 @@ export class Courier {
   }
 
   async #deliver(all: SinkEvent[], { approximate, rate, stopped }: Delivery): Promise<void> {
-    const { outlet, bookmark } = this.#round;
+    const { outlet } = this.#round;
     for (let at = 0; at < all.length; at += outlet.mostEvents) {
       const events = all.slice(at, at + outlet.mostEvents);
       const isNews = events.some(({ kind }) => kind !== "cti") || at > 0;
       const isSent = isNews || performance.now() - this.#sentAt >= outlet.quietMs;
-      if (isSent) await this.#send({ events, approximate, rate });
-      for (const event of events) {
-        if (event.kind === "cti")
-          bookmark.marks.cti = Math.max(bookmark.marks.cti ?? this.#round.from, Date.parse(event.time));
-        else if (event.kind !== "reset") bookmark.marks.delivered++;
-      }
-      if (!isSent && performance.now() - this.#savedAt < SAVE_MS) continue;
-      await this.#persist(() => bookmark.save());
-      this.#savedAt = performance.now();
+      await (isSent ? this.#send({ events, approximate, rate }) : this.#pass(events, false));
     }
     if (stopped && stopped.kind !== "deleted") await this.#send({ events: [], stopped });
   }
 
   async #send(content: Omit<Message, "id" | "createdAt">): Promise<void> {
     const message = { id: `msg_${randomUUID()}`, createdAt: writeTime(Date.now()), ...content };
+    const { outlet, bookmark } = this.#round;
+    if (outlet.knowsRepeats) await this.#persist(() => bookmark.announce(message));
+    await this.#hand(message);
+  }
+
+  async #hand(message: Message): Promise<void> {
     await this.#persist(() => this.#round.outlet.send(message, this.#closing.signal));
     this.#sentAt = performance.now();
+    await this.#pass(message.events, true);
+  }
+
+  /** Moves the bookmark past some events. */
+  async #pass(events: SinkEvent[], wereSent: boolean): Promise<void> {
+    const { bookmark, from } = this.#round;
+    for (const event of events) {
+      if (event.kind === "cti") bookmark.marks.cti = Math.max(bookmark.marks.cti ?? from, Date.parse(event.time));
+      else if (event.kind !== "reset") bookmark.marks.delivered++;
+    }
+    if (wereSent) bookmark.delivered();
+    else if (performance.now() - this.#savedAt < SAVE_MS) return;
+    await this.#persist(() => bookmark.save());
+    this.#savedAt = performance.now();
   }
 
   /** Tries until it succeeds, is closed, or is told that it never will succeed. */

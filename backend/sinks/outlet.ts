@@ -17,6 +17,8 @@ export interface Outlet {
   readonly mostEvents: number;
   /** How long it may hear nothing, while only the CTI moves. */
   readonly quietMs: number;
+  /** Whether it is told a message's id, by which to know a repeat. */
+  readonly knowsRepeats?: boolean;
   /** Resolves once the message is safe there. Its errors are shown to users. */
   send(message: Message, signal: AbortSignal): Promise<void>;
 }

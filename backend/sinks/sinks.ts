@@ -5,8 +5,9 @@ import type { Delivery } from "../protocol/events.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { QueryRequest } from "../protocol/queries.ts";
 import type { Sink, SinkState } from "../protocol/sinks.ts";
+import { SOLE_DUTY, type Duty } from "../traffic/duty.ts";
 import { objectionTo } from "./allowed-hosts.ts";
-import { Bookmark } from "./bookmark.ts";
+import { Bookmark, type SharedBookmarks } from "./bookmark.ts";
 import { Courier } from "./courier.ts";
 import { fileOutlet } from "./file.ts";
 import type { Outlet } from "./outlet.ts";
@@ -35,6 +36,9 @@ export interface SinkOptions {
   onFailure(query: string, target: string, cause: string): void;
   timeoutMs?: number;
   retryMs?: number;
+  /** For a node of a cluster. The bookmarks are asked for each time that it takes up the duty. */
+  duty?: Duty;
+  bookmarks?: () => SharedBookmarks;
 }
 
 interface Running {
@@ -48,23 +52,36 @@ export const targetOf = (sink: Sink) => (sink.kind === "file" ? sink.name : sink
 /** Some file systems tell neither case nor the forms of an accent apart. */
 const fileOf = (sink: Sink) => (sink.kind === "file" ? sink.name.normalize().toLowerCase() : undefined);
 
-/** The webhooks and files of all standing queries. */
+const keyOf = ({ id, createdAt }: SinkQuery, sink: Sink, index: number) =>
+  createHash("sha1")
+    .update(JSON.stringify([id, createdAt, index, targetOf(sink)]))
+    .digest("hex");
+
+/** The webhooks and files of all standing queries. They run only while this process holds the duty. */
 export class Sinks {
+  /** As the holder has them, for each query. */
+  readonly statesOf: (ids: string[]) => Promise<SinkState[][]>;
   readonly #desk: Desk;
   readonly #options: SinkOptions;
   readonly #running = new Map<string, Running[]>();
   readonly #leaving = new Set<Promise<unknown>>();
+  #bookmarks?: SharedBookmarks;
+  #closed = false;
 
   constructor(desk: Desk, options: SinkOptions) {
     this.#desk = desk;
     this.#options = options;
+    const { duty = SOLE_DUTY } = options;
+    this.statesOf = duty.atHolder("sink-states", (ids: string[]) => Promise.resolve(ids.map((id) => this.stateOf(id))));
     desk.vet = (request) => this.#vet(request);
-    desk.on("added", (query) => this.#add(query, true));
+    desk.on("added", (query) => void (duty.held && this.#add(query, true)));
     desk.on("removed", ({ id }) => this.#remove(id));
     desk.on("resumed", ({ id }) => this.#running.get(id)?.forEach(({ courier }) => courier.resume()));
-    for (const query of desk.list()) this.#add(query, false);
+    duty.watch((held) => (held ? this.#takeUp() : this.#layDown()));
+    if (duty.held) this.#takeUp();
   }
 
+  /** Of those that run here. */
   stateOf(id: string): SinkState[] {
     return (this.#running.get(id) ?? []).map(({ sink, courier }) => ({
       kind: sink.kind,
@@ -74,7 +91,31 @@ export class Sinks {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await Promise.all([...[...this.#running.values()].flat().map(({ courier }) => courier.close()), ...this.#leaving]);
+  }
+
+  #takeUp(): void {
+    if (this.#closed) return;
+    const queries = this.#desk.list();
+    this.#bookmarks = this.#options.bookmarks?.();
+    const keys = queries.flatMap((query) => query.request.sinks?.map((sink, index) => keyOf(query, sink, index)) ?? []);
+    // What is left if this fails, the next holder clears away.
+    const tidying = this.#bookmarks?.keepOnly(keys).catch(() => {});
+    if (tidying) this.#await(tidying);
+    for (const query of queries) this.#add(query, false);
+  }
+
+  #layDown(): void {
+    if (this.#closed) return;
+    for (const { courier } of [...this.#running.values()].flat()) this.#await(courier.close());
+    this.#running.clear();
+  }
+
+  /** Sinks that are added meanwhile wait for it. */
+  #await(work: Promise<void>): void {
+    const leaving = work.finally(() => this.#leaving.delete(leaving));
+    this.#leaving.add(leaving);
   }
 
   #writerOf(sink: Sink): string | undefined {
@@ -110,19 +151,16 @@ export class Sinks {
 
   /** A new query starts afresh, even where a deleted one with its id has yet to clear its bookmark away. */
   #add(query: SinkQuery, isNew: boolean): void {
-    const { id, createdAt, from, request } = query;
+    const { id, from, request } = query;
     const { folder, retryMs = 1000 } = this.#options;
     const running = request.sinks?.map((sink, index) => {
-      const key = createHash("sha1")
-        .update(JSON.stringify([id, createdAt, index, targetOf(sink)]))
-        .digest("hex");
-      const bookmark = new Bookmark(join(folder, ".progress", `${key}.json`));
+      const bookmark = new Bookmark(join(folder, ".progress", `${keyOf(query, sink, index)}.json`), this.#bookmarks);
       const courier = new Courier({
         read: (since, signal) => this.#desk.read(id, { from: since }, signal),
         from,
         outlet: this.#outletOf(query, sink, bookmark),
         bookmark,
-        ready: isNew ? Promise.all(this.#leaving) : bookmark.load(),
+        ready: Promise.all(this.#leaving).then(() => (isNew ? undefined : bookmark.load())),
         retryMs,
         onFailure: (cause) => this.#options.onFailure(id, targetOf(sink), cause),
       });
@@ -132,10 +170,7 @@ export class Sinks {
   }
 
   #remove(id: string): void {
-    for (const { courier } of this.#running.get(id) ?? []) {
-      const leaving = courier.discard().finally(() => this.#leaving.delete(leaving));
-      this.#leaving.add(leaving);
-    }
+    for (const { courier } of this.#running.get(id) ?? []) this.#await(courier.discard());
     this.#running.delete(id);
   }
 }

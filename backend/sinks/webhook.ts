@@ -62,5 +62,5 @@ export function webhookOutlet({ query, url, secret, allowed, timeoutMs }: Webhoo
     }
     if (!response.ok) throw rebuffOf(response);
   }
-  return { mostEvents: 200, quietMs: 600_000, send };
+  return { mostEvents: 200, quietMs: 600_000, knowsRepeats: true, send };
 }

@@ -1,4 +1,7 @@
-/** The row by which a database says that it is a cluster's history. It is in no migration, and so in no backup. */
+/**
+ * The row by which a database says that it is a cluster's history, and the tables that only a cluster has: how often
+ * history has been rewritten, and how far each sink has come. They are in no migration, and so in no backup.
+ */
 import type { Session } from "./database.ts";
 
 export interface Charter {
@@ -21,7 +24,9 @@ export async function readCharter(session: Session): Promise<Charter | undefined
 
 export async function writeCharter(session: Session, charter: Charter): Promise<void> {
   await session.query(
-    "CREATE TABLE IF NOT EXISTS _cluster (one bool PRIMARY KEY DEFAULT true CHECK (one), charter json NOT NULL)",
+    `CREATE TABLE IF NOT EXISTS _cluster (one bool PRIMARY KEY DEFAULT true CHECK (one), charter json NOT NULL);
+     CREATE TABLE IF NOT EXISTS _cluster_rewrites AS SELECT 0::float8 AS rewrites, 0::float8 AS erasures;
+     CREATE TABLE IF NOT EXISTS _cluster_sinks (key text PRIMARY KEY, term int8 NOT NULL, marks json, sending text)`,
   );
   await session.query("INSERT INTO _cluster (charter) VALUES ($1) ON CONFLICT (one) DO UPDATE SET charter = $1", [
     JSON.stringify(charter),
@@ -29,5 +34,5 @@ export async function writeCharter(session: Session, charter: Charter): Promise<
 }
 
 export async function dropCharter(session: Session): Promise<void> {
-  await session.query("DROP TABLE IF EXISTS _cluster");
+  await session.query("DROP TABLE IF EXISTS _cluster, _cluster_rewrites, _cluster_sinks");
 }

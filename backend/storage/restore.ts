@@ -1,5 +1,6 @@
 import pg from "pg";
 import { BackupError, checkBackup, readBackup, type Contents } from "./backup-file.ts";
+import { readCharter } from "./cluster-charter.ts";
 import type { Database, Session } from "./database.ts";
 import { migrate, readMigrations } from "./migrations.ts";
 import { tablesOf, type Table } from "./tables.ts";
@@ -11,14 +12,22 @@ const quoted = pg.escapeIdentifier;
  * clock, saved an empty forecast, and made its secrets and perhaps the one key that lets an administrator in to restore.
  */
 const OWN_ROWS: Record<string, string | undefined> = {
-  log: `kind <> 'cti' AND coalesce(note_topic, '') NOT IN ('key', 'session')
+  log: `kind <> 'cti' AND coalesce(note_topic, '') NOT IN ('key', 'session', 'cluster')
     UNION ALL (SELECT FROM log WHERE note_topic = 'key' OFFSET 1)`,
   learned: "key = 'speeds'",
   secrets: "false",
 };
 
+/** @throws BackupError for a cluster's database, whose log goes on in a stream that a restore would not reach. */
+export async function checkAlone(session: Session): Promise<void> {
+  if (!(await readCharter(session))) return;
+  const advice = "stop all nodes and run `forelane cluster dissolve` first";
+  throw new BackupError("target", `the database belongs to a cluster; ${advice}`);
+}
+
 /** @throws BackupError if a database that is up to date holds anything that a restore would destroy. */
 export async function checkEmpty(session: Session): Promise<void> {
+  await checkAlone(session);
   for (const { name } of await tablesOf(session)) {
     const { rowCount } = await session.query(`SELECT FROM ${quoted(name)} WHERE ${OWN_ROWS[name] ?? "true"} LIMIT 1`);
     if (rowCount) {

@@ -4,7 +4,7 @@ import { Problem } from "../protocol/problem.ts";
 import type { Mark, Revision } from "../traffic/log.ts";
 import { HistoryLock } from "../traffic/privacy/history-lock.ts";
 import type { Piece, PieceSelection, Placed, Recount } from "../traffic/privacy/remnant-store.ts";
-import type { RemnantStore, WholeTrip, Whose } from "../traffic/privacy/remnant-store.ts";
+import type { Cause, RemnantStore, WholeTrip, Whose } from "../traffic/privacy/remnant-store.ts";
 import { planOfStay, type Remnant } from "../traffic/privacy/remnants.ts";
 import { readCountRow, writeCountRows, type CountRow } from "./count-rows.ts";
 import type { Database } from "./database.ts";
@@ -21,27 +21,46 @@ const EMPTIED = Object.keys(COLUMNS).filter((name) => !["position", "kind", "kno
 const WHOLE_TRIP = `trip_id AS id, booked_position::float8 AS "bookedPosition",
   (SELECT count(*) FROM log AS same WHERE same.booked_position = found.booked_position)::float8 AS revisions`;
 
-/** One statement, and so one transaction. A report's body is searched as text, since it may not be JSON to PostgreSQL. */
-const REPLACE = `
-  WITH emptied AS (
-    UPDATE log SET kind = 'reduced', ${EMPTIED.map((name) => `${name} = NULL`).join()} WHERE position = ANY($2::int8[])
+/**
+ * One statement, and so one transaction. Of two that race for a record, the second finds it empty and does nothing. A
+ * report's body is searched as text, since it may not be JSON to PostgreSQL.
+ */
+const replacing = (also: string) => `
+  WITH found AS (
+    SELECT FROM log WHERE position = ANY($2::int8[]) AND trip_id IS NOT NULL ORDER BY position FOR UPDATE
+  ), whole AS (
+    SELECT FROM found HAVING count(*) = cardinality($2::int8[])
+  ), emptied AS (
+    UPDATE log SET kind = 'reduced', ${EMPTIED.map((name) => `${name} = NULL`).join()}
+    FROM whole WHERE position = ANY($2::int8[])
   ), gone AS (
-    INSERT INTO gone_trips SELECT unnest($3::text[]) ON CONFLICT DO NOTHING
+    INSERT INTO gone_trips SELECT unnest($3::text[]) FROM whole ON CONFLICT DO NOTHING
   ), links AS (
-    DELETE FROM shares WHERE trip_id = ANY($1::text[])
+    DELETE FROM shares USING whole WHERE trip_id = ANY($1::text[])
   ), claims AS (
-    DELETE FROM imported_trips
+    DELETE FROM imported_trips USING whole
     WHERE generation = 1 AND key = ANY($1) OR generation > 1 AND left(key, 120) || '~' || generation::text = ANY($1)
   ), reports AS (
-    DELETE FROM incident_reports WHERE substring(body FROM $6::text) = ANY($4::text[])
-  )
-  INSERT INTO counts SELECT * FROM json_to_recordset($5)
-    AS given (id text, enter_at int8, exit_at int8, segments int4[], positions int8[], stays text)`;
+    DELETE FROM incident_reports USING whole WHERE substring(body FROM $6::text) = ANY($4::text[])
+  ), counted AS (
+    INSERT INTO counts SELECT given.* FROM whole, json_to_recordset($5)
+      AS given (id text, enter_at int8, exit_at int8, segments int4[], positions int8[], stays text)
+  )${also}
+  SELECT FROM whole`;
+
+/** What a cluster does besides. A message that a sink has yet to deliver may tell of an erased trip. */
+const IN_CLUSTER: Record<Cause, string> = {
+  retention: ", tallied AS (UPDATE _cluster_rewrites SET rewrites = rewrites + 1 FROM whole)",
+  erasure: `, tallied AS (UPDATE _cluster_rewrites SET rewrites = rewrites + 1, erasures = erasures + 1 FROM whole),
+    unsent AS (UPDATE _cluster_sinks SET sending = NULL FROM whole WHERE sending IS NOT NULL)`,
+};
 const TRIP_IN_REPORT = String.raw`[{,]"trip":("(?:[^"\\]|\\.)*")`;
 
 /** The `counts` and `gone_trips` tables, and the one statement that moves trips there from the log. */
 export class SqlRemnants implements RemnantStore {
   readonly lock: HistoryLock;
+  /** Set for a cluster's history, which trails the log and which other nodes rewrite too. */
+  shared?: { reach(position?: number): Promise<void> | undefined };
   readonly #database: Database;
   readonly #keys: SegmentKeys;
   readonly #revisionsAt: (positions: readonly string[]) => Promise<Revision[]>;
@@ -58,7 +77,21 @@ export class SqlRemnants implements RemnantStore {
     this.#revisionsAt = revisionsAt;
   }
 
+  /** How often a cluster's history has been rewritten, and how often by an erasure. */
+  async tally(): Promise<{ rewrites: number; erasures: number }> {
+    return (await this.#query<{ rewrites: number; erasures: number }>("SELECT * FROM _cluster_rewrites", []))[0];
+  }
+
+  async vigil(): Promise<() => Promise<void>> {
+    const before = this.shared && (await this.tally());
+    return async () => {
+      if (before && (await this.tally()).rewrites !== before.rewrites)
+        throw new Problem("unavailable", "trips were reduced to counts while this node read history; ask again");
+    };
+  }
+
   async *pieces({ asOf, from = 0, to = Infinity, segments }: PieceSelection): AsyncIterable<Piece[]> {
+    await this.shared?.reach(asOf);
     const rows = this.#remnants(
       `int8range(enter_at, exit_at, '[]') && int8range($1, $2, '[]') AND positions[1] <= $3
        AND ($4::int4[] IS NULL OR segments && $4)`,
@@ -75,6 +108,7 @@ export class SqlRemnants implements RemnantStore {
   }
 
   async recounts(after: number, upTo: number): Promise<Recount[]> {
+    await this.shared?.reach(upTo);
     const rows = this.#remnants(
       `int8range(positions[1], positions[cardinality(positions)], '[]') && int8range($1, $2, '(]')
        AND EXISTS (SELECT FROM unnest(positions) AS one WHERE one > $1 AND one <= $2)`,
@@ -110,7 +144,8 @@ export class SqlRemnants implements RemnantStore {
     return (await this.#query("SELECT FROM gone_trips WHERE digest = $1", [digestOf(id, secret)])).length > 0;
   }
 
-  endedBefore(time: number, limit: number): Promise<WholeTrip[]> {
+  async endedBefore(time: number, limit: number): Promise<WholeTrip[]> {
+    await this.shared?.reach();
     return this.#query<WholeTrip>(
       `SELECT ${WHOLE_TRIP} FROM (
          SELECT trip_id, booked_position FROM log
@@ -122,13 +157,23 @@ export class SqlRemnants implements RemnantStore {
     );
   }
 
-  find(whose: Whose): Promise<WholeTrip[]> {
+  async find(whose: Whose): Promise<WholeTrip[]> {
+    await this.shared?.reach();
     const [column, wanted] = "id" in whose ? ["trip_id", whose.id] : ["vehicle_id", whose.vehicle];
     return this.#query<WholeTrip>(
       `SELECT ${WHOLE_TRIP} FROM (
          SELECT DISTINCT trip_id, booked_position FROM log WHERE ${column} = $1 AND ($2::text IS NULL OR owner || '' = $2)
        ) AS found ORDER BY booked_position`,
       [wanted, whose.owner],
+    );
+  }
+
+  /** Those of the trips booked at these positions that are still whole. */
+  async bookedAt(positions: readonly number[]): Promise<WholeTrip[]> {
+    await this.shared?.reach();
+    return this.#query<WholeTrip>(
+      `SELECT ${WHOLE_TRIP} FROM log AS found WHERE position = ANY($1::int8[]) AND trip_id IS NOT NULL ORDER BY position`,
+      [positions],
     );
   }
 
@@ -155,9 +200,14 @@ export class SqlRemnants implements RemnantStore {
     }
   }
 
-  async replace(ids: readonly string[], positions: readonly number[], remnants: readonly Remnant[]): Promise<void> {
+  async replace(
+    ids: readonly string[],
+    positions: readonly number[],
+    remnants: readonly Remnant[],
+    cause: Cause = "erasure",
+  ): Promise<boolean> {
     const secret = (await this.#readSecret()) ?? (await this.#makeSecret());
-    await this.#query(REPLACE, [
+    const done = await this.#query(replacing(this.shared ? IN_CLUSTER[cause] : ""), [
       ids,
       positions,
       ids.map((id) => digestOf(id, secret)).sort(),
@@ -165,6 +215,7 @@ export class SqlRemnants implements RemnantStore {
       JSON.stringify(writeCountRows(remnants, this.#keys)),
       TRIP_IN_REPORT,
     ]);
+    return done.length > 0;
   }
 
   async dropLeftovers(time: number): Promise<void> {
@@ -197,9 +248,11 @@ export class SqlRemnants implements RemnantStore {
   }
 
   async #makeSecret(): Promise<string> {
-    const secret = randomBytes(32).toString("base64url");
-    await this.#query("INSERT INTO secrets VALUES ($1, $2)", [SECRET, secret]);
-    return (this.#secret = secret);
+    const [{ value }] = await this.#query<{ value: string }>(
+      "INSERT INTO secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = secrets.value RETURNING value",
+      [SECRET, randomBytes(32).toString("base64url")],
+    );
+    return (this.#secret = value);
   }
 
   async #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {

@@ -12,7 +12,20 @@ export interface Duty {
     name: string,
     work: (...given: Given) => Promise<Result>,
   ): (...given: Given) => Promise<Result>;
+  /** Makes a function that runs on every node, and gives the results of those that answer soon. This one's is first. */
+  everywhere<Given extends unknown[], Result>(
+    name: string,
+    work: (...given: Given) => Result,
+  ): (...given: Given) => Promise<Result[]>;
 }
 
 /** A server on its own. */
-export const SOLE_DUTY: Duty = { held: true, watch() {}, atHolder: (_, work) => work };
+export const SOLE_DUTY: Duty = {
+  held: true,
+  watch() {},
+  atHolder: (_, work) => work,
+  everywhere:
+    (_, work) =>
+    (...given) =>
+      Promise.resolve([work(...given)]),
+};

@@ -28,6 +28,8 @@ interface Events {
  */
 export class Journal extends EventEmitter<Events> {
   readonly live: LiveWindow;
+  /** Trips that are sealed for now, by the positions at which they were booked. Some may yet be spared. */
+  withheld?: ReadonlySet<number>;
   readonly #writer: Writer;
   #committed: Mark;
   /** Whether each record of the decision in hand is kept. */
@@ -163,6 +165,6 @@ export class Journal extends EventEmitter<Events> {
   }
 
   #isSealed(bookedPosition: number): boolean {
-    return this.#sealed.some((lot) => lot.has(bookedPosition));
+    return [...this.#sealed, this.withheld].some((lot) => lot?.has(bookedPosition));
   }
 }

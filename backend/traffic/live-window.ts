@@ -98,6 +98,13 @@ export class LiveWindow {
     for (const { revision } of this.#trips.values()) yield revision.trip;
   }
 
+  /** It looks at every trip. */
+  idsBookedAt(positions: ReadonlySet<number>): string[] {
+    const ids = [];
+    for (const [id, { revision }] of this.#trips) if (positions.has(revision.bookedPosition)) ids.push(id);
+    return ids;
+  }
+
   /** What erased trips have left in the ledger: a plan for each stay on a segment. */
   pieces(): Iterable<Plan> {
     return this.#pieces.keys();

@@ -39,6 +39,10 @@ export interface Note<Body = unknown> {
   body?: Body;
   /** After this time it is only history. Default: never. */
   until?: number;
+  /** In a cluster it is not kept if the CTI passes this time while it is on its way. This is not stored. */
+  changesFrom?: number;
+  /** Nor is this. If another node writes its key first, it is not kept, and the work that wrote it is run again. */
+  yields?: true;
 }
 
 export interface NoteRevision<Body = unknown> extends Mark {

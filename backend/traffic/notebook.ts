@@ -70,8 +70,13 @@ export class Notebook {
   }
 
   /** It is stored once `settled` resolves. */
-  write(note: Note): void {
-    this.#journal.append({ ...this.next, note });
+  write(note: Note, onDuty = false): void {
+    this.#journal.append({ ...this.next, note }, onDuty);
+  }
+
+  /** Runs work that writes notes with a `changesFrom`. `kept` says later whether they came in time. */
+  propose<Result>(work: () => Result): { result: Result; kept: Promise<boolean> } {
+    return this.#journal.propose(work);
   }
 
   settled(): Promise<void> {
@@ -86,9 +91,9 @@ export class Notebook {
     return pages.flat() as NoteRevision<Body>[];
   }
 
-  /** To be opened before anything is written to the topic. */
-  async shelf<Body>(topic: string): Promise<Shelf<Body>> {
-    const shelf = new Shelf<Body>((key, body) => this.#journal.answer(() => this.write({ topic, key, body })));
+  /** To be opened before anything is written to the topic. With `onDuty`, only the holder of the duty can write it. */
+  async shelf<Body>(topic: string, onDuty = false): Promise<Shelf<Body>> {
+    const shelf = new Shelf<Body>((key, body) => this.#journal.answer(() => this.write({ topic, key, body }, onDuty)));
     for (const { note } of await this.read<Body>(topic)) shelf.apply(note);
     this.#shelves.set(topic, shelf);
     return shelf;

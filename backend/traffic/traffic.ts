@@ -71,7 +71,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
   const journal = new Journal(await LiveWindow.load(store, mark), store, writerFor);
   const incidents = new IncidentDesk({ journal, store, atlas, clock });
   const notebook: Notebook = new Notebook(journal, store, () => dispatcher.now);
-  const corrections = await CorrectionDesk.open({ journal, notebook, atlas });
+  const corrections = await CorrectionDesk.open({ journal, notebook, atlas, duty });
   const lookout = await Lookout.open({ journal, atlas, engine, router, documents, duty });
   const dispatcher = new Dispatcher({ journal, store, network: atlas, router, clock, graceMs, lookout, pool, duty });
   const { knowledge } = lookout.forecast;

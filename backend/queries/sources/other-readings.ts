@@ -42,7 +42,8 @@ export function userSource({ kind, topic }: SavedSource): Reading<NoteRevision<S
       const { values: payload, at = knownAt } = note.body;
       if (kind === "table") return [{ id: `${position}`, start: at, end: next?.record.knownAt ?? Infinity, payload }];
       // The key comes first, since `[Rows]` orders by id. No key holds a tab.
-      return next ? [] : [{ id: `${note.key}\t${position}`, start: at, end: at + 1, payload }];
+      // Two nodes may write one element at once, and then the second can come when the first is final.
+      return next && next.record.cti <= at ? [] : [{ id: `${note.key}\t${position}`, start: at, end: at + 1, payload }];
     },
   };
 }

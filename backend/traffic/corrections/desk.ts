@@ -4,6 +4,7 @@ import type { CorrectionEdit, CorrectionRequest } from "../../protocol/correctio
 import { Problem } from "../../protocol/problem.ts";
 import { digestOf } from "../../trips/declare.ts";
 import type { Atlas } from "../atlas.ts";
+import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { Journal } from "../journal.ts";
 import type { Notebook, Shelf } from "../notebook.ts";
 import { Turns } from "../turns.ts";
@@ -20,14 +21,18 @@ interface Parts {
   journal: Journal;
   notebook: Notebook;
   atlas: Atlas;
+  duty?: Duty;
 }
 
 /** Keeps the corrections in the log, and the atlas's roads in step with those that are committed. It emits `edited` when the roads have changed. */
 export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
+  readonly make: (request: CorrectionRequest) => Promise<{ correction: Correction; created: boolean }>;
+  readonly change: (id: string, edit: CorrectionEdit) => Promise<Correction>;
+  readonly withdraw: (id: string) => Promise<Correction>;
   readonly #parts: Parts;
   readonly #shelf: Shelf<Correction>;
   readonly #openings: Shelf<Shape[]>;
-  /** The shelves show a write only once it is committed, so the next one waits for that. */
+  /** The shelves show a write only once it is committed, so the next one waits for that, at the holder. */
   readonly #turns = new Turns();
   #drawn?: { openings: number; drawing: Drawing };
 
@@ -36,6 +41,12 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
     this.#parts = parts;
     this.#shelf = shelf;
     this.#openings = openings;
+    const { duty = SOLE_DUTY } = parts;
+    this.make = duty.atHolder("make-correction", this.#make.bind(this));
+    this.change = duty.atHolder("change-correction", this.#change.bind(this));
+    this.withdraw = duty.atHolder("withdraw-correction", this.#withdraw.bind(this));
+    // In a cluster, a note that had to be sent again may come after the correction that needs it.
+    if (parts.journal.defers) openings.on("change", () => this.#editRoads());
     this.#editRoads();
     shelf.on("change", () => this.#editRoads());
   }
@@ -60,7 +71,7 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
     return this.#drawing.placementOf(correction);
   }
 
-  make(request: CorrectionRequest): Promise<{ correction: Correction; created: boolean }> {
+  #make(request: CorrectionRequest): Promise<{ correction: Correction; created: boolean }> {
     return this.#decide((setting) => {
       const declaration = digestOf(request);
       const earlier = this.#shelf.get(request.id ?? declaration);
@@ -82,7 +93,7 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
     });
   }
 
-  change(id: string, edit: CorrectionEdit): Promise<Correction> {
+  #change(id: string, edit: CorrectionEdit): Promise<Correction> {
     return this.#decide((setting) => {
       const before = this.get(id);
       const after = edited(before, edit, setting);
@@ -90,7 +101,7 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
     });
   }
 
-  withdraw(id: string): Promise<Correction> {
+  #withdraw(id: string): Promise<Correction> {
     return this.#decide(() => {
       const correction = this.get(id);
       this.#parts.notebook.write({ topic: CORRECTIONS, key: id });

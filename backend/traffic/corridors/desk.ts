@@ -15,12 +15,15 @@ export interface LaidCorridor extends Corridor {
 /** The operator's corridors. They are outside the log, since no plan follows from them. */
 export class CorridorDesk {
   readonly #store: CorridorStore;
-  readonly #traffic: Pick<Traffic, "atlas" | "dispatcher">;
+  readonly #traffic: Pick<Traffic, "atlas" | "dispatcher"> & Partial<Pick<Traffic, "journal">>;
   readonly #turns = new Turns();
   /** Read when first wanted, and again after a write that may or may not have been stored. */
   #held?: Map<string, LaidCorridor>;
 
-  constructor(store: CorridorStore, traffic: Pick<Traffic, "atlas" | "dispatcher">) {
+  constructor(
+    store: CorridorStore,
+    traffic: Pick<Traffic, "atlas" | "dispatcher"> & Partial<Pick<Traffic, "journal">>,
+  ) {
     this.#store = store;
     this.#traffic = traffic;
   }
@@ -79,9 +82,14 @@ export class CorridorDesk {
   }
 
   #inTurn<Result>(task: (held: Map<string, LaidCorridor>) => Result | Promise<Result>): Promise<Result> {
-    const laid = (corridor: Corridor) => ({ ...corridor, layout: new Layout(corridor.legs, this.#traffic.atlas) });
+    const laid = (corridor: Corridor) => {
+      const layout = this.#held?.get(corridor.id)?.layout ?? new Layout(corridor.legs, this.#traffic.atlas);
+      return { ...corridor, layout };
+    };
     return this.#turns.take(async () => {
-      this.#held ??= new Map((await this.#store.list()).map((corridor) => [corridor.id, laid(corridor)]));
+      // In a cluster, another node may have changed them.
+      if (!this.#held || this.#traffic.journal?.defers)
+        this.#held = new Map((await this.#store.list()).map((corridor) => [corridor.id, laid(corridor)]));
       return task(this.#held);
     });
   }

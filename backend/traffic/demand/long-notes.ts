@@ -61,7 +61,7 @@ export class LongNotes<Values> extends EventEmitter<{ change: [] }> {
     const packed = (await promisify(gzip)(JSON.stringify(value))).toString("base64");
     if (packed.length > MOST_PACKED_MB * 2 ** 20)
       throw new Problem("too-large", `body: takes over ${MOST_PACKED_MB} MB even when packed; simplify or round it`);
-    await this.#journal.answer(() => {
+    const writePages = (): Cover => {
       const { knownAt } = this.#notebook.next;
       const pages: string[] = [];
       for (let at = 0; at < packed.length; at += PAGE_LENGTH) {
@@ -69,12 +69,23 @@ export class LongNotes<Values> extends EventEmitter<{ change: [] }> {
         this.#notebook.write({ topic: `${this.#topic}-pages`, key: page.key, body: page });
         pages.push(page.key);
       }
-      this.#replace(name, { name, pages, writtenAt: knownAt });
-    });
+      return { name, pages, writtenAt: knownAt };
+    };
+    if (this.#journal.defers) await this.#replaceInSteps(name, await this.#journal.answer(writePages));
+    else await this.#journal.answer(() => this.#replace(name, writePages()));
   }
 
   delete(name: keyof Values & string): Promise<void> {
-    return this.#journal.answer(() => this.#replace(name));
+    return this.#journal.defers ? this.#replaceInSteps(name) : this.#journal.answer(() => this.#replace(name));
+  }
+
+  /** A cluster keeps notes in no sure order, and pages that no cover names may be another node's, on their way. */
+  async #replaceInSteps(name: string, cover?: Cover): Promise<void> {
+    const replaced = await this.#journal.answer(() => {
+      this.#notebook.write({ topic: this.#topic, key: name, body: cover, yields: true });
+      return this.#covers.get(name);
+    });
+    await Promise.all(replaced?.pages.map((key) => this.#pages.delete(key)) ?? []);
   }
 
   #replace(name: string, cover?: Cover): void {

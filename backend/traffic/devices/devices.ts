@@ -30,7 +30,7 @@ const STALE_LESSON_MS = 15 * MINUTE_MS;
 const GROUP = 32;
 
 export interface DevicesParts {
-  traffic: Pick<Traffic, "atlas" | "journal" | "dispatcher" | "lookout">;
+  traffic: Pick<Traffic, "atlas" | "journal" | "dispatcher" | "lookout" | "duty">;
   router: RouteFinder;
   routeOf(trip: Trip): TrackedRoute;
   /** How long, by the wall clock, a device must be quiet before the fixes that wait for older ones are taken. */
@@ -63,8 +63,13 @@ export type Drops = Partial<Record<DropReason, number>>;
 /**
  * Does for trackers that only send positions what a driver's phone does for itself. None of what it holds is stored.
  * It emits `fix` for each one received, `dropped` with the reason, and `failed` for an error that no request is told of.
+ * In a cluster the holder follows them all, since one device's fixes may come to any node.
  */
 export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; failed: [unknown] }> {
+  /** Takes fixes in any order. It answers once the reports that they led to are stored, unless they have to wait. */
+  readonly receive: (vehicle: string, fixes: readonly Fix[], owner?: string) => Promise<Drops>;
+  /** The vehicles that are on a road now, and have no trip. */
+  readonly observed: () => Promise<Observation[]>;
   readonly #parts: Required<DevicesParts>;
   readonly #roster: Roster;
   readonly #matcher: Matcher;
@@ -78,7 +83,10 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
     this.#parts = { settleMs: 2000, mostDevices: 20_000, ...parts };
     this.#roster = new Roster(parts.traffic.journal);
     this.#matcher = new Matcher(parts.traffic.atlas.roads, parts.router);
-    const { journal } = parts.traffic;
+    const { journal, duty } = parts.traffic;
+    this.receive = duty.atHolder("fixes", this.#receive.bind(this));
+    this.observed = duty.atHolder("observed", this.#observed.bind(this));
+    duty.watch(() => this.#forget(() => true));
     journal.on("reduced", (ids) =>
       this.#forget(({ inbox: { state } }) => state.trip !== undefined && ids.has(state.trip)),
     );
@@ -93,8 +101,7 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
     return this.#devices.size;
   }
 
-  /** Takes fixes in any order. It answers once the reports that they led to are stored, unless they have to wait. */
-  async receive(vehicle: string, fixes: readonly Fix[], owner?: string): Promise<Drops> {
+  async #receive(vehicle: string, fixes: readonly Fix[], owner?: string): Promise<Drops> {
     const id = vehicleKey(vehicle, owner);
     const { now } = this.#parts.traffic.dispatcher;
     const drops: Drops = {};
@@ -122,8 +129,7 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
     return drops;
   }
 
-  /** The vehicles that are on a road now, and have no trip. */
-  async observed(): Promise<Observation[]> {
+  async #observed(): Promise<Observation[]> {
     const { now } = this.#parts.traffic.dispatcher;
     const found: Observation[] = [];
     let matched = 0;

@@ -5,7 +5,7 @@ import type { Journal } from "../journal.ts";
 import type { Revision, Store } from "../log.ts";
 import type { Archive, Claim } from "./archive.ts";
 import type { TripRow } from "./contents.ts";
-import { decide, tripIdOf, withdrawn } from "./decide.ts";
+import { decide, tripIdOf, withdrawn, type Decision } from "./decide.ts";
 import type { Run } from "./run.ts";
 import { inSlices } from "./slices.ts";
 
@@ -41,17 +41,19 @@ export class Bookings {
   async withdraw(importId: string, kept = new Set<string | undefined>(), dryRun = false): Promise<number> {
     const { archive, dispatcher } = this.#parts;
     const ids = (await archive.claimsOf(importId)).filter(({ key }) => !kept.has(key)).map(tripIdOf);
-    let count = 0;
+    // A set, since a trip is decided again if another node revises it meanwhile.
+    const cancelled = new Set<string>();
     for (let first = 0; first < ids.length; first += GROUP) {
       const group = ids.slice(first, first + GROUP);
       await this.#revise(group, group, dryRun, (id, find) => {
         const trip = find(id);
         const next = trip && withdrawn(trip, dispatcher.situation());
-        if (next) count++;
+        if (next) cancelled.add(id);
+        else cancelled.delete(id);
         return next;
       });
     }
-    return count;
+    return cancelled.size;
   }
 
   async #bookGroup(importId: string, rows: TripRow[], run: Run): Promise<void> {
@@ -63,9 +65,13 @@ export class Bookings {
       const generation = claims.get(key)?.generation;
       return generation ? [generation, generation + 1].map((one) => tripIdOf({ key, generation: one })) : key;
     });
-    const made: Claim[] = [];
+    const made = new Map<TripRow["intent"], { claim: Claim; outcome: Decision["outcome"] }>();
     await this.#revise(rows, ids, summary.dryRun, ({ row, intent }, find) => {
-      summary.progress.done++;
+      // It is decided again if another node revises its trip meanwhile.
+      const earlier = made.get(intent);
+      if (earlier) summary[earlier.outcome]--;
+      else summary.progress.done++;
+      made.delete(intent);
       try {
         const { outcome, generation, trip } = decide(
           importId,
@@ -75,7 +81,7 @@ export class Bookings {
           dispatcher.situation(),
         );
         summary[outcome]++;
-        made.push({ key: intent.id, importId, generation });
+        made.set(intent, { claim: { key: intent.id, importId, generation }, outcome });
         return trip;
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
@@ -83,7 +89,7 @@ export class Bookings {
         return undefined;
       }
     });
-    if (!summary.dryRun) await archive.saveClaims(made);
+    if (!summary.dryRun) await archive.saveClaims([...made.values()].map(({ claim }) => claim));
   }
 
   /** Writes the revision that each item makes, and waits until all are committed. `ids` are the trips that they read. */

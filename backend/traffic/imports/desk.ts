@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Matcher } from "../../../routing/matching/matcher.ts";
 import {
   MOST_REJECTIONS,
@@ -10,9 +11,11 @@ import {
 import { Problem } from "../../protocol/problem.ts";
 import { writeTime } from "../../protocol/values.ts";
 import type { Atlas } from "../atlas.ts";
+import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { ImportRecord } from "./archive.ts";
 import { Bookings, type BookingParts } from "./bookings.ts";
 import type { Contents } from "./contents.ts";
+import { HeldArchive } from "./held-archive.ts";
 import { record } from "./recordings.ts";
 import { Replay } from "./replay.ts";
 import type { Run } from "./run.ts";
@@ -20,10 +23,14 @@ import type { Run } from "./run.ts";
 /** Each holds its file's rows in memory. */
 export const MOST_WAITING = 8;
 const DRY_RUNS_KEPT = 16;
+const HANDED_OVER = "another node took over the cluster's lease";
+const RETRY_MS = 1000;
+const POLL_MS = 100;
 const REPEAT = "import the file again to finish";
 
 export interface ImportParts extends BookingParts {
   atlas: Atlas;
+  duty?: Duty;
 }
 
 export interface Started {
@@ -34,8 +41,21 @@ export interface Started {
   ended: Promise<void>;
 }
 
-/** Runs imports, one at a time, and knows how each went. It emits `failed` for a fault that is not the user's. */
+/**
+ * Runs imports, one at a time, and knows how each went. It emits `failed` for a fault that is not the user's. In a
+ * cluster they run at the holder, and the other nodes know each as it was last stored.
+ */
 export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
+  readonly find: (id: string) => Promise<FileImport>;
+  /** `list`, with the progress of those that are running. */
+  readonly summaries: () => Promise<FileImportSummary[]>;
+  /** Stops the import if it is running, then cancels its trips or deletes its data set. */
+  readonly undo: (id: string) => Promise<FileImport>;
+  readonly #startAtHolder: (name: string, contents: Contents, dryRun: boolean) => Promise<Omit<Started, "ended">>;
+  readonly #duty: Duty;
+  readonly #archive: HeldArchive;
+  /** Resolves once this node knows how the last holder left things. */
+  #takenUp: Promise<void> = Promise.resolve();
   readonly #parts: ImportParts;
   readonly #bookings: Bookings;
   readonly #records = new Map<string, ImportRecord>();
@@ -45,22 +65,36 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   /** The runs whose rejected rows retention has deleted. */
   readonly #cleared = new WeakSet<FileImportSummary>();
   #dryRunCount = 0;
+  #closed = false;
   #queue: Promise<unknown> = Promise.resolve();
 
   private constructor(parts: ImportParts) {
     super();
     this.#parts = parts;
     this.#bookings = new Bookings(parts);
+    const duty = (this.#duty = parts.duty ?? SOLE_DUTY);
+    this.#archive = new HeldArchive(parts, duty, (one) => this.#records.set(one.summary.id, one));
+    const atHolder = <Given extends unknown[], Result>(
+      name: string,
+      work: (...given: Given) => Result | Promise<Result>,
+    ) => duty.atHolder(name, (...given: Given) => this.#takenUp.then(() => work(...given)));
+    this.find = atHolder("find-import", this.#find.bind(this));
+    this.summaries = atHolder("list-imports", () => this.list());
+    this.undo = atHolder("undo-import", this.#undo.bind(this));
+    this.#startAtHolder = atHolder("start-import", (name: string, contents: Contents, dryRun: boolean) => {
+      const { summary, created } = this.start(name, contents, dryRun);
+      return { summary, created };
+    });
+    duty.watch((held) => {
+      if (held) return void (this.#takenUp = this.#inTurn(() => this.#takeUp()));
+      for (const controller of this.#running.values()) controller.abort(new Problem("unavailable", HANDED_OVER));
+      this.#dryRuns.clear();
+    });
   }
 
   static async open(parts: ImportParts): Promise<ImportDesk> {
     const desk = new ImportDesk(parts);
-    for (const one of await parts.archive.imports()) {
-      const { summary } = one;
-      if (summary.status === "running")
-        [summary.status, summary.error] = ["interrupted", `the server stopped; ${REPEAT}`];
-      desk.#records.set(summary.id, one);
-    }
+    await desk.#load();
     await desk.#sweep();
     return desk;
   }
@@ -69,7 +103,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     return [...this.#records.values()].map(({ summary }) => summary).sort((a, b) => (a.id < b.id ? -1 : 1));
   }
 
-  async find(id: string): Promise<FileImport> {
+  async #find(id: string): Promise<FileImport> {
     const dryRun = this.#dryRuns.get(id);
     if (dryRun) return dryRun;
     const summary = { ...this.#recordOf(id).summary };
@@ -91,6 +125,21 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     return new Replay(() => this.#datasetOf(id, field).edition, finalUntil, archive, atlas);
   }
 
+  /** `start`, on any node. */
+  async submit(name: string, contents: Contents, dryRun: boolean, wait: boolean): Promise<Omit<Started, "ended">> {
+    await this.#takenUp;
+    if (this.#duty.held) {
+      const started = this.start(name, contents, dryRun);
+      if (wait) await started.ended;
+      return started;
+    }
+    const started = await this.#startAtHolder(name, contents, dryRun);
+    while (wait && started.summary.status === "running")
+      started.summary = await sleep(POLL_MS, started.summary.id).then(this.find);
+    return started;
+  }
+
+  /** For the holder, as are `erase` and `dropRejections`. */
   start(name: string, contents: Contents, dryRun: boolean): Started {
     const { kind, format, warnings } = contents;
     const before = this.#records.get(name);
@@ -121,8 +170,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     };
   }
 
-  /** Stops the import if it is running, then cancels its trips or deletes its data set. */
-  async undo(id: string): Promise<FileImport> {
+  async #undo(id: string): Promise<FileImport> {
     const { archive } = this.#parts;
     const dryRun = this.#dryRuns.get(id);
     if (!dryRun) this.#recordOf(id);
@@ -134,12 +182,12 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
       if (summary.status === "undone" || summary.status === "running") return;
       const removed = (dataset?.trips ?? 0) + (await this.#bookings.withdraw(id));
       const undone: ImportRecord = { summary: { ...summary, status: "undone", removed, error: undefined } };
-      await archive.save(undone, await archive.rejections(id));
+      await this.#archive.save(undone, await archive.rejections(id));
       const latest = this.#recordOf(id);
       this.#records.set(id, latest.summary === summary ? undone : { summary: latest.summary });
       await this.#sweep();
     });
-    return this.find(id);
+    return this.#find(id);
   }
 
   /** Deletes a trip or a vehicle from the data sets, and the rejected rows with these ids. It waits for a running import. */
@@ -168,7 +216,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
         if (own.length === 0 && summary.rejected === 0) continue;
         const before = await archive.rejections(summary.id);
         const kept = without(before);
-        if (own.length > 0 || kept.length < before.length) await archive.save({ summary, dataset }, kept);
+        if (own.length > 0 || kept.length < before.length) await this.#archive.save({ summary, dataset }, kept);
       }
     });
     return erased;
@@ -184,7 +232,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     if (due().length === 0) return;
     await this.#inTurn(async () => {
       for (const one of due()) {
-        await this.#parts.archive.save(one, []);
+        await this.#archive.save(one, []);
         this.#cleared.add(one.summary);
       }
     });
@@ -192,8 +240,34 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
 
   /** Stops what is running, and waits until that is stored. */
   async close(): Promise<void> {
+    this.#closed = true;
     for (const controller of this.#running.values()) controller.abort(new Problem("unavailable", "the server stopped"));
     await this.#queue;
+  }
+
+  /** Whatever a holder finds running, nobody runs. */
+  async #load(): Promise<void> {
+    for (const one of await this.#parts.archive.imports()) {
+      const { summary } = one;
+      if (summary.status === "running" && this.#duty.held)
+        [summary.status, summary.error] = ["interrupted", `the server stopped; ${REPEAT}`];
+      this.#records.set(summary.id, one);
+    }
+  }
+
+  async #takeUp(): Promise<void> {
+    for (; this.#duty.held && !this.#closed; await sleep(RETRY_MS)) {
+      try {
+        const told = new Map([...this.#records].map(([id, one]) => [id, JSON.stringify(one.dataset)]));
+        await this.#load();
+        // The last holder may have stopped between storing one and telling of it.
+        for (const [id, one] of this.#records)
+          if (told.get(id) !== JSON.stringify(one.dataset)) await this.#archive.tell(one);
+        return;
+      } catch (error) {
+        if (!(error instanceof Problem)) this.emit("failed", error);
+      }
+    }
   }
 
   async #run(name: string, contents: Contents, summary: FileImportSummary, signal: AbortSignal): Promise<void> {
@@ -204,12 +278,12 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     const before = this.#records.get(name)?.dataset;
     const end = async (ending: Partial<FileImportSummary>, dataset = before) => {
       if (summary.dryRun) return void Object.assign(summary, ending, { rejections: listed() });
-      await archive.save({ summary: { ...summary, ...ending }, dataset }, listed());
+      await this.#archive.save({ summary: { ...summary, ...ending }, dataset }, listed());
       this.#records.set(name, { summary: Object.assign(summary, ending), dataset });
     };
     try {
       signal.throwIfAborted();
-      if (!summary.dryRun) await archive.save({ summary, dataset: before }, []);
+      if (!summary.dryRun) await this.#archive.save({ summary, dataset: before }, []);
       if (contents.kind === "trips") {
         const spared = contents.rejections.map(({ id }) => id);
         await this.#bookings.book(name, contents.trips, spared, run);
@@ -240,6 +314,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
 
   /** Deletes the editions that were replaced, undone or never finished. */
   #sweep(): Promise<void> {
+    if (!this.#duty.held) return Promise.resolve();
     return this.#parts.archive.keepEditions(
       [...this.#records.values()].flatMap(({ dataset }) => dataset?.edition ?? []),
     );

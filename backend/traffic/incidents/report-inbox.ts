@@ -44,9 +44,16 @@ export interface ReportStore {
 
 /**
  * What drivers say is on the road. None of it is in the log or changes a route until the operator confirms it. Commands
- * take turns, so that what one has read of a report is still true when it writes.
+ * take turns, so that what one has read of a report is still true when it writes. In a cluster they are the holder's.
  */
 export class ReportInbox {
+  /** `created` is false when the same report had come before. */
+  readonly receive: (
+    request: IncidentReportRequest,
+    driver?: string,
+  ) => Promise<{ report: DriverReport; created: boolean }>;
+  readonly confirm: (id: string, overrides: Confirmation) => Promise<DriverReport>;
+  readonly dismiss: (id: string) => Promise<DriverReport>;
   readonly #store: ReportStore;
   readonly #traffic: Traffic;
   readonly #turns = new Turns();
@@ -56,10 +63,14 @@ export class ReportInbox {
   constructor(store: ReportStore, traffic: Traffic) {
     this.#store = store;
     this.#traffic = traffic;
+    const { duty } = traffic;
+    this.receive = duty.atHolder("receive-report", this.#receive.bind(this));
+    this.confirm = duty.atHolder("confirm-report", this.#confirm.bind(this));
+    this.dismiss = duty.atHolder("dismiss-report", this.#dismiss.bind(this));
+    duty.watch(() => this.#drivers.clear());
   }
 
-  /** `created` is false when the same report had come before. */
-  receive(request: IncidentReportRequest, driver?: string): Promise<{ report: DriverReport; created: boolean }> {
+  #receive(request: IncidentReportRequest, driver?: string): Promise<{ report: DriverReport; created: boolean }> {
     return this.#turns.take(async () => {
       const { now } = this.#traffic.dispatcher;
       const { id = digestOf([now, request]), at = now } = request;
@@ -97,7 +108,7 @@ export class ReportInbox {
     return this.#store.list(query);
   }
 
-  confirm(id: string, overrides: Confirmation): Promise<DriverReport> {
+  #confirm(id: string, overrides: Confirmation): Promise<DriverReport> {
     return this.#turns.take(async () => {
       const report = await this.find(id);
       const confirmation = digestOf(overrides);
@@ -113,7 +124,7 @@ export class ReportInbox {
     });
   }
 
-  dismiss(id: string): Promise<DriverReport> {
+  #dismiss(id: string): Promise<DriverReport> {
     return this.#turns.take(async () => {
       const report = await this.find(id);
       if (report.status === "dismissed") return report;

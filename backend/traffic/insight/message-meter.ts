@@ -20,11 +20,17 @@ export class MessageMeter {
   readonly #revisions = new Map<number, RevisionCounts>();
   readonly #heartbeats = new Map<number, number>();
   #heartbeatsFrom: number;
+  /** Each node counts those that come to it. */
+  readonly #heartbeatsIn: (minutes: number[]) => Promise<{ count: number; from: number }[]>;
 
-  constructor({ chronicle, dispatcher, journal }: ViewpointParts) {
+  constructor({ chronicle, dispatcher, journal, duty }: ViewpointParts) {
     this.#chronicle = chronicle;
     this.#journal = journal;
     this.#heartbeatsFrom = dispatcher.now;
+    this.#heartbeatsIn = duty.everywhere("heartbeats", (minutes: number[]) => ({
+      count: minutes.reduce((sum, minute) => sum + (this.#heartbeats.get(minute) ?? 0), 0),
+      from: this.#heartbeatsFrom,
+    }));
     dispatcher.on("heartbeat", () => this.#countHeartbeat(minuteAt(dispatcher.now)));
   }
 
@@ -32,13 +38,14 @@ export class MessageMeter {
   async hourUpTo(to: number, fixEveryS: number, view: Viewpoint): Promise<Messages> {
     const from = Math.max(0, minuteAt(to) - COUNTED_MINUTES) * MINUTE_MS;
     const minutes = Array.from({ length: minuteAt(to) - minuteAt(from) + 1 }, (_, index) => minuteAt(from) + index);
-    const [{ bookings }, { drivingMs }, revisions] = await Promise.all([
+    const [{ bookings }, { drivingMs }, revisions, heard] = await Promise.all([
       view.census(from, to + 1),
       view.census(from, to),
       this.#revisionsIn(minutes, to, view),
+      this.#heartbeatsIn(minutes),
     ]);
     const reports = revisions.reduce((sum, counts) => sum + counts.reports, 0);
-    const heartbeats = minutes.reduce((sum, minute) => sum + (this.#heartbeats.get(minute) ?? 0), 0);
+    const heartbeats = heard.reduce((sum, { count }) => sum + count, 0);
     const [fixes, sent] = [Math.round(drivingMs / 1000 / fixEveryS), bookings + reports + heartbeats];
     return {
       from: writeTime(from),
@@ -50,7 +57,7 @@ export class MessageMeter {
       bookings,
       reports,
       heartbeats,
-      heartbeatsFrom: writeTime(this.#heartbeatsFrom),
+      heartbeatsFrom: writeTime(Math.max(...heard.map((one) => one.from))),
       sent,
       savedShare: fixes > 0 ? rounded(1 - sent / fixes, 3) : null,
       advice: revisions.reduce((sum, counts) => sum + counts.advice, 0),

@@ -12,7 +12,10 @@ import type { LeastCount } from "../suppression.ts";
 import type { Traffic } from "../traffic.ts";
 import type { Census, Chronicle } from "./chronicle.ts";
 
-export interface ViewpointParts extends Pick<Traffic, "atlas" | "journal" | "dispatcher" | "occupancy" | "lookout"> {
+export interface ViewpointParts extends Pick<
+  Traffic,
+  "atlas" | "journal" | "dispatcher" | "occupancy" | "lookout" | "duty"
+> {
   store: Store;
   chronicle: Chronicle;
 }

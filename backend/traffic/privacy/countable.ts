@@ -6,8 +6,10 @@ import type { Piece, PieceSelection } from "./remnant-store.ts";
 export async function* countable(store: Store, selection: PieceSelection): AsyncIterable<(Revision | Piece)[]> {
   const leave = await store.remnants?.lock.read();
   try {
+    const confirm = await store.remnants?.vigil();
     yield* store.select(selection);
     if (store.remnants) yield* store.remnants.pieces(selection);
+    await confirm?.();
   } finally {
     leave?.();
   }

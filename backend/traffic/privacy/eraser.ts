@@ -1,15 +1,19 @@
 import type { Erased } from "../../protocol/erasure.ts";
 import { Problem } from "../../protocol/problem.ts";
-import { REVIVAL_MS } from "../../trips/revise.ts";
 import { goneTrip, unknownTrip, type Dispatcher } from "../dispatcher.ts";
+import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { ImportDesk } from "../imports/desk.ts";
 import { Turns } from "../turns.ts";
-import { batchOf, reduce, type ReducingParts } from "./reduce.ts";
+import { batchOf, isOpen, reduce, type ReducingParts } from "./reduce.ts";
 import type { Whose, WholeTrip } from "./remnant-store.ts";
+import type { Rewriter } from "./rewriter.ts";
 
 export interface PrivacyParts extends ReducingParts {
   dispatcher: Dispatcher;
   imports?: ImportDesk;
+  /** Both are for a node of a cluster. */
+  duty?: Duty;
+  rewriter?: Rewriter;
   /** Ends all that queries hold or are reading, and starts the registered ones again. */
   restartQueries?: () => Promise<void>;
   /** Erases what is written down of a vehicle: its description, its tracker and its pairing. */
@@ -18,6 +22,9 @@ export interface PrivacyParts extends ReducingParts {
 
 /** Erases trips on request. What they added to the counts stays, as after the retention period. */
 export class Eraser {
+  /** Data sets have no owner, so they are searched only for a caller who may erase anybody's trip. */
+  readonly eraseTrip: (id: string, owner: string | undefined, inDatasets: boolean) => Promise<Erased>;
+  readonly eraseVehicle: (vehicle: string, owner?: string) => Promise<Erased>;
   readonly #parts: PrivacyParts;
   readonly #turns = new Turns();
   /** The store may have let go of these without saying so, and then only this list leads to what memory has of them. */
@@ -25,33 +32,37 @@ export class Eraser {
 
   constructor(parts: PrivacyParts) {
     this.#parts = parts;
+    const { duty = SOLE_DUTY } = parts;
+    this.eraseTrip = duty.atHolder("erase-trip", this.#eraseTrip.bind(this));
+    this.eraseVehicle = duty.atHolder("erase-vehicle", this.#eraseVehicle.bind(this));
   }
 
-  /** Data sets have no owner, so they are searched only for a caller who may erase anybody's trip. */
-  async eraseTrip(id: string, owner: string | undefined, inDatasets: boolean): Promise<Erased> {
+  async #eraseTrip(id: string, owner: string | undefined, inDatasets: boolean): Promise<Erased> {
     const erased = await this.#erase({ id, owner }, inDatasets);
     if (erased.trips + erased.recordedTrips + erased.rejections > 0) return erased;
     throw (await this.#parts.remnants.isGone(id)) ? goneTrip(id) : unknownTrip(id);
   }
 
-  async eraseVehicle(vehicle: string, owner?: string): Promise<Erased> {
+  async #eraseVehicle(vehicle: string, owner?: string): Promise<Erased> {
     await this.#parts.eraseNotes?.({ id: vehicle, owner });
     const erased = await this.#erase({ vehicle, owner }, owner === undefined);
-    this.#parts.journal.emit("vehicle-erased", vehicle, owner);
+    const { journal, rewriter } = this.#parts;
+    if (rewriter) await rewriter.wipe({ id: vehicle, owner });
+    else journal.emit("vehicle-erased", vehicle, owner);
     return erased;
   }
 
   /** The log comes last, so that whoever asks again after a crash still finds the trips by which to reach the rest. */
   async #erase(whose: Whose, inDatasets: boolean): Promise<Erased> {
-    const { journal, remnants, imports } = this.#parts;
+    const { journal, remnants, imports, rewriter } = this.#parts;
     await journal.settled();
     const trips = await remnants.find(whose);
     // Imports book for nobody, so nothing of theirs is about a fleet's or a driver's trip.
     const ids = "id" in whose ? [whose.id] : trips.map(({ id }) => id);
     const imported = inDatasets ? await imports?.erase(whose, ids) : undefined;
-    await this.#turns.take(() => this.#eraseFromLog(trips));
+    await this.#turns.take(() => (rewriter ? this.#eraseEverywhere(trips, rewriter) : this.#eraseFromLog(trips)));
     // The map's caches may hold a data set's drives.
-    if (imported?.recordedTrips) journal.emit("reduced", new Set(), "erasure");
+    if (imported?.recordedTrips) await (rewriter?.wipe() ?? journal.emit("reduced", new Set(), "erasure"));
     return { trips: trips.length, recordedTrips: 0, rejections: 0, ...imported };
   }
 
@@ -74,10 +85,14 @@ export class Eraser {
     this.#unfinished = [];
   }
 
-  #isOpen({ id, bookedPosition }: WholeTrip): boolean {
-    const held = this.#parts.journal.live.get(id);
-    if (held?.bookedPosition !== bookedPosition) return false;
-    return !held.trip.ended && this.#parts.dispatcher.now < held.trip.plan.arriveAt + REVIVAL_MS;
+  async #eraseEverywhere(trips: WholeTrip[], rewriter: Rewriter): Promise<void> {
+    for (let rest = trips; rest.length > 0; rest = await rewriter.reduce(rest, "erasure")) {
+      await Promise.all(rest.filter((trip) => this.#isOpen(trip)).map(({ id }) => this.#cancel(id)));
+    }
+  }
+
+  #isOpen(trip: WholeTrip): boolean {
+    return isOpen(trip, this.#parts.journal.live, this.#parts.dispatcher.now);
   }
 
   async #cancel(id: string): Promise<void> {

@@ -1,7 +1,9 @@
 import type { Lengths } from "../../trips/plan.ts";
+import { REVIVAL_MS } from "../../trips/revise.ts";
 import { inSlices } from "../imports/slices.ts";
 import type { Journal } from "../journal.ts";
-import type { Placed, RemnantStore, WholeTrip } from "./remnant-store.ts";
+import type { LiveWindow } from "../live-window.ts";
+import type { Cause, Placed, RemnantStore, WholeTrip } from "./remnant-store.ts";
 import { piecesOf, Shredder } from "./remnants.ts";
 
 /** One statement replaces a batch, and in the embedded database a commit may have to wait for it. */
@@ -21,19 +23,18 @@ export function batchOf(trips: readonly WholeTrip[]): WholeTrip[] {
     .filter((trip, index) => (revisions += trip.revisions) <= BATCH.revisions || !index);
 }
 
-/**
- * Replaces some trips with their changes of count, in the store and then in memory. The caller is rewriting under the
- * history's lock. Doing it again changes nothing.
- */
-export async function reduce(
-  trips: readonly WholeTrip[],
-  cause: "retention" | "erasure",
-  parts: ReducingParts,
-): Promise<void> {
-  const { journal, atlas, remnants } = parts;
-  journal.seal(trips);
-  await journal.settled();
+/** Whether it has to be cancelled before it can be erased. */
+export function isOpen({ id, bookedPosition }: WholeTrip, live: LiveWindow, now: number): boolean {
+  const held = live.get(id);
+  return held?.bookedPosition === bookedPosition && !held.trip.ended && now < held.trip.plan.arriveAt + REVIVAL_MS;
+}
 
+/** For trips that are sealed. False if nothing was done, since another node reduced some of them meanwhile. */
+export async function replaceInStore(
+  trips: readonly WholeTrip[],
+  cause: Cause,
+  { atlas, remnants }: Omit<ReducingParts, "journal">,
+): Promise<boolean> {
   const shredders = new Map<string, Shredder>();
   const positions: number[] = [];
   function* shred(page: Placed[]) {
@@ -49,7 +50,18 @@ export async function reduce(
   const pooled = cause === "retention";
   for await (const page of remnants.revisionsOf(trips, pooled)) await inSlices(shred(page));
   const left = [...shredders.values()].flatMap((shredder) => shredder.remnants);
-  if (positions.length > 0) await remnants.replace([...shredders.keys()], positions, left);
+  return positions.length === 0 || remnants.replace([...shredders.keys()], positions, left, cause);
+}
+
+/**
+ * Replaces some trips with their changes of count, in the store and then in memory. The caller is rewriting under the
+ * history's lock. Doing it again changes nothing.
+ */
+export async function reduce(trips: readonly WholeTrip[], cause: Cause, parts: ReducingParts): Promise<void> {
+  const { journal, atlas } = parts;
+  journal.seal(trips);
+  await journal.settled();
+  await replaceInStore(trips, cause, parts);
 
   // An id is free from the moment that the store has let go of it, so memory may hold a new trip under it already.
   const gone = trips.filter(({ id, bookedPosition }) => {

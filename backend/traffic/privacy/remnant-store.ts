@@ -4,6 +4,8 @@ import type { Plan } from "../../trips/plan.ts";
 import type { HistoryLock } from "./history-lock.ts";
 import type { Remnant } from "./remnants.ts";
 
+export type Cause = "retention" | "erasure";
+
 /** A stay as it was believed at some position. Its id is the same at every position. */
 export interface Piece {
   id: string;
@@ -46,6 +48,11 @@ export interface Placed {
 
 export interface RemnantStore {
   readonly lock: HistoryLock;
+  /**
+   * In a cluster, the holder does not wait for the lock of a node that does not answer. So a read begins with this,
+   * and ends with the function that it gives, which rejects if trips have been reduced in between.
+   */
+  vigil(): Promise<() => Promise<void>>;
 
   /** The stays that touch `[from, to]`, a page at a time. */
   pieces(selection: PieceSelection): AsyncIterable<Piece[]>;
@@ -62,8 +69,16 @@ export interface RemnantStore {
    * and a revision that was overtaken within it is placed at 0.
    */
   revisionsOf(trips: readonly WholeTrip[], pooled: boolean): AsyncIterable<Placed[]>;
-  /** Empties the trips' records, stores the remnants, and deletes all else that names the trips: all of it, or none. */
-  replace(ids: readonly string[], positions: readonly number[], remnants: readonly Remnant[]): Promise<void>;
+  /**
+   * Empties the trips' records, stores the remnants, and deletes all else that names the trips: all of it, or none. It
+   * does nothing, and gives false, if any of the records is empty already.
+   */
+  replace(
+    ids: readonly string[],
+    positions: readonly number[],
+    remnants: readonly Remnant[],
+    cause?: Cause,
+  ): Promise<boolean>;
   /** Deletes the arrival links that expired, and the drivers' incident reports that came, before a time. */
   dropLeftovers(time: number): Promise<void>;
 }

@@ -26,11 +26,15 @@ export class Retention {
     return Math.max(0, Math.min(dispatcher.now - this.#days * DAY_MS, journal.live.horizon));
   }
 
+  get #mayGoOn(): boolean {
+    return !this.#closing.signal.aborted && this.#parts.duty?.held !== false;
+  }
+
   async isDue(): Promise<boolean> {
     return (await this.#parts.remnants.endedBefore(this.#cutoff, 1)).length > 0;
   }
 
-  /** Does all that is due, after any sweep that is under way, and says how many trips that was. */
+  /** Does all that is due, after any sweep that is under way, and says how many trips that was. Only a holder does. */
   sweep(): Promise<number> {
     const sweep = this.#sweeping.then(() => this.#sweep());
     this.#sweeping = sweep.catch(() => {});
@@ -44,46 +48,53 @@ export class Retention {
   }
 
   async #sweep(): Promise<number> {
-    const { remnants, imports, restartQueries } = this.#parts;
+    const { remnants, imports, restartQueries, rewriter } = this.#parts;
     const { signal } = this.#closing;
     let [reduced, more] = [0, true];
-    while (more && !signal.aborted && (await this.isDue())) {
+    while (more && this.#mayGoOn && (await this.isDue())) {
       const forced = !(await this.#outlastReplays());
-      await remnants.lock.rewrite(async () => {
-        if (signal.aborted || (remnants.lock.replaying && !forced)) return;
-        if (remnants.lock.replaying) await restartQueries?.();
+      const reduceSome = async () => {
         const until = performance.now() + (forced ? FORCED_MS : 0);
         do {
           const count = await this.#reduceBatch();
           [reduced, more] = [reduced + count, count > 0];
-        } while (more && performance.now() < until && !this.#closing.signal.aborted);
-      });
+        } while (more && performance.now() < until && this.#mayGoOn);
+      };
+      const alone = async () => {
+        if (signal.aborted || (remnants.lock.replaying && !forced)) return;
+        if (remnants.lock.replaying) await restartQueries?.();
+        await reduceSome();
+      };
+      // In a cluster every node takes its own lock, for each batch.
+      if (!rewriter) await remnants.lock.rewrite(alone);
+      else if (!signal.aborted) await reduceSome();
     }
-    if (signal.aborted) return reduced;
+    if (!this.#mayGoOn) return reduced;
     await remnants.dropLeftovers(this.#cutoff);
     await imports?.dropRejections(this.#cutoff);
     return reduced;
   }
 
   async #outlastReplays(): Promise<boolean> {
-    const { remnants, clock } = this.#parts;
+    const { remnants, clock, rewriter } = this.#parts;
     const patience = new AbortController();
     const giveUp = () => patience.abort();
     const timer = setTimeout(giveUp, PATIENCE_MS[clock.manual ? "manual" : "running"]).unref();
     this.#closing.signal.addEventListener("abort", giveUp);
     if (this.#closing.signal.aborted) giveUp();
-    const outlasted = await remnants.lock.outlastReplays(patience.signal);
+    const outlasted = await (rewriter ?? remnants.lock).outlastReplays(patience.signal);
     clearTimeout(timer);
     this.#closing.signal.removeEventListener("abort", giveUp);
     return outlasted;
   }
 
   async #reduceBatch(): Promise<number> {
-    const { remnants, journal } = this.#parts;
+    const { remnants, journal, rewriter } = this.#parts;
     const cutoff = this.#cutoff;
     const due = await remnants.endedBefore(cutoff, BATCH.trips);
     // A report can revive a lost trip at any time, and then memory has it.
     const batch = batchOf(due.filter(({ id }) => !journal.live.get(id)));
+    if (rewriter) return batch.length - (await rewriter.reduce(batch, "retention")).length;
     if (batch.length > 0) await reduce(batch, "retention", this.#parts);
     return batch.length;
   }

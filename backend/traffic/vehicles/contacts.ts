@@ -13,6 +13,17 @@ export interface Contact extends Identity {
   fix?: { position: Position; at: number };
 }
 
+const later = (before: Contact["fix"], fix: Contact["fix"]) =>
+  before && before.at > (fix?.at ?? -Infinity) ? before : fix;
+
+/** What one node has heard, for another to show. */
+export interface Hearsay {
+  tracker: Contact[];
+  phone: Contact[];
+  /** When the holder of each trip's lease was last heard. */
+  leases: [trip: string, at: number][];
+}
+
 /**
  * When each tracker and each phone was last heard. It is not in the log, or every fix would be a record, so a restart
  * forgets it. All that the fleet page knows of such things comes through here.
@@ -30,6 +41,32 @@ export class Contacts {
     this.#now = now;
   }
 
+  /** The latest that any node has heard, to be read at once and dropped. */
+  static of(all: readonly Hearsay[], now: () => number): Contacts {
+    const leases = new Map(all.flatMap((one) => one.leases).sort(([, a], [, b]) => a - b));
+    const contacts = new Contacts({ heardOf: (trip) => leases.get(trip) ?? 0 }, now);
+    for (const kind of ["tracker", "phone"] as const) {
+      const heard = contacts.#heard[kind];
+      for (const contact of all.flatMap((one) => one[kind]).sort((a, b) => a.at - b.at))
+        heard.set(keyOf(contact), { ...contact, fix: later(heard.get(keyOf(contact))?.fix, contact.fix) });
+    }
+    return contacts;
+  }
+
+  hearsay(isWanted: (sender: Identity) => boolean, trips: readonly string[]): Hearsay {
+    const { tracker, phone } = this.#heard;
+    // One that has been connected for long may have left the map of those heard.
+    const connected = [...this.#connected.keys()].map((key): Contact => {
+      const [id, owner] = key.split("\n");
+      return { id, owner, at: this.#now() };
+    });
+    return {
+      tracker: [...tracker.values()].filter(isWanted),
+      phone: [...phone.values(), ...connected].filter(isWanted),
+      leases: trips.map((trip) => [trip, this.#leases.heardOf(trip, this.#now())]),
+    };
+  }
+
   /** A tracker goes by the id that it sends, and a phone by its vehicle's. */
   hear(kind: "tracker" | "phone", sender: Identity, fix?: Contact["fix"]): void {
     const [heard, key, at] = [this.#heard[kind], keyOf(sender), this.#now()];
@@ -40,7 +77,7 @@ export class Contacts {
       heard.delete(oldest);
     }
     const { id, owner } = sender;
-    heard.set(key, { id, owner, at, fix: before && before.at > (fix?.at ?? -Infinity) ? before : fix });
+    heard.set(key, { id, owner, at, fix: later(before, fix) });
   }
 
   /** The vehicle's phone is heard all the time, until the returned function is called, once. */

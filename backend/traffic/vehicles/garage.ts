@@ -3,7 +3,7 @@ import type { Trip } from "../../trips/trip.ts";
 import type { History, Selection } from "../log.ts";
 import { Notebook } from "../notebook.ts";
 import type { Traffic } from "../traffic.ts";
-import { Contacts } from "./contacts.ts";
+import { Contacts, type Hearsay } from "./contacts.ts";
 import { erasedBy, isTripOf, keyOf, type Identity } from "./identity.ts";
 import { Register } from "./register.ts";
 import { Rota } from "./rota.ts";
@@ -13,7 +13,7 @@ import type { VehicleStore } from "./vehicle-store.ts";
 const WORST_ACCURACY_M = 200;
 
 interface Parts {
-  traffic: Pick<Traffic, "journal" | "dispatcher">;
+  traffic: Pick<Traffic, "journal" | "dispatcher" | "duty">;
   store: History;
   vehicles: VehicleStore;
 }
@@ -22,15 +22,26 @@ interface Parts {
 export class Garage {
   readonly register: Register;
   readonly rota: Rota;
+  /** What this node has heard. */
   readonly contacts: Contacts;
+  readonly #hearsay: (owner?: string) => Promise<Hearsay[]>;
+  readonly #forgetTrackers: (keys: Set<string>) => Promise<unknown>;
   readonly #parts: Parts;
 
   private constructor(parts: Parts, register: Register, rota: Rota) {
-    const { journal, dispatcher } = parts.traffic;
+    const { journal, dispatcher, duty } = parts.traffic;
     this.#parts = parts;
     this.register = register;
     this.rota = rota;
     this.contacts = new Contacts(dispatcher.leases, () => dispatcher.now);
+    this.#hearsay = duty.everywhere("contacts", (owner?: string) => {
+      const isWanted = (one: Identity) => owner === undefined || one.owner === owner;
+      const trips = [...rota.vehicles()].filter(isWanted).flatMap((one) => rota.tripsOf(one).map(({ id }) => id));
+      return this.contacts.hearsay(isWanted, trips);
+    });
+    this.#forgetTrackers = duty.everywhere("forget-trackers", (keys: Set<string>) =>
+      this.contacts.forget((sender) => keys.has(keyOf(sender))),
+    );
     journal.on("vehicle-erased", (id, owner) => {
       rota.forget({ id, owner });
       this.contacts.forget(erasedBy({ id, owner }));
@@ -38,14 +49,20 @@ export class Garage {
   }
 
   static async open(parts: Parts): Promise<Garage> {
-    const { journal, dispatcher } = parts.traffic;
-    const register = await Register.open(journal, new Notebook(journal, parts.store, () => dispatcher.now));
+    const { journal, dispatcher, duty } = parts.traffic;
+    const register = await Register.open(journal, new Notebook(journal, parts.store, () => dispatcher.now), duty);
     return new Garage(parts, register, await Rota.open(journal, parts.vehicles));
   }
 
   /** Those that are written down, and those that have had a trip lately. */
   vehicles(): Identity[] {
     return [...new Map([...this.rota.vehicles(), ...this.register.list()].map((one) => [keyOf(one), one])).values()];
+  }
+
+  /** What all nodes have heard of one owner's vehicles and trackers, or of everybody's. */
+  async heard(owner?: string): Promise<Contacts> {
+    const { journal, dispatcher } = this.#parts.traffic;
+    return journal.defers ? Contacts.of(await this.#hearsay(owner), () => dispatcher.now) : this.contacts;
   }
 
   isKnown(vehicle: Identity): boolean {
@@ -81,8 +98,9 @@ export class Garage {
   /** Deletes a vehicle's notes, and then empties all that the store has had of them and on `otherTopics`. */
   async erase(vehicle: Identity, otherTopics: readonly string[]): Promise<void> {
     const trackers = new Set((await this.register.erase(vehicle)).map(keyOf));
-    this.contacts.forget((sender) => trackers.has(keyOf(sender)));
+    await this.#forgetTrackers(trackers);
     const { position } = this.#parts.traffic.journal.committed;
+    await this.#parts.store.markAt(position); // In a cluster, this waits for history to have the notes.
     await this.#parts.vehicles.emptyNotes([...Register.TOPICS, ...otherTopics], vehicle, position);
   }
 }

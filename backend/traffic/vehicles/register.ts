@@ -1,7 +1,9 @@
 import { Problem } from "../../protocol/problem.ts";
 import { MOST_VEHICLES, type VehicleRequest } from "../../protocol/vehicles.ts";
+import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { Journal } from "../journal.ts";
 import type { Notebook, Shelf } from "../notebook.ts";
+import { Turns } from "../turns.ts";
 import { erasedBy, keyOf, type Identity } from "./identity.ts";
 
 /** Stored formats. Each note's key is its vehicle's, which is how an erasure finds them all. */
@@ -13,6 +15,11 @@ interface SavedAdoption extends Identity {
 /** The vehicles that somebody has written down, and the trackers that they have adopted. */
 export class Register {
   static readonly TOPICS = ["vehicle", "adoption"] as const;
+  /** Writes a vehicle down if it is not yet, so that it stays listed with no trips. */
+  readonly keep: (vehicle: Identity) => Promise<void>;
+  /** In place of the one that it had. */
+  readonly adopt: (vehicle: Identity, tracker: string) => Promise<void>;
+  readonly save: (vehicle: Identity, details: VehicleRequest) => Promise<void>;
   readonly #journal: Journal;
   readonly #notebook: Notebook;
   readonly #vehicles: Shelf<SavedVehicle>;
@@ -24,16 +31,24 @@ export class Register {
     notebook: Notebook,
     vehicles: Shelf<SavedVehicle>,
     adoptions: Shelf<SavedAdoption>,
+    duty: Duty,
   ) {
     this.#journal = journal;
     this.#notebook = notebook;
     this.#vehicles = vehicles;
     this.#adoptions = adoptions;
+    // Each goes by what the one before has written, and the shelves show that only once it is committed.
+    const turns = new Turns();
+    const inTurn = <Given extends unknown[]>(name: string, work: (...given: Given) => Promise<void>) =>
+      journal.defers ? duty.atHolder(name, (...given: Given) => turns.take(() => work(...given))) : work;
+    this.save = inTurn("save-vehicle", this.#save.bind(this));
+    this.keep = inTurn("keep-vehicle", this.#keep.bind(this));
+    this.adopt = inTurn("adopt-tracker", this.#adopt.bind(this));
     adoptions.on("change", () => (this.#byTracker = undefined));
   }
 
-  static async open(journal: Journal, notebook: Notebook): Promise<Register> {
-    return new Register(journal, notebook, await notebook.shelf("vehicle"), await notebook.shelf("adoption"));
+  static async open(journal: Journal, notebook: Notebook, duty = SOLE_DUTY): Promise<Register> {
+    return new Register(journal, notebook, await notebook.shelf("vehicle"), await notebook.shelf("adoption"), duty);
   }
 
   list(): SavedVehicle[] {
@@ -54,17 +69,15 @@ export class Register {
     return this.#byTracker.get(keyOf(tracker))?.id;
   }
 
-  save(vehicle: Identity, details: VehicleRequest): Promise<void> {
+  #save(vehicle: Identity, details: VehicleRequest): Promise<void> {
     return this.#journal.answer(() => this.#write(vehicle, details));
   }
 
-  /** Writes a vehicle down if it is not yet, so that it stays listed with no trips. */
-  keep(vehicle: Identity): Promise<void> {
+  #keep(vehicle: Identity): Promise<void> {
     return this.#journal.answer(() => (this.get(vehicle) ? undefined : this.#write(vehicle, {})));
   }
 
-  /** In place of the one that it had. */
-  adopt(vehicle: Identity, tracker: string): Promise<void> {
+  #adopt(vehicle: Identity, tracker: string): Promise<void> {
     const { id, owner } = vehicle;
     return this.#journal.answer(() => {
       const adopter = this.adopterOf({ id: tracker, owner }) ?? id;

@@ -92,7 +92,12 @@ export class SavedWhatIfs {
       find().map(({ request }) => request),
       fields,
     );
-    return this.#decide(() => find().map((saved, index) => this.#write({ ...saved, result: results[index] })));
+    return this.#decide(() => {
+      const renewed = find().map((saved, index) => ({ ...saved, result: results[index] }));
+      // One that is named twice is written once, or each note would keep yielding to the other.
+      new Map(renewed.map((saved) => [saved.id, saved])).forEach((saved) => this.#write(saved));
+      return renewed;
+    });
   }
 
   rename(id: string, name: string): Promise<SavedWhatIf> {
@@ -102,7 +107,7 @@ export class SavedWhatIfs {
   remove(id: string): Promise<SavedWhatIf> {
     return this.#decide(() => {
       const saved = this.get(id);
-      this.#notebook.write({ topic: TOPIC, key: id });
+      this.#notebook.write({ topic: TOPIC, key: id, yields: true });
       return saved;
     });
   }
@@ -120,7 +125,7 @@ export class SavedWhatIfs {
   }
 
   #write(saved: SavedWhatIf): SavedWhatIf {
-    this.#notebook.write({ topic: TOPIC, key: saved.id, body: saved });
+    this.#notebook.write({ topic: TOPIC, key: saved.id, body: saved, yields: true });
     return saved;
   }
 }
