@@ -1,5 +1,7 @@
 /** What holds across nodes besides the log itself: erasure, retention, queries, sinks, imports, trackers and backups. */
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import pg from "pg";
 import pino from "pino";
@@ -23,9 +25,10 @@ import { replaceInStore } from "../../../backend/traffic/privacy/reduce.ts";
 import { Retention } from "../../../backend/traffic/privacy/retention.ts";
 import { DAY_MS } from "../../../backend/trips/trip.ts";
 import { canCluster, eventually, openNode, useEngines } from "../../support/cluster.ts";
+import { scratchFolder } from "../../support/folders.ts";
 import { mapFileOf } from "../../support/map-file.ts";
 import { SECRET, startReceiver } from "../../support/receiver.ts";
-import { httpClient, startServer } from "../../support/server.ts";
+import { httpClient, spawnForelane, startServer } from "../../support/server.ts";
 import { subscribe } from "../../support/subscriber.ts";
 import { at, iso } from "../../support/times.ts";
 import { drawTown, STEADY } from "../../support/town.ts";
@@ -338,6 +341,15 @@ describe.runIf(canCluster)("across nodes", () => {
     expect(await unsent()).toBeNull();
     watching.socket.close();
 
+    await book("missed", "08:00");
+    const tripsOn = async (server) => (await ok(server.get(`/v1/queries/q/result?at=${iso("08:00:10")}`))).rows;
+    expect(await tripsOn(other)).toEqual([{ trip: "missed" }]);
+    other.child.kill("SIGSTOP");
+    await ok(holder.delete("/v1/trips/missed")).finally(() => other.child.kill("SIGCONT"));
+    await eventually(async () =>
+      expect([(await other.get("/v1/trips/missed")).status, await tripsOn(other)]).toEqual([410, []]),
+    );
+
     // The receiver takes all until the van's row, and leaves that unanswered.
     const isVans = ({ body }) => body.includes('"van"');
     receiver.answer = (response, index) => isVans(receiver.requests[index]) || response.end();
@@ -347,9 +359,14 @@ describe.runIf(canCluster)("across nodes", () => {
     await book("van", "08:01");
     await eventually(() => expect(receiver.requests.filter(isVans)).toHaveLength(1));
     await ok(other.put("/v1/clock", { now: iso("08:10") }));
-    const backup = gunzipSync(await (await fetch(`${other.url}/v1/backup`)).arrayBuffer()).toString();
-    expect(backup).toContain(String(at("08:10")));
+    const packed = Buffer.from(await (await fetch(`${other.url}/v1/backup`)).arrayBuffer());
+    expect(gunzipSync(packed).toString()).toContain(String(at("08:10")));
     expect((await other.post("/v1/restore", "")).body.detail).toMatch(/forelane cluster dissolve/);
+    const folder = scratchFolder();
+    onTestFinished(folder.remove);
+    writeFileSync(join(folder.path, "backup.gz"), packed);
+    const { stderr } = await spawnForelane(["restore", join(folder.path, "backup.gz"), "--database"], variables).exited;
+    expect(stderr).toMatch(/^.*Nothing was restored: .*forelane cluster dissolve/);
 
     receiver.answer = (response) => response.end();
     await holder.stop("SIGKILL");
