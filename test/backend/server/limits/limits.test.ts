@@ -264,8 +264,7 @@ describe("in overload", () => {
     const { as, city, local } = await serveCity(town);
     const fleet = await as("fleet");
     await fleet.post("/v1/trips", intent("a"));
-    const behind = { ...city.journal.committed, position: -LIMITS.MOST_UNCOMMITTED };
-    vi.spyOn(city.journal, "committed", "get").mockReturnValue(behind);
+    vi.spyOn(city.journal, "uncommitted", "get").mockReturnValue(LIMITS.MOST_UNCOMMITTED + 1);
     const { status, headers } = await fleet.post("/v1/trips", intent("b"));
     expect([status, headers.get("retry-after")]).toEqual([503, "2"]);
     expect((await fleet.post("/v1/trips/a/reports", { kind: "cancelled" })).status).toBe(200);
