@@ -7,6 +7,7 @@ import { StoreError } from "../storage/store-error.ts";
 import { addBackupCommands } from "./backup.ts";
 import { addDemandCommand } from "./demand.ts";
 import { addDetectorsCommand } from "./detectors.ts";
+import { addClusterCommand } from "./cluster.ts";
 import { addEraseCommand } from "./erase.ts";
 import { addExportCommand } from "./export.ts";
 import { UsageError } from "./flags.ts";
@@ -59,6 +60,10 @@ addServeOptions(program.command("serve").description("run the server and its pag
     await serve(serveOptionsOf(command), teardown.defer);
   },
 );
+addClusterCommand(program, () => {
+  stopWhenAsked();
+  return teardown.defer;
+});
 addKeysCommand(program);
 addEraseCommand(program);
 addBackupCommands(program);

@@ -38,7 +38,7 @@ export interface ServeOptions extends MapOptions {
   clusterName?: string;
 }
 
-const wholeNumber = (most: number) => {
+export const wholeNumber = (most: number) => {
   const error = `must be a whole number from 0 to ${most}`;
   return z.string().regex(/^\d+$/, error).transform(Number).pipe(z.number().max(most, error));
 };

@@ -92,10 +92,9 @@ export async function foundOrJoin(nats: NatsConnection, { pool }: Database, name
 }
 
 /** Makes a cluster's database an ordinary one again, and says how many records went with the stream. */
-export async function dissolve(natsOf: () => Promise<NatsConnection>, { pool }: Database, force: boolean) {
+export async function dissolve(nats: NatsConnection, { pool }: Database, force: boolean) {
   const charter = await readCharter(pool);
   if (!charter) throw new StoreError("The database that DATABASE_URL names does not belong to a cluster.");
-  const nats = await natsOf();
   const stream = await LogStream.bind(nats, charter.name, charter.base);
   const state = await stateOf(stream, charter);
   const lost = Math.max(0, (state?.last ?? 0) - (await lastPosition(pool)));

@@ -3,14 +3,8 @@ import { once } from "node:events";
 import { chownSync } from "node:fs";
 import { dirname, join } from "node:path";
 import pg from "pg";
+import { unprivileged } from "../../backend/cli/local-cluster/postgres.ts";
 import { scratchFolder } from "./folders.ts";
-
-/** PostgreSQL refuses to run as root. */
-function unprivileged() {
-  if (process.getuid?.() !== 0) return {};
-  const [uid, gid] = ["-u", "-g"].map((which) => Number(execFileSync("id", [which, "nobody"])));
-  return { uid, gid };
-}
 
 /** A real PostgreSQL of its own, on a Unix socket in a scratch folder. `initdb` is that program's path. */
 export async function startPostgres(initdb, settings = {}) {

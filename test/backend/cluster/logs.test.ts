@@ -147,7 +147,7 @@ describe.runIf(canCluster)("with NATS and PostgreSQL", () => {
       await openServerDatabase(variables.DATABASE_URL, () => {}),
       await connectToNats(variables.NATS_URL),
     ];
-    expect(await dissolve(async () => nats, database, false)).toBe(0);
+    expect(await dissolve(nats, database, false)).toBe(0);
     await Promise.all([database.close(), nats.close()]);
     const again = await open({ DATABASE_URL: variables.DATABASE_URL });
     expect(await timeline(again)).toEqual(counts);
