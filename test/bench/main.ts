@@ -10,6 +10,7 @@ const BENCHMARKS = {
   matching: () => import("./matching.ts"),
   overload: () => import("./overload.ts"),
   queries: () => import("./queries/run.ts"),
+  cluster: () => import("./city/cluster.ts"),
   million: () => import("./city/million.ts"),
   throughput: () => import("./city/throughput.ts"),
   week: () => import("./city/week.ts"),
@@ -24,6 +25,7 @@ const BENCHMARKS = {
 };
 /** These need other programs and a map, so they run only when named. */
 const ON_REQUEST = [
+  "cluster",
   "dashboard",
   "faults",
   "forecast",

@@ -54,5 +54,5 @@ export async function startPostgres(initdb, settings = {}) {
   }
 
   await start();
-  return { createDatabase, start, crash, stop: () => crash().then(folder.remove) };
+  return { createDatabase, pid: () => server.pid, start, crash, stop: () => crash().then(folder.remove) };
 }
