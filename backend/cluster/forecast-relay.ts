@@ -6,6 +6,8 @@ import type { Peers } from "./peers.ts";
 import type { SharedDuty } from "./shared-duty.ts";
 
 const ASK_MS = 30_000;
+/** A flood of bookings brings a pass every second, and a city's forecast is tens of megabytes. */
+const LEAST_GAP_MS = 15_000;
 /** More changes than this, with no forecast between, and the older half no longer count before the next. */
 const MOST_CHANGES = 100_000;
 
@@ -21,11 +23,13 @@ export class ForecastRelay {
   readonly #parts: { peers: Peers; follower: Follower; duty: SharedDuty };
   #changes: { position: number; before?: Trip; after?: Trip }[] = [];
   #adopted = 0;
+  #sentAt = -Infinity;
+  #timer?: NodeJS.Timeout;
 
   constructor(traffic: Traffic, parts: { peers: Peers; follower: Follower; duty: SharedDuty }) {
     this.#traffic = traffic;
     this.#parts = parts;
-    const { journal, lookout } = traffic;
+    const { journal, lookout, clock } = traffic;
     const { peers, duty } = parts;
     journal.on("committed", (group) => {
       for (const { record, replaced } of duty.held ? [] : group) {
@@ -35,7 +39,7 @@ export class ForecastRelay {
     });
     journal.on("reduced", (ids) => (this.#changes = this.#changes.filter(({ after }) => !after || !ids.has(after.id))));
     duty.watch(() => (this.#changes = []));
-    lookout.on("bulletin", () => void (duty.held && peers.others.size > 0 && peers.tell("forecast", this.#issue())));
+    lookout.on("bulletin", (routine) => this.#sendAfter(routine && !clock.manual ? this.#sentAt + LEAST_GAP_MS : 0));
     peers.handle("forecast", (issue: Issue, from) => this.#adopt(issue, from));
     peers.handle("forecast?", () => this.#issue());
     peers.on("came", (node) => void (duty.held && peers.tell("forecast", this.#issue(), node)));
@@ -50,6 +54,16 @@ export class ForecastRelay {
     const issue = await peers.ask<Issue>(holder, "forecast?", null, AbortSignal.timeout(ASK_MS)).catch(() => undefined);
     if (issue) await this.#adopt(issue, holder);
     return has();
+  }
+
+  #sendAfter(time: number): void {
+    const { peers, duty } = this.#parts;
+    clearTimeout(this.#timer);
+    const waitMs = time - performance.now();
+    if (waitMs > 0) this.#timer = setTimeout(() => this.#sendAfter(0), waitMs).unref();
+    if (waitMs > 0 || !duty.held || peers.others.size === 0) return;
+    this.#sentAt = performance.now();
+    peers.tell("forecast", this.#issue());
   }
 
   #issue(): Issue {

@@ -5,6 +5,8 @@ import { deflateRaw, inflateRaw } from "node:zlib";
 import { Turns } from "../traffic/turns.ts";
 
 const PART_BYTES = 256 * 1024;
+/** Each chunk is a trip to another thread and back. */
+const chunkSize = 2 ** 20;
 const PACK_FROM_BYTES = 16 * 1024;
 
 /**
@@ -34,7 +36,7 @@ export class Post<Letter> {
     const plain = serialize(letter);
     const send = async () => {
       const isPacked = plain.length >= PACK_FROM_BYTES;
-      const bytes = isPacked ? await promisify(deflateRaw)(plain, { level: 1 }) : plain;
+      const bytes = isPacked ? await promisify(deflateRaw)(plain, { level: 1, chunkSize }) : plain;
       const count = Math.ceil(bytes.length / PART_BYTES);
       for (let part = 0; part < count; part++) {
         // All at once could be more than a server holds for one reader.
@@ -63,7 +65,7 @@ export class Post<Letter> {
     if (parts.push(data) < count) return void this.#parts.set(from, parts);
     const open = async () => {
       const bytes = Buffer.concat(parts);
-      return deserialize(isPacked ? await promisify(inflateRaw)(bytes) : bytes) as Letter;
+      return deserialize(isPacked ? await promisify(inflateRaw)(bytes, { chunkSize }) : bytes) as Letter;
     };
     this.#opening.take(open).then(
       (letter) => receive(from, letter),

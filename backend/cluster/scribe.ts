@@ -15,7 +15,8 @@ const PATIENCE_MS = 20_000;
 
 export interface HistoryTables {
   append(records: readonly LogRecord[]): Promise<void>;
-  /** The last position that they hold. */
+  lastPosition(): Promise<number>;
+  /** The same, after the work that lets this node read and write them from there. */
   refresh(): Promise<number>;
 }
 
@@ -26,6 +27,8 @@ export interface HistoryTables {
 export class Scribe extends EventEmitter<{ failed: [cause: unknown] }> {
   /** History is whole up to here. */
   written: number;
+  /** Up to here this node can also read it. */
+  #readable: number;
   readonly #tables: HistoryTables;
   readonly #duty: Duty;
   readonly #waiters = new Set<{ position: number; until: number; resolve(): void; reject(error: Problem): void }>();
@@ -40,7 +43,7 @@ export class Scribe extends EventEmitter<{ failed: [cause: unknown] }> {
     super();
     this.#tables = tables;
     this.#duty = duty;
-    this.written = this.#committed = written;
+    this.written = this.#readable = this.#committed = written;
   }
 
   get backlog(): number {
@@ -66,7 +69,7 @@ export class Scribe extends EventEmitter<{ failed: [cause: unknown] }> {
   /** Resolves once history holds a position, or all that this node has applied if that is less. */
   readonly reach = (wanted = Infinity): Promise<void> | undefined => {
     const position = Math.min(wanted, this.#committed);
-    if (position <= this.written) return undefined;
+    if (position <= this.#readable) return undefined;
     if (this.#closed) return Promise.reject(new Problem("unavailable", "the server is shutting down"));
     if (this.#waiters.size === 0) this.#wake.abort();
     const until = performance.now() + PATIENCE_MS;
@@ -86,7 +89,7 @@ export class Scribe extends EventEmitter<{ failed: [cause: unknown] }> {
   async #run(): Promise<void> {
     while (!this.#closed) {
       this.#wake = new AbortController();
-      if (this.backlog > 0) await this.#step();
+      if (this.backlog > 0 || this.#waiters.size > 0) await this.#step();
       this.#answer();
       const isAwaited = this.#waiters.size > 0 || this.backlog >= MOST_IN_GROUP;
       const isWriting = this.#duty.held && this.backlog > 0;
@@ -99,7 +102,10 @@ export class Scribe extends EventEmitter<{ failed: [cause: unknown] }> {
 
   async #step(): Promise<void> {
     try {
-      this.written = this.#duty.held ? await this.#write() : await this.#tables.refresh();
+      const writes = this.#duty.held && this.backlog > 0;
+      if (writes && this.#readable === this.written) this.written = this.#readable = await this.#write();
+      else if (writes || this.#waiters.size > 0) this.written = this.#readable = await this.#tables.refresh();
+      else this.written = await this.#tables.lastPosition();
       this.#failure = undefined;
     } catch (cause) {
       if (!this.#failure) this.emit("failed", cause);
@@ -124,7 +130,7 @@ export class Scribe extends EventEmitter<{ failed: [cause: unknown] }> {
 
   #answer(): void {
     for (const waiter of this.#waiters) {
-      if (waiter.position <= this.written) waiter.resolve();
+      if (waiter.position <= this.#readable) waiter.resolve();
       else if (this.#failure) waiter.reject(this.#failure);
       else if (performance.now() > waiter.until)
         waiter.reject(new Problem("unavailable", "no node is writing the log to history; try again"));

@@ -34,8 +34,11 @@ export class SegmentKeys {
     this.#atlas = atlas;
   }
 
-  /** Reads the keys that the store has beyond those saved, and retires the segments that the map lacks or has changed. */
-  async load(prisma: PrismaClient): Promise<void> {
+  /**
+   * Reads the keys that the store has beyond those saved, and retires the segments that the map lacks or has changed.
+   * Those that are known to have been written with the `sameMap` need no comparing.
+   */
+  async load(prisma: PrismaClient, { sameMap = false } = {}): Promise<void> {
     for (const segment of this.#segments.splice(this.#saved)) this.#keys.delete(segment);
     for (let more = true; more;) {
       const where = { key: { gte: this.#saved, lt: this.#saved + PAGE } };
@@ -47,7 +50,9 @@ export class SegmentKeys {
       const find = () =>
         rows.map(({ id, digest }) => {
           const segment = this.#atlas.roads.indexOf(id);
-          return segment !== undefined && digestOf(this.#atlas.describe(segment)) === digest ? segment : undefined;
+          return segment !== undefined && (sameMap || digestOf(this.#atlas.describe(segment)) === digest)
+            ? segment
+            : undefined;
         });
       let current = find();
       if (current.includes(undefined) && this.#addOpened) current = await this.#addOpened().then(find);

@@ -106,11 +106,16 @@ export class SqlStore implements History {
     return rows.map((row) => readRow(row, this.#keys));
   }
 
-  /** The last position that the tables hold. It reads the keys of the segments that another node has stored. */
-  async refresh(): Promise<number> {
+  async lastPosition(): Promise<number> {
     const [{ last }] = await this.#query<{ last: string | null }>("SELECT max(position) AS last FROM log", []);
-    await this.#keys.load(this.#prisma).catch(unavailable);
     return Number(last);
+  }
+
+  /** The same, and all up to there can then be read: it takes in the keys of the segments that other nodes have stored. */
+  async refresh(): Promise<number> {
+    const last = await this.lastPosition();
+    await this.#keys.load(this.#prisma, { sameMap: true }).catch(unavailable);
+    return last;
   }
 
   async lastMark(knownBy?: number): Promise<Mark> {

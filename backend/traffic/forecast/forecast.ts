@@ -2,6 +2,7 @@ import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Jam, RouteFinder } from "../../../routing/search/routes.ts";
+import type { Plan } from "../../trips/plan.ts";
 import type { Outlook } from "../../trips/situation.ts";
 import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { BackgroundInput } from "../background/loader.ts";
@@ -35,6 +36,8 @@ export class Forecast implements Outlook {
   timetable = Timetable.empty();
   /** The time at which the last pass was made. */
   madeAt = -Infinity;
+  /** Bookings count only at `catchUp`. Those that another node's pass brings before then cost nothing. */
+  putsOff = false;
   /** What the router was told after that pass. */
   guide?: { leastMs: ArrayLike<number>; until: number; jams?: Jam[] };
   /** What each pass is told of the undeclared traffic. */
@@ -49,6 +52,7 @@ export class Forecast implements Outlook {
   /** The engine may hold trips that have changed since without its being told. */
   #anew = false;
   #last?: PassResult;
+  #owed: [now: number, before?: Plan, after?: Plan][] = [];
   /** The roads that the engine has worked with. */
   #edits: MapEdits;
   readonly #calendar = new Calendar();
@@ -205,6 +209,13 @@ export class Forecast implements Outlook {
     this.#goBy(result, madeAt, since);
   }
 
+  /** Counts the bookings that were put off. */
+  catchUp(): void {
+    if (this.#owed.length === 0) return;
+    for (const [now, before, after] of this.#owed.splice(0))
+      rebook(this.timetable, this.conditions, now, before, after, this.#floor);
+  }
+
   #goBy(result: PassResult, now: number, since: Iterable<{ before?: Trip; after?: Trip }>): void {
     this.#last = result;
     this.timetable = new Timetable(result.timetable);
@@ -218,14 +229,15 @@ export class Forecast implements Outlook {
     this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until);
     this.#router?.foresee?.(this.travelTime, jams);
     this.#floor = floorOf(jams, this.#graph);
-    for (const { before, after } of since)
-      rebook(this.timetable, this.conditions, now, before?.plan, after?.plan, this.#floor);
+    this.#owed = Array.from(since, ({ before, after }) => [now, before?.plan, after?.plan]);
+    if (!this.putsOff) this.catchUp();
   }
 
   #count(change: Change, now: number): void {
     const [, before, after] = change;
     this.#note(change);
-    rebook(this.timetable, this.conditions, now, before?.plan, after?.plan, this.#floor);
+    this.#owed.push([now, before?.plan, after?.plan]);
+    if (!this.putsOff) this.catchUp();
   }
 
   #note([id, before, after]: Change): void {

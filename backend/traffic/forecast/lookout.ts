@@ -43,7 +43,7 @@ export interface LookoutParts {
 export class Lookout extends EventEmitter<{
   pass: [seconds: number];
   /** There is something new for other nodes to adopt. */
-  bulletin: [];
+  bulletin: [routine?: true];
   adopted: [];
   "pass-failed": [unknown];
   "save-failed": [unknown];
@@ -99,6 +99,8 @@ export class Lookout extends EventEmitter<{
     const lookAgain = () => void ([this.#handled, this.#handledEdits] = [new Map(), NO_EDITS]);
     journal.on("failed", lookAgain);
     duty.watch(lookAgain);
+    this.#forecast.putsOff = !duty.held;
+    duty.watch((held) => (this.#forecast.putsOff = !held));
   }
 
   static async open(parts: LookoutParts): Promise<Lookout> {
@@ -109,12 +111,17 @@ export class Lookout extends EventEmitter<{
   }
 
   get forecast(): Forecast {
+    this.#heedRoads();
+    this.#forecast.catchUp();
+    return this.#forecast;
+  }
+
+  #heedRoads(): void {
     const { incidents } = this.#journal.live;
     if (incidents !== this.#incidents) this.#forecast.setIncidents([...(this.#incidents = incidents).values()]);
     const { edits } = this.#atlas.roads;
     if (edits !== this.#edits) this.#forecast.roadsChanged();
     this.#edits = edits;
-    return this.#forecast;
   }
 
   readonly observed: Evidence["observed"] = (...drive) => this.#evidence.observed(...drive);
@@ -192,7 +199,7 @@ export class Lookout extends EventEmitter<{
     const result = await attempt().catch(attempt);
     this.emit("pass", (performance.now() - started) / 1000);
     this.scorer.review(forecast, live, this.#atlas, now);
-    this.emit("bulletin");
+    this.emit("bulletin", true);
     if (now >= this.#savedAt + SAVE_EVERY_MS) {
       this.#savedAt = now;
       await this.save();
@@ -203,13 +210,14 @@ export class Lookout extends EventEmitter<{
 
   /** The forecast as it stands, if there is one. It shares its arrays with the forecast, so it is to be copied at once. */
   bulletin(): Bulletin | undefined {
-    const { present: result, madeAt, knowledge } = this.#forecast;
+    const { present: result, madeAt, knowledge } = this.forecast;
     return result && { madeAt, result, learned: learnedAt(knowledge, madeAt), scores: this.scorer.hours };
   }
 
   /** Goes by another node's forecast, and by the changes that it lacks. */
   adopt({ madeAt, result, learned, scores }: Bulletin, since: Iterable<{ before?: Trip; after?: Trip }>): void {
-    const { forecast } = this;
+    const forecast = this.#forecast;
+    this.#heedRoads();
     takeIn(forecast.knowledge, learned);
     if (learned.declaredShare !== forecast.knowledge.data.declaredShare)
       forecast.setDeclaredShare(learned.declaredShare);

@@ -12,13 +12,17 @@ const TARGET = 0.1;
 const WARM_UP_SHARE = 0.2;
 /** Long enough for the last pass and its forecast to be paid for. */
 const SETTLE_MS = 3000;
+/** A node that routes now and then has to count every booking in its forecast, and to prepare its searches anew. */
+const SUGGEST_MS = 1000;
 const TICK_MS = 10;
 
 /** The CPU time of a process with all its threads, and of its children that still run. Linux only. */
 function cpuMsOf(pid) {
   const stats = readdirSync("/proc").flatMap((name) => {
     try {
-      return /^\d+$/.test(name) ? [[Number(name), readFileSync(`/proc/${name}/stat`, "utf8").split(") ")[1].split(" ")]] : [];
+      return /^\d+$/.test(name)
+        ? [[Number(name), readFileSync(`/proc/${name}/stat`, "utf8").split(") ")[1].split(" ")]]
+        : [];
     } catch {
       return [];
     }
@@ -27,11 +31,12 @@ function cpuMsOf(pid) {
   return TICK_MS * own.reduce((sum, [, fields]) => sum + fields.slice(11, 15).reduce((a, b) => a + Number(b), 0), 0);
 }
 
-/** A new cluster. The first node holds the lease, and `routers` picks those that are sent the trips. */
-async function measure({ engines, folder, map, count, flags }, size, routers) {
+/** A new cluster. The first node holds the lease, and `routers` picks those that are sent the trips. The `busy` one is asked for routes. */
+async function measure({ engines, folder, map, count, flags }, size, routers, busy) {
   const variables = await engines.newCluster();
   const demand = await demandOn(map, folder);
   const nodes = [];
+  let asking;
   try {
     while (nodes.length < size) {
       const data = join(folder, `${variables.FORELANE_CLUSTER_NAME}-${nodes.length}`);
@@ -45,6 +50,9 @@ async function measure({ engines, folder, map, count, flags }, size, routers) {
     const processes = [...nodes.map(({ child }) => [child.pid]), engines.natsPids(), [engines.postgres.pid()]];
     const spent = () => processes.map((pids) => pids.reduce((sum, pid) => sum + cpuMsOf(pid), 0));
 
+    const suggest = () => nodes[busy].post("/v1/routes", demand.intents(1, Date.now(), HOUR_MS)[0]).catch(() => {});
+    if (busy !== undefined) asking = setInterval(suggest, SUGGEST_MS);
+
     const intents = demand.intents(count, Date.now(), HOUR_MS);
     await book(intents.splice(0, WARM_UP_SHARE * count));
     await sleep(SETTLE_MS);
@@ -52,9 +60,10 @@ async function measure({ engines, folder, map, count, flags }, size, routers) {
     const booked = await book(intents);
     const rate = (1000 * booked) / (performance.now() - startedAt);
     await sleep(SETTLE_MS);
-    await Promise.all(nodes.map((node) => node.get("/v1/trips?limit=1")));
+    await Promise.all(nodes.map((node) => node.get("/v1/clock")));
     return { rate, cpuMs: spent().map((ms, index) => (ms - before[index]) / booked) };
   } finally {
+    clearInterval(asking);
     for (const node of nodes) await node.stop();
   }
 }
@@ -66,8 +75,15 @@ export async function run({ map, trips = "10000", case: wanted = "costs,rates", 
   const setting = { engines, folder: folder.path, map, count: Number(trips), flags };
   try {
     if (wanted.includes("costs")) {
-      const { cpuMs } = await measure(setting, 3, [1]);
-      const names = ["the holder", "the node that routes", "a node that follows", "three NATS servers", "PostgreSQL"];
+      const { cpuMs } = await measure(setting, 4, [1], 3);
+      const names = [
+        "the holder",
+        "the node that routes",
+        "a node that follows",
+        "one that also suggests",
+        "three NATS servers",
+        "PostgreSQL",
+      ];
       const rowOf = (ms) => ({ "CPU ms a trip": rounded(ms), "share of routing": Number((ms / cpuMs[1]).toFixed(3)) });
       console.table(Object.fromEntries(names.map((name, index) => [name, rowOf(cpuMs[index])])));
       console.log(`Following costs at most ${TARGET} of routing: ${cpuMs[2] <= TARGET * cpuMs[1]}. Load: ${loadNow()}`);
