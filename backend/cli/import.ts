@@ -58,7 +58,10 @@ function textOf(name: string, result: FileImport): string {
     ...(rejected > rejections.length ? [`${rejected - rejections.length} more were rejected.`] : []),
     ...result.warnings,
     ...(fixes ? [`${fixes.matched} of ${fixes.total} fixes were matched to roads.`] : []),
-    `${name}: ${kind}: ${counts.join(", ")}${dryRun ? ". This was a dry run: nothing was changed" : ""}.`,
+    ...(rejections.some(({ address }) => address)
+      ? ["Correct an address in the sheet, in the dashboard or with POST /v1/addresses, and import again."]
+      : []),
+    `${name}: ${result.stops === undefined ? kind : `rounds of ${result.stops} stops`}: ${counts.join(", ")}${dryRun ? ". This was a dry run: nothing was changed" : ""}.`,
     ...(stored ? [`Ask about them with dataset=${encodeURIComponent(name)}.`] : []),
   ].join("\n");
 }
@@ -79,7 +82,9 @@ export function addImportCommand(program: Command): void {
   const { shape } = ReadingOptions;
   program
     .command("import")
-    .description("send trips (CSV, JSON Lines, GeoJSON) or recorded traces (GPX, CSV) to a running server")
+    .description(
+      "send trips (CSV, JSON Lines, GeoJSON), a sheet of stops, or recorded traces (GPX, CSV) to a running server",
+    )
     .argument("<file>", "the file, gzipped or not; - is standard input")
     .addOption(urlFlag())
     .addOption(keyFlag())
@@ -102,6 +107,7 @@ export function addImportCommand(program: Command): void {
       "names a column that is not recognised; may be repeated",
       (pair, pairs: string[] = []) => [...pairs, pair],
     )
+    .addOption(flag("--depot <address>", "where the rounds of a sheet of stops start", shape.depot))
     .addOption(flag("--interval-s <seconds>", "the time between a POLYLINE's positions (default: 15)", shape.intervalS))
     .option("--json", "print the server's answer as JSON")
     .action(run);

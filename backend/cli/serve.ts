@@ -48,6 +48,7 @@ import { routingPool } from "./routing-threads.ts";
 import { RunningBackups } from "./running-backups.ts";
 import { Services } from "./services.ts";
 import { startDemand } from "./start-demand.ts";
+import { startAddresses } from "./start-addresses.ts";
 import { startFleet } from "./start-fleet.ts";
 import { startPrivacy } from "./start-privacy.ts";
 import { startQueries } from "./start-queries.ts";
@@ -202,6 +203,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     (err) => log.error({ err }, "Addresses and places could not be read or searched"),
   );
   defer(() => places.close());
+  const addresses = await startAddresses(traffic, store, places);
   const queries = await startQueries(traffic, store, buffer, options, log);
   defer(() => queries.link.close());
   const sinks = startSinks(queries, options, log, member && { duty: member.duty, database });
@@ -234,7 +236,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   };
   const limiter = new Limiter(traffic, options);
   const door = new Door(
-    createApp({ traffic, router, label, log, imports, more, gate, limiter, garage: fleet.garage, ...watching }),
+    createApp({ traffic, router, label, log, imports, addresses, more, gate, limiter, garage: fleet.garage, ...watching }),
   );
   const ensureAdminKey = adminKeys(gate.keyring, traffic.duty, listening.address, options);
   await member?.start(traffic);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Place } from "./places.ts";
 import { Trip, tripFilters, TripSummary } from "./trips.ts";
 import { Id, PageSize, Timestamp } from "./values.ts";
 
@@ -35,6 +36,7 @@ export const ReadingOptions = z.strictObject({
     .union([z.string(), z.array(z.string())])
     .optional()
     .describe("FIELD=HEADING, once for each column that is not recognised. FIELD= reads that field from none"),
+  depot: z.string().trim().min(1).max(500).optional().describe("The address or position at which rounds start"),
   intervalS: z.coerce
     .number("must be a number of seconds")
     .positive("must be above 0")
@@ -55,6 +57,8 @@ export const Rejection = z.object({
   row: z.number().describe("From 1: the row of a CSV file, the line of JSON Lines or GPX, or the item of a JSON list"),
   id: z.string().optional(),
   cause: z.string(),
+  address: z.string().optional().describe("One that was not found for sure. Correct it with POST /v1/addresses"),
+  candidates: z.array(Place).optional().describe("What that address may mean, the likeliest first"),
 });
 export type Rejection = z.infer<typeof Rejection>;
 
@@ -71,6 +75,7 @@ export const FileImportSummary = z.object({
   unchanged: z.number(),
   removed: z.number().describe("Those that the file no longer has, or that undoing took away"),
   rejected: z.number(),
+  stops: z.number().optional().describe("Of a sheet of stops: how many were read. Its trips are rounds"),
   fixes: z.object({ total: z.number(), matched: z.number() }).optional(),
   warnings: z.array(z.string()).describe("What was assumed or left unread"),
   error: z.string().optional().describe("Why it was interrupted"),

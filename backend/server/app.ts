@@ -15,6 +15,7 @@ import { z } from "zod";
 import { packageRoot, version } from "../package-root.ts";
 import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
+import type { AddressFinder } from "../places/address-finder.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import type { Garage } from "../traffic/vehicles/garage.ts";
@@ -59,6 +60,8 @@ export interface AppParts extends Pick<OsrmParts, "router"> {
   log: Logger;
   /** Without it there are no routes for files, and no data sets. */
   imports?: ImportDesk;
+  /** Without it a sheet of stops needs coordinates. */
+  addresses?: AddressFinder;
   /** The routes that need more than the traffic: a store of their own, the map's file, the server's addresses. */
   more?: Endpoint[];
   /** Hears of each tracker, and says which vehicle has adopted it. */
@@ -157,7 +160,7 @@ export function createApp(parts: AppParts): Express {
     ...suggestionEndpoints(traffic),
     ...forecastEndpoints(traffic),
     ...occupancyEndpoints(traffic, imports),
-    ...(imports ? importEndpoints(traffic, imports) : []),
+    ...(imports ? importEndpoints(traffic, imports, parts.addresses) : []),
     ...(imports ? crowdEndpoints(traffic, imports) : []),
     ...exportEndpoints(traffic, imports),
     ...tileEndpoints(traffic, label, imports),

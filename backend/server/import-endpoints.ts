@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Position } from "../../routing/graph/geo.ts";
 import { MAX_SNAP_M } from "../../routing/search/snap.ts";
 import { readImport } from "../formats/imports/read-import.ts";
+import type { AddressFinder } from "../places/address-finder.ts";
 import {
   Dataset,
   Datasets,
@@ -12,53 +13,83 @@ import {
   FileImports,
 } from "../protocol/imports.ts";
 import { Problem } from "../protocol/problem.ts";
+import type { Contents } from "../traffic/imports/contents.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import { inSlices } from "../traffic/imports/slices.ts";
 import type { Traffic } from "../traffic/traffic.ts";
+import { offMapCause } from "../trips/itinerary.ts";
+import type { Caller } from "./access/caller.ts";
+import { addressEndpoints } from "./address-endpoints.ts";
 import { Created, endpoint, type Endpoint } from "./endpoint.ts";
 import { detailsOf, summaryOf } from "./trip-view.ts";
 import { FileBytes } from "./upload.ts";
 
 const nameOf = (bytes: Uint8Array) => `upload-${createHash("sha1").update(bytes).digest("hex").slice(0, 10)}`;
 
-export function importEndpoints({ atlas, dispatcher }: Traffic, imports: ImportDesk): Endpoint[] {
+const fleetOf = ({ owner }: Caller) => owner?.replace(/^fleet:/, "");
+
+/** The ids of a fleet's imports begin with this, and it sees no others. */
+const prefixOf = (caller: Caller) => (caller.owner ? `fleet:${encodeURIComponent(fleetOf(caller)!)}:` : "");
+
+function ownId(name: string, caller: Caller): string {
+  const prefix = prefixOf(caller);
+  return name.startsWith(prefix) ? name : prefix + name;
+}
+
+function ownedBy({ owner }: Caller, contents: Contents): Contents {
+  if (owner === undefined) return contents;
+  if (contents.kind === "traces")
+    throw new Problem("forbidden", "body: has recorded traces, which only operators import");
+  return { ...contents, trips: contents.trips.map((row) => ({ ...row, intent: { ...row.intent, owner } })) };
+}
+
+export function importEndpoints(
+  { atlas, dispatcher }: Traffic,
+  imports: ImportDesk,
+  addresses?: AddressFinder,
+): Endpoint[] {
   const { timeZone, spatialIndex } = atlas.roads;
   const fits = (position: Position) =>
     Math.abs(position[1]) <= 90 && spatialIndex.roughDistanceM(position) <= MAX_SNAP_M;
   const [all, one, dataset] = ["/v1/imports", "/v1/imports/:id", "/v1/datasets/:id"];
 
   return [
+    ...(addresses ? addressEndpoints(addresses.book, dispatcher) : []),
     endpoint(
       {
         method: "post",
         path: all,
-        summary: "Import trips (CSV, JSON Lines, GeoJSON) or recorded traces (GPX, CSV)",
+        summary: "Import trips (CSV, JSON Lines, GeoJSON), a sheet of stops, or recorded traces (GPX, CSV)",
         query: FileImportQuery,
         body: FileBytes,
         upload: "bytes",
         answer: FileImport,
         creates: true,
       },
-      async ({ query, body }) => {
-        const contents = await readImport(body, query, { timeZone, fits, now: dispatcher.now });
-        const { summary, created } = await imports.submit(
-          query.name ?? nameOf(body),
-          contents,
-          query.dryRun,
-          query.wait,
-        );
+      async ({ query, body, caller }) => {
+        const contents = await readImport(body, query, {
+          ...{ timeZone, fits, now: dispatcher.now, fleet: fleetOf(caller) },
+          offMap: (position) => offMapCause(position, dispatcher.situation().router),
+          findAddress: addresses && ((address) => addresses.find(address, caller.owner)),
+        });
+        const name = ownId(query.name ?? nameOf(body), caller);
+        const { summary, created } = await imports.submit(name, ownedBy(caller, contents), {
+          dryRun: query.dryRun,
+          wait: query.wait,
+          prefix: prefixOf(caller),
+        });
         if (summary.error)
           throw new Problem("unavailable", `the import "${summary.id}" was interrupted: ${summary.error}`);
         const answer = await imports.find(summary.id);
         return created ? new Created(`${all}/${encodeURIComponent(summary.id)}`, answer) : answer;
       },
     ),
-    endpoint({ method: "get", path: all, summary: "List imports", answer: FileImports }, async () => ({
-      imports: await imports.summaries(),
+    endpoint({ method: "get", path: all, summary: "List imports", answer: FileImports }, async ({ caller }) => ({
+      imports: (await imports.summaries()).filter(({ id }) => id.startsWith(prefixOf(caller))),
     })),
     endpoint(
       { method: "get", path: one, summary: "An import's progress, or its result", answer: FileImport },
-      ({ id }) => imports.find(id),
+      ({ id, caller }) => imports.find(ownId(id, caller)),
     ),
     endpoint(
       {
@@ -67,7 +98,7 @@ export function importEndpoints({ atlas, dispatcher }: Traffic, imports: ImportD
         summary: "Undo an import: cancel its trips, or delete its data set",
         answer: FileImport,
       },
-      ({ id }) => imports.undo(id),
+      ({ id, caller }) => imports.undo(ownId(id, caller)),
     ),
     endpoint(
       { method: "get", path: "/v1/datasets", summary: "List data sets of recorded traces", answer: Datasets },

@@ -1,6 +1,13 @@
 import type { Position } from "../../routing/graph/geo.ts";
 import { positionOf } from "../../routing/graph/measure.ts";
-import { RouteError, type Route, type RouteRequest, type Snap, type Waypoint } from "../../routing/search/routes.ts";
+import {
+  RouteError,
+  type Route,
+  type RouteFinder,
+  type RouteRequest,
+  type Snap,
+  type Waypoint,
+} from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
 import { cooperating } from "./cooperation.ts";
 import { ifRoutable, ignoringClosures, roundClosures } from "./detours.ts";
@@ -103,7 +110,7 @@ function searched(
 
 /** A round's way, with each leg searched for at the time when the stop before it is left. */
 function legByLeg(origin: Origin, departAt: number, controls: Controls, situation: Situation): Waymarked[] {
-  const { calls, lastStop, ...plain } = controls;
+  const plain = { ...controls, calls: undefined, lastStop: undefined };
   const end = controls.via.length + 1;
   const numbers = [...viasAhead(controls, origin.viasPassed), end];
   const way: Waymarked[] = [];
@@ -115,10 +122,8 @@ function legByLeg(origin: Origin, departAt: number, controls: Controls, situatio
     const own = { ...plain, via: atVia ? [here] : [], destination };
     const from = { waypoint, field: origin.field, viasPassed: 0 };
     const search = (within: Situation) => searched(from, departAt, own, within)[0];
-    // Once a round is booked, a stop that closures cut off must not keep its other legs from going round them.
-    const found = calls
-      ? (ifRoutable(() => search(situation)) ?? search(ignoringClosures(situation)))
-      : search(situation);
+    // A stop that closures cut off must not stop the whole round, nor keep its other legs from going round them.
+    const found = ifRoutable(() => search(situation)) ?? search(ignoringClosures(situation));
     const leg = found.map((span, index) => ({
       ...span,
       via: index === found.length - 1 && number < end ? number : undefined,
@@ -159,4 +164,15 @@ export function snapFix({ position, heading }: Fix, { vehicle }: Controls, { rou
     () => "position",
     () => router.snap(position, { heading, vehicle }),
   );
+}
+
+/** Why no trip can call at a position, as words that follow its name. Undefined if one can. */
+export function offMapCause(position: Position, router: RouteFinder): string | undefined {
+  try {
+    router.snap(position);
+    return undefined;
+  } catch (error) {
+    if (error instanceof RouteError) return error.message;
+    throw error;
+  }
 }

@@ -14,7 +14,7 @@ export interface Rebooked {
   renumbered: (number: number) => number | undefined;
 }
 
-function isSameStop(one: Via, other: Via): boolean {
+export function isSameStop(one: Via, other: Via): boolean {
   const [a, b] = [asStop(one), asStop(other)];
   return a.name === b.name && a.position[0] === b.position[0] && a.position[1] === b.position[1];
 }

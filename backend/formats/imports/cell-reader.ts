@@ -1,4 +1,5 @@
 import type { Position } from "../../../routing/graph/geo.ts";
+import type { Finding } from "../../places/address-finder.ts";
 import type { ReadingOptions, Rejection } from "../../protocol/imports.ts";
 import { Problem } from "../../protocol/problem.ts";
 import type { Field } from "./fields.ts";
@@ -12,6 +13,11 @@ export interface Setting {
   now: number;
   /** Whether a position is on the map. */
   fits: (position: Position) => boolean;
+  /** These three are for sheets of stops. The first says why no road is near enough to a position, if none is. */
+  offMap?: (position: Position) => string | undefined;
+  findAddress?: (address: string) => Promise<Finding>;
+  /** Whose sheet it is. */
+  fleet?: string;
 }
 
 const TIMES = ["time", "arrive_by"] as const;

@@ -72,7 +72,8 @@ export async function readCsv(text: string, named: Cells): Promise<Sheet> {
       const cells: Cells = {};
       for (const [field, column] of fields) {
         const value = values[column] ?? "";
-        if (field === "id" || field === "vehicle" ? value : !NOTHING.test(value)) cells[field] = value;
+        if (field === "id" || field === "vehicle" || field === "round" ? value : !NOTHING.test(value))
+          cells[field] = value;
       }
       for (const column of others)
         if (!unread.get(headings[column])) unread.set(headings[column], values[column] ?? "");

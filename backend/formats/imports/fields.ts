@@ -40,4 +40,68 @@ export const HEADINGS = {
   accuracy_m: ["(horizontal|gps)?accuracym?"],
   polyline: ["polyline"],
 };
-export type Field = keyof typeof HEADINGS;
+
+const MINUTES = "(time|duration)?(m|mins?|minutes|s|secs?|seconds|h|hours)?";
+const WINDOW = "(time|delivery)?window|tw|slot";
+
+/** The same for a dispatcher's sheet, which has a row for each stop. */
+export const STOP_HEADINGS = {
+  round: [
+    "(round|tour|run|runda|tur|tournee|ronda)(id|no|nr|number|name)?",
+    "(route|rutt|rota|ruta|trip)(id|no|nr|number|name)?",
+  ],
+  vehicle: [
+    "(vehicle|van|truck|lorry|car|unit)(id|no|nr|number|name)?|fahrzeug|fordon|bil|veiculo|viatura|vehiculo|vehicule",
+    "plate|licen[cs]eplate|reg(istration)?(no)?",
+    "(driver|courier)(id|name)?|fahrer|forare|motorista|chauffeur",
+  ],
+  order: [
+    "(stop|drop|visit)?(seq|sequence)(no|nr|number)?|(stop|drop|visit)(order|no|nr|number)|reihenfolge|ordning|ordem|orden|ordre",
+    "order",
+    "stopp?|drop|no|nr|pos",
+  ],
+  name: [
+    "(stop|customer|client|recipient|place|company)name",
+    "name|namn|nome|nombre|nom",
+    "customer|client|cliente|recipient|consignee|company|kunde?|mottagare|empfanger",
+  ],
+  reference: ["(order|job|delivery|stop)(id|no|nr|number|ref)|ref|reference|id"],
+  address: [
+    "(delivery|stop|customer|full|street|shipping|shipto|liefer|leverans|gatu)?(add?ress?e?|addr)(line)?1?|morada|endereco|direccion|indirizzo|anschrift",
+    "street(name)?|strasse|straße|gata|rua|calle|rue",
+    "location|place|where|destination",
+  ],
+  house: ["(house|street|door)(no|nr|number)|hausn(umme)?r"],
+  postcode: ["post(al)?code|zip(code)?|plz|postn(umme)?r|codigopostal|codepostal"],
+  city: ["city|town|(post)?ort|stadt?|cidade|localidade|ciudad|ville"],
+  lat: HEADINGS.lat,
+  lon: HEADINGS.lon,
+  position: ["position|point|coordinates|coords|latlon|latlng|lonlat|gps|wkt"],
+  depot: ["(depot|warehouse|depa)(address)?|startaddress"],
+  dwell: [
+    `(dwell|service|unload|unloading|onsite|timeonsite|stay)${MINUTES}|stop(time|duration|mins?|minutes)|stopptid|standzeit|aufenthalt`,
+    `duration${MINUTES}|mins?|minutes|dauer|duracao|duracion|duree`,
+  ],
+  window: [
+    `${WINDOW}|timeslot|zeitfenster|tidsfonster|janela|ventana|creneau`,
+    "(delivery)?time|when|hours|tid|zeit|uhrzeit|hora|horario|heure",
+  ],
+  not_before: [
+    `notbefore|earliest(time|arrival)?|(${WINDOW})(start|from|opens?)`,
+    "(time)?from(time)?|after|opens?|ready(time)?|von|ab|fran|tidigast|desde",
+    "start(time)?",
+  ],
+  arrive_by: [
+    `due(by|time|at)?|deadline|latest(time|arrival)?|(deliver|arrive)by|(${WINDOW})(end|to|closes?)`,
+    "(time)?to(time)?|until|before|by|closes?|bis|till|senast|ate|hasta",
+    "end(time)?",
+  ],
+  time: [`(departs?|departure|dep|leaves?)${WHEN}?|(shift|round)start|abfahrt(szeit)?|avgang|partida|salida`],
+  date: ["(delivery|round)?date|datum|data|fecha", "day"],
+  class: HEADINGS.class,
+  height_m: ["vehicleheightm?"],
+  width_m: ["vehiclewidthm?"],
+  weight_t: ["vehicleweightt?"],
+};
+
+export type Field = keyof typeof HEADINGS | keyof typeof STOP_HEADINGS;

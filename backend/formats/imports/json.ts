@@ -1,7 +1,7 @@
 /** JSON Lines, a JSON list and GeoJSON. An item has the API's fields, or the columns of a CSV file, or some of each. */
 import { Intent } from "../../protocol/trips.ts";
 import { parsed } from "../json-file.ts";
-import { columnsOf, settled } from "./columns.ts";
+import { columnsOf, kindOf, settled } from "./columns.ts";
 import type { Field } from "./fields.ts";
 import { refusal, type Cells, type Row, type Sheet } from "./sheet.ts";
 
@@ -63,19 +63,22 @@ export function* readJson(text: string, named: Cells): Generator<void, Sheet> {
   const { format, items } = itemsOf(text);
   const sheet: Sheet = { format, rows: [], headings: {}, unread: new Map() };
   const layouts = new Map<string, Map<number, Field>>();
+  const ofStops = new Set<string>();
 
   function rowOf(row: number, item: Item): Row {
     const keys = Object.keys(item).filter((key) => item[key] !== null && item[key] !== "");
     const layout = JSON.stringify(keys);
     const fields =
       layouts.get(layout) ?? new Map(settled(columnsOf(keys, named), keys).map(([field, i]) => [i, field]));
+    if (!layouts.has(layout) && kindOf((one) => [...fields.values()].includes(one)) === "rounds") ofStops.add(layout);
     layouts.set(layout, fields);
+    const isOfStop = ofStops.has(layout);
     const [cells, given]: [Cells, Item] = [{}, {}];
     keys.forEach((key, i) => {
       const [field, value] = [fields.get(i), item[key]];
       const text = typeof value === "string" ? value.trim() : JSON.stringify(value);
       if (field) sheet.headings[field] ??= key;
-      if (Object.hasOwn(Intent.shape, key) && (typeof value === "object" || !field)) given[key] = value;
+      if (!isOfStop && Object.hasOwn(Intent.shape, key) && (typeof value === "object" || !field)) given[key] = value;
       else if (field) cells[field] = text;
       else if (!sheet.unread.has(key)) sheet.unread.set(key, text);
     });

@@ -8,6 +8,7 @@ import type { Field } from "./fields.ts";
 import { readCsv } from "./csv.ts";
 import { readGpx } from "./gpx.ts";
 import { readJson } from "./json.ts";
+import { roundsOf } from "./rounds.ts";
 import { option, quoted, refusal, type Cells, type Sheet } from "./sheet.ts";
 import { tracesOf } from "./traces.ts";
 import { tripsOf } from "./trips.ts";
@@ -37,7 +38,17 @@ function checkTimes({ headings, unread }: Sheet, kind: Contents["kind"], named: 
   }
 }
 
-/** The trips or the traces in a user's file. A fault in one row rejects that row; doubt about the file refuses it. */
+async function readRounds(sheet: Sheet, options: ReadingOptions, setting: Setting): Promise<Contents> {
+  // The order of a date is settled by the reader of the stops' times.
+  const reader = await inSlices(CellReader.of(sheet, { dateOrder: "dmy", ...options }, setting));
+  const trips = await roundsOf(sheet, reader, options, setting);
+  const unread = [...sheet.unread.keys()].slice(0, 50).map(quoted);
+  const warnings = [...reader.warnings, ...(unread.length > 0 ? [`Not read: ${unread.join(", ")}.`] : [])];
+  const stops = trips.reduce((sum, { intent }) => sum + intent.via.length + 1, 0);
+  return { kind: "trips", trips, stops, format: sheet.format, warnings, rejections: reader.rejections };
+}
+
+/** The trips, the rounds or the traces in a user's file. A fault in one row rejects that row; doubt about the file refuses it. */
 export async function readImport(bytes: Uint8Array, options: ReadingOptions, setting: Setting): Promise<Contents> {
   const named = namedColumns(options);
   const sheet = await sheetOf(await readTextFile(bytes, "body", { legacy: true }), named);
@@ -49,6 +60,7 @@ export async function readImport(bytes: Uint8Array, options: ReadingOptions, set
   const kind = kindOf((field) => field in headings);
   if (!kind && rows[0].fault) throw refusal(`has nothing that can be read; in row ${rows[0].row}, ${rows[0].fault}`);
   if (!kind) throw lacksColumns([...Object.values(headings), ...unread.keys()]);
+  if (kind === "rounds") return readRounds(sheet, options, setting);
   checkTimes(sheet, kind, named);
 
   const reader = await inSlices(CellReader.of(sheet, options, setting));

@@ -14,7 +14,7 @@ const COMPACT = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)?|(\d\d)(\d\d
 const NUMERIC_DATE = /^(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})\.?(?![\d:])/;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /i;
 /** Spreadsheets count days from the end of 1899. This is their 1 January 1970. */
-const SERIAL_EPOCH = 25_569;
+export const SERIAL_EPOCH = 25_569;
 const EXAMPLE = "2026-03-02 08:30";
 
 const tidy = (text: string) => text.replace(/\s+/g, " ").replace(/^'/, "").replace(WEEKDAY, "");

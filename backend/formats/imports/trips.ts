@@ -5,13 +5,13 @@ import { digestOf } from "../../trips/declare.ts";
 import type { CellReader } from "./cell-reader.ts";
 import type { Field } from "./fields.ts";
 import { readNumber } from "./positions.ts";
-import { RowError, type Row } from "./sheet.ts";
+import { RowError, type Cells, type Row } from "./sheet.ts";
 
 const CLASSES = new Map(Object.entries({ truck: "lorry", hgv: "lorry", van: "car" }));
 
 const wordOf = (text: string) => text.toLowerCase().replace(/[\s_]+/g, "-");
 
-function intentOf({ cells, given = {} }: Row, reader: CellReader): Intent {
+export function vehicleOf(cells: Cells, reader: CellReader) {
   const number = (field: Field) => reader.value(field, cells[field], readNumber);
   const vehicle = {
     id: cells.vehicle,
@@ -20,12 +20,18 @@ function intentOf({ cells, given = {} }: Row, reader: CellReader): Intent {
     widthM: number("width_m"),
     weightT: number("weight_t"),
   };
+  return Object.values(vehicle).some((value) => value !== undefined) ? vehicle : undefined;
+}
+
+function intentOf({ cells, given = {} }: Row, reader: CellReader): Intent {
+  const number = (field: Field) => reader.value(field, cells[field], readNumber);
+  const vehicle = vehicleOf(cells, reader);
   const kmh = number("kmh");
   return parse(
     Intent,
     {
       id: cells.id,
-      vehicle: Object.values(vehicle).some((value) => value !== undefined) ? vehicle : undefined,
+      vehicle,
       start: given.start ?? reader.position(cells, "start"),
       heading: number("heading"),
       destination: given.destination ?? reader.position(cells, "destination"),

@@ -55,6 +55,11 @@ const TABLE: [Rule, string][] = [
   [{ roles: [...BOOKERS, "trip", "phone"], trip: true, audit: "change a trip" }, `POST /v1/trips/:id/reports`],
   [{ roles: [...BOOKERS, "trip"], trip: true, audit: "erase" }, `DELETE /v1/trips/:id`],
   // These leave out what is not the caller's own.
+  [
+    { roles: [...STAFF, "fleet"] },
+    `GET /v1/imports, POST /v1/imports, GET /v1/imports/:id, DELETE /v1/imports/:id,
+     GET /v1/addresses, POST /v1/addresses, DELETE /v1/addresses/:id`,
+  ],
   [{ roles: BOOKERS, audit: "erase" }, `DELETE /v1/vehicles/:id`],
   [{ roles: BOOKERS, audit: "read trips" }, `GET /v1/trips`],
   [
@@ -87,7 +92,6 @@ const TABLE: [Rule, string][] = [
     `GET /v1/roads/flows, GET /v1/roads/cause, GET /v1/fleet/messages, GET /v1/speeds, GET /v1/phone,
      GET /v1/incident-reports, GET /v1/incident-reports/:id, POST /v1/incident-reports/:id/dismiss,
      POST /v1/corridors, PATCH /v1/corridors/:id, DELETE /v1/corridors/:id,
-     GET /v1/imports, POST /v1/imports, GET /v1/imports/:id, DELETE /v1/imports/:id,
      GET /v1/datasets, GET /v1/datasets/:id, DELETE /v1/datasets/:id,
      GET /v1/what-ifs, POST /v1/what-ifs, GET /v1/what-ifs/:id, PATCH /v1/what-ifs/:id, DELETE /v1/what-ifs/:id,
      POST /v1/what-ifs/:id/run, POST /v1/what-if/comparison,

@@ -11,7 +11,7 @@ export const TAGS = [
     paths: "queries query-monitor catalog views sources zones",
   },
   { name: "Map", description: "Roads, corrections to them, and places", paths: "map segments corrections places" },
-  { name: "Files", description: "Imports, exports and tiles", paths: "imports datasets exports tiles" },
+  { name: "Files", description: "Imports, exports and tiles", paths: "imports addresses datasets exports tiles" },
   { name: "Vehicles", description: "A fleet's vehicles, their phones and their shifts", paths: "vehicles" },
   { name: "Trackers", description: "Positions from plain GPS trackers", paths: "osmand observed" },
   { name: "OSRM", description: "For clients that were written for OSRM", paths: "route nearest table match" },

@@ -5,6 +5,7 @@ import type { Journal } from "../journal.ts";
 import type { Revision, Store } from "../log.ts";
 import type { Archive, Claim } from "./archive.ts";
 import type { TripRow } from "./contents.ts";
+import { sparingStops } from "./decide-round.ts";
 import { decide, tripIdOf, withdrawn, type Decision } from "./decide.ts";
 import type { Run } from "./run.ts";
 import { inSlices } from "./slices.ts";
@@ -66,19 +67,18 @@ export class Bookings {
       return generation ? [generation, generation + 1].map((one) => tripIdOf({ key, generation: one })) : key;
     });
     const made = new Map<TripRow["intent"], { claim: Claim; outcome: Decision["outcome"] }>();
-    await this.#revise(rows, ids, summary.dryRun, ({ row, intent }, find) => {
+    await this.#revise(rows, ids, summary.dryRun, (given, find) => {
+      const { row, intent } = given;
       // It is decided again if another node revises its trip meanwhile.
       const earlier = made.get(intent);
       if (earlier) summary[earlier.outcome]--;
       else summary.progress.done++;
       made.delete(intent);
       try {
-        const { outcome, generation, trip } = decide(
-          importId,
-          intent,
-          claims.get(intent.id),
-          find,
-          dispatcher.situation(),
+        const { outcome, generation, trip } = sparingStops(
+          given,
+          (wanted) => decide(importId, wanted, claims.get(intent.id), find, dispatcher.situation()),
+          (stopRow, cause) => run.reject({ row: stopRow, id: intent.id, cause }),
         );
         summary[outcome]++;
         made.set(intent, { claim: { key: intent.id, importId, generation }, outcome });

@@ -1,11 +1,13 @@
 import type { Fix } from "../../../routing/matching/matcher.ts";
 import type { FileImport, Rejection } from "../../protocol/imports.ts";
-import type { Intent } from "../../protocol/trips.ts";
+import type { OwnedIntent } from "../../trips/trip.ts";
 
 export interface TripRow {
   row: number;
   /** A row with no id of its own has one made from what it says. */
-  intent: Intent & { id: string };
+  intent: OwnedIntent & { id: string };
+  /** Of a round: the row of each of its legs. */
+  stopRows?: number[];
 }
 
 export interface Trace {
@@ -19,6 +21,6 @@ export interface Trace {
 
 /** What a user's file holds, whatever its format. */
 export type Contents = Pick<FileImport, "format" | "warnings"> & { rejections: Rejection[] } & (
-    | { kind: "trips"; trips: TripRow[] }
+    | { kind: "trips"; trips: TripRow[]; stops?: number }
     | { kind: "traces"; traces: Trace[] }
   );

@@ -3,10 +3,12 @@ import { Problem } from "../../protocol/problem.ts";
 import { writeTime } from "../../protocol/values.ts";
 import { declare, digestOf } from "../../trips/declare.ts";
 import { revise } from "../../trips/revise.ts";
+import { isRound } from "../../trips/round.ts";
 import type { Situation } from "../../trips/situation.ts";
 import { compact, statusAt, type Trip } from "../../trips/trip.ts";
 import type { Claim } from "./archive.ts";
 import type { TripRow } from "./contents.ts";
+import { changeOfStops, leavingInTime } from "./decide-round.ts";
 
 /** Stands for the declaration of a trip that its import took back, so that the same row books it again. */
 const WITHDRAWN = "withdrawn";
@@ -28,7 +30,13 @@ const isOver = (trip: Trip, now: number) => ["arrived", "cancelled"].includes(st
 const isUndriven = ({ plan, stop }: Trip, now: number) =>
   plan.departAt === plan.arriveAt || (now <= plan.departAt && !stop);
 
+function declared(id: string, intent: TripRow["intent"], situation: Situation): Trip {
+  if (!intent.lastStop) return declare(id, intent, situation)[0];
+  return compact({ ...declare(id, leavingInTime(intent, situation), situation)[0], declaration: digestOf(intent) });
+}
+
 function replanned(trip: Trip, intent: TripRow["intent"], situation: Situation): Trip {
+  if (intent.lastStop) return revise(trip, changeOfStops(trip, intent, situation), situation);
   const { departAt = trip.plan.departAt, destination, via, policy, speed } = intent;
   const settled = ["start", "vehicle", "avoid", "arriveBy"] as const;
   const changed = settled.find((field) => digestOf([intent[field]]) !== digestOf([trip.controls[field]]));
@@ -52,7 +60,8 @@ export function decide(
   const generation = claim?.generation ?? 1;
   const trip = find(tripIdOf({ key, generation }));
   if (!trip)
-    return { outcome: "created", generation, trip: declare(tripIdOf({ key, generation }), intent, situation)[0] };
+    return { outcome: "created", generation, trip: declared(tripIdOf({ key, generation }), intent, situation) };
+  if (trip.controls.owner !== intent.owner) throw new Problem("id-conflict", `id: "${trip.id}" is in use`);
   if (claim && claim.importId !== importId && !isOver(trip, now)) {
     const remedy = "import under that name to update it, or undo that import";
     throw new Problem("id-conflict", `id: trip "${trip.id}" belongs to the import "${claim.importId}"; ${remedy}`);
@@ -62,7 +71,7 @@ export function decide(
   if (!claim) throw new Problem("id-conflict", `id: trip "${trip.id}" exists already, and no import booked it`);
 
   if (isUndriven(trip, now)) {
-    const [fresh] = declare(trip.id, intent, situation);
+    const fresh = declared(trip.id, intent, situation);
     const effectiveAt = Math.min(fresh.effectiveAt, now);
     const next = compact({
       ...fresh,
@@ -74,6 +83,9 @@ export function decide(
   }
   if (!isOver(trip, now)) {
     return { outcome: "updated", generation, trip: compact({ ...replanned(trip, intent, situation), declaration }) };
+  }
+  if (isRound(trip.controls) && trip.ended !== "cancelled" && (intent.departAt ?? Infinity) < trip.plan.arriveAt) {
+    throw new Problem("trip-ended", `id: the round "${trip.id}" is over, and can no longer change`);
   }
   const successor = { key, generation: generation + 1, importId };
   const taken = find(tripIdOf(successor));

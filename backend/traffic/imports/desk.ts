@@ -33,6 +33,13 @@ export interface ImportParts extends BookingParts {
   duty?: Duty;
 }
 
+interface Terms {
+  dryRun: boolean;
+  /** For its end. */
+  wait: boolean;
+  prefix?: string;
+}
+
 export interface Started {
   summary: FileImportSummary;
   /** False when an import of this name had been made before. */
@@ -51,7 +58,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   readonly summaries: () => Promise<FileImportSummary[]>;
   /** Stops the import if it is running, then cancels its trips or deletes its data set. */
   readonly undo: (id: string) => Promise<FileImport>;
-  readonly #startAtHolder: (name: string, contents: Contents, dryRun: boolean) => Promise<Omit<Started, "ended">>;
+  readonly #startAtHolder: (...order: Parameters<ImportDesk["start"]>) => Promise<Omit<Started, "ended">>;
   readonly #duty: Duty;
   readonly #archive: HeldArchive;
   /** Resolves once this node knows how the last holder left things. */
@@ -81,8 +88,8 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     this.find = atHolder("find-import", this.#find.bind(this));
     this.summaries = atHolder("list-imports", () => this.list());
     this.undo = atHolder("undo-import", this.#undo.bind(this));
-    this.#startAtHolder = atHolder("start-import", (name: string, contents: Contents, dryRun: boolean) => {
-      const { summary, created } = this.start(name, contents, dryRun);
+    this.#startAtHolder = atHolder("start-import", (...order: Parameters<ImportDesk["start"]>) => {
+      const { summary, created } = this.start(...order);
       return { summary, created };
     });
     duty.watch((held) => {
@@ -126,21 +133,21 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   }
 
   /** `start`, on any node. */
-  async submit(name: string, contents: Contents, dryRun: boolean, wait: boolean): Promise<Omit<Started, "ended">> {
+  async submit(name: string, contents: Contents, { dryRun, wait, prefix = "" }: Terms): Promise<Omit<Started, "ended">> {
     await this.#takenUp;
     if (this.#duty.held) {
-      const started = this.start(name, contents, dryRun);
+      const started = this.start(name, contents, dryRun, prefix);
       if (wait) await started.ended;
       return started;
     }
-    const started = await this.#startAtHolder(name, contents, dryRun);
+    const started = await this.#startAtHolder(name, contents, dryRun, prefix);
     while (wait && started.summary.status === "running")
       started.summary = await sleep(POLL_MS, started.summary.id).then(this.find);
     return started;
   }
 
-  /** For the holder, as are `erase` and `dropRejections`. */
-  start(name: string, contents: Contents, dryRun: boolean): Started {
+  /** For the holder, as are `erase` and `dropRejections`. `prefix` is that of `name`, for a dry run's id to begin with too. */
+  start(name: string, contents: Contents, dryRun: boolean, prefix = ""): Started {
     const { kind, format, warnings } = contents;
     const before = this.#records.get(name);
     if (this.#running.size >= MOST_WAITING)
@@ -153,8 +160,9 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
       );
     }
     const summary: FileImportSummary = {
-      ...{ id: dryRun ? this.#dryRunId() : name, kind, format, dryRun, warnings },
+      ...{ id: dryRun ? prefix + this.#dryRunId() : name, kind, format, dryRun, warnings },
       status: "running",
+      ...(contents.kind === "trips" && contents.stops !== undefined && { stops: contents.stops }),
       startedAt: writeTime(this.#parts.dispatcher.now),
       progress: { done: 0, total: contents.kind === "trips" ? contents.trips.length : contents.traces.length },
       ...{ created: 0, updated: 0, unchanged: 0, removed: 0, rejected: contents.rejections.length },

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { FileImport } from "../../../backend/protocol/imports.ts";
 import { Badge, Button, Card, Failed, Notice, Stat, Stats } from "../kit/index.ts";
 import { counted, figure } from "../wording.ts";
+import { Doubts, doubtsIn } from "./doubts.tsx";
 import { Arriving, Progress } from "./parts.tsx";
 import { ReadingForm } from "./reading-form.tsx";
 import { useImport, type Order } from "./use-import.ts";
@@ -44,14 +45,15 @@ export function Rejections({
 }
 
 function Outcome({ run }: { run: FileImport }) {
-  const { created, updated, unchanged, removed, rejected, fixes, warnings, error, dryRun, kind } = run;
+  const { created, updated, unchanged, removed, rejected, fixes, warnings, error, dryRun, kind, stops } = run;
   return (
     <>
       {error && <Notice tone="danger">It was interrupted: {error}.</Notice>}
       <Stats>
-        <Stat label="New" value={figure(created)} testId="import-created" />
+        <Stat label={stops === undefined ? "New" : "New rounds"} value={figure(created)} testId="import-created" />
         {updated > 0 && <Stat label="Changed" value={figure(updated)} />}
         {unchanged > 0 && <Stat label="Unchanged" value={figure(unchanged)} />}
+        {stops !== undefined && <Stat label="Stops" value={figure(stops)} testId="import-stops" />}
         <Stat label="Rejected" value={figure(rejected)} tone={rejected > 0 ? "danger" : undefined} />
       </Stats>
       {fixes && (
@@ -66,11 +68,13 @@ function Outcome({ run }: { run: FileImport }) {
           {dryRun ? "importing it will" : "importing it did"} {kind === "trips" ? "cancel" : "delete"}.
         </Notice>
       )}
-      {warnings.map((warning) => (
-        <Notice key={warning} tone="warning">
-          {warning}
-        </Notice>
-      ))}
+      {stops !== undefined && warnings.length > 0 && <p class="hint">{warnings.join(" ")}</p>}
+      {stops === undefined &&
+        warnings.map((warning) => (
+          <Notice key={warning} tone="warning">
+            {warning}
+          </Notice>
+        ))}
     </>
   );
 }
@@ -82,7 +86,13 @@ export function ImportCard({ file, onClose }: { file: File; onClose: () => void 
   const over = run && run.status !== "running" ? run : undefined;
   const imported = !order.dryRun && over?.status === "done";
   const changes = over ? over.created + over.updated + over.removed : 0;
-  const contents = run && (run.kind === "trips" ? "Trips to book" : "Recorded traces");
+  const contents =
+    run && (run.kind === "traces" ? "Recorded traces" : run.stops === undefined ? "Trips to book" : "Rounds to book");
+  const doubts = doubtsIn(over?.rejections ?? []);
+  const faults = over?.rejections.filter(({ address }) => address === undefined) ?? [];
+  /** The check or import since which an address has been corrected. */
+  const [outdated, setOutdated] = useState<Order>();
+  const check = () => setOrder({ ...order, dryRun: true });
 
   return (
     <Arriving>
@@ -101,6 +111,7 @@ export function ImportCard({ file, onClose }: { file: File; onClose: () => void 
           <Progress label={order.dryRun ? "Checking" : "Importing"} done={0} total={0} {...run?.progress} />
         )}
         {over && <Outcome run={over} />}
+        {outdated === order && <Button onClick={check}>Check again, with the corrections</Button>}
         {over?.dryRun && changes === 0 && <p class="hint">Importing it would change nothing.</p>}
         {over?.dryRun && changes > 0 && (
           <Button kind="primary" icon="upload" onClick={() => setOrder({ ...order, dryRun: false })}>
@@ -108,8 +119,9 @@ export function ImportCard({ file, onClose }: { file: File; onClose: () => void 
           </Button>
         )}
         {!order.dryRun && (failure ?? over?.error) && <Button onClick={() => setOrder({ ...order })}>Try again</Button>}
+        {doubts.length > 0 && <Doubts doubts={doubts} onSettled={(all) => (all ? check() : setOutdated(order))} />}
         {order.dryRun && <ReadingForm onCheck={(reading) => setOrder({ file, reading, dryRun: true })} />}
-        {over && over.rejections.length > 0 && <Rejections run={over} />}
+        {over && faults.length > 0 && <Rejections run={{ ...over, rejections: faults }} />}
       </Card>
     </Arriving>
   );

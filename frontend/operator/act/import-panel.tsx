@@ -32,7 +32,7 @@ function Imported({ summary, stored }: { summary: FileImportSummary; stored?: Da
     if (status === "running") return `Importing ${figure(progress.done)} of ${figure(progress.total)}…`;
     if (status === "interrupted") return `Interrupted: ${summary.error}`;
     if (stored) return `${counted(stored.trips, "recorded trip")}, ${when(stored.from)} to ${when(stored.to)}`;
-    return `${counted(summary.created + summary.updated + summary.unchanged, "trip")}, imported ${when(summary.startedAt)}`;
+    return `${counted(summary.created + summary.updated + summary.unchanged, summary.stops === undefined ? "trip" : "round")}, imported ${when(summary.startedAt)}`;
   }
 
   return (
@@ -87,7 +87,8 @@ export function ImportPanel() {
           {!chosen.file && (
             <Empty icon="upload" title="Drop a file anywhere on the page">
               Trips to book, as CSV, JSON Lines or GeoJSON, or recorded traces to replay, as GPX or CSV. A CSV needs a
-              start and a destination, such as <code>start_lat, start_lon, end_lat, end_lon</code>.
+              start and a destination, such as <code>start_lat, start_lon, end_lat, end_lon</code>. For rounds, give a
+              row for each stop: <code>vehicle, name, address, dwell, window</code>.
             </Empty>
           )}
           <Button kind={chosen.file ? "plain" : "primary"} onClick={() => input.current?.click()}>

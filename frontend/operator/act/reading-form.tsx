@@ -57,6 +57,9 @@ export function ReadingForm({ onCheck }: { onCheck: (reading: Order["reading"]) 
           name="repeatedHour"
           options={{ first: "The first", second: "The second" }}
         />
+        <Field label="Where rounds start" hint="For a sheet of stops that does not say">
+          <input name="depot" placeholder="The depot's address" />
+        </Field>
         <Field label="Columns that are not recognised" hint="One a line, as FIELD=HEADING">
           <textarea name="column" rows={2} placeholder="departAt=Leaves" />
         </Field>

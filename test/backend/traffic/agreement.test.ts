@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { Problem } from "../../../backend/protocol/problem.ts";
 import { detailsOf } from "../../../backend/server/trip-view.ts";
 import { HistoryTable } from "../../../backend/stream/history-table.ts";
-import { intentOf, intents, reportOf, reports, waits } from "../../support/commands.ts";
+import { intentOf, intents, reportOf, reports, roundReports, rounds, waits } from "../../support/commands.ts";
 import { useDatabase } from "../../support/databases.ts";
 import { findProgram } from "../../support/programs.ts";
 import { at } from "../../support/times.ts";
@@ -17,8 +17,8 @@ const TOPICS = [{ road: "High Street" }, { road: "Rua de Camões" }, { segment: 
 
 const id = fc.constantFrom(...IDS);
 const commands = fc.oneof(
-  { weight: 3, arbitrary: fc.record({ book: intents, id }) },
-  { weight: 7, arbitrary: fc.record({ report: reports, id }) },
+  { weight: 3, arbitrary: fc.record({ book: fc.oneof(intents, intents, rounds), id }) },
+  { weight: 7, arbitrary: fc.record({ report: fc.oneof(reports, reports, roundReports), id }) },
   { weight: 5, arbitrary: fc.record({ wait: waits }) },
   { weight: 2, arbitrary: fc.record({ toggle: fc.nat(TOPICS.length - 1) }) },
   fc.record({ restart: fc.constant(true) }),
@@ -127,6 +127,8 @@ test("after any commands and restarts, the ledger, the store, the folded events 
       await checkAnswers(traffic, mark, bookings, horizon);
       for (const subscriber of subscribers) subscriber.check(bookings);
       believed.set(mark.knownAt, { bookings, cti: mark.cti });
+      // An open stop that was reported five minutes late is prolonged as of this same instant.
+      if (traffic.journal.live.nextDue(mark.knownAt)) believed.delete(mark.knownAt);
       if (new Set(bookings.map(({ trip }) => trip)).size > size) seen.forgotten++;
     }
 

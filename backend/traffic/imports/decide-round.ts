@@ -1,0 +1,59 @@
+/** What sets a round apart from other imported trips. Pure. */
+import { Problem } from "../../protocol/problem.ts";
+import type { Report } from "../../protocol/trips.ts";
+import { legsOf } from "../../trips/legs.ts";
+import { isSameStop } from "../../trips/rebook.ts";
+import { asStop } from "../../trips/round.ts";
+import type { Situation } from "../../trips/situation.ts";
+import { HOUR_MS, type Trip } from "../../trips/trip.ts";
+import type { TripRow } from "./contents.ts";
+
+/** A sheet is often imported after its vans were meant to leave, but one much older than this is yesterday's. */
+export const LATEST_START_MS = 4 * HOUR_MS;
+
+type Intent = TripRow["intent"];
+
+export function leavingInTime(intent: Intent, { now }: Situation): Intent {
+  const { departAt = now } = intent;
+  return now - LATEST_START_MS < departAt && departAt < now ? { ...intent, departAt: now } : intent;
+}
+
+/** The report that gives a round under way the sheet's stops, but for those that it has come to or skipped. */
+export function changeOfStops(
+  trip: Trip,
+  { via, destination, lastStop, vehicle }: Intent,
+  situation: Situation,
+): Report {
+  const legs = legsOf(trip, situation.network, situation.now) ?? [];
+  const behind = legs.slice(0, -1).filter(({ state }) => state !== "ahead");
+  const ahead = via.filter((stop) => {
+    const index = behind.findIndex((leg) => isSameStop(leg, stop));
+    return index < 0 || behind.splice(index, 1).length === 0;
+  });
+  return { kind: "replan", via: ahead, destination, lastStop, vehicle };
+}
+
+/** Decides on a round, leaving out each stop that no road leads to. Those are given to `reject`, with their rows. */
+export function sparingStops<Decided>(
+  { intent, stopRows }: TripRow,
+  decide: (intent: Intent) => Decided,
+  reject: (row: number, cause: string) => void,
+): Decided {
+  const rows = [...(stopRows ?? [])];
+  for (;;) {
+    try {
+      return decide(intent);
+    } catch (error) {
+      const fault = error instanceof Problem && /^(?:via\[(\d+)\]|destination) (.*)/.exec(error.message);
+      const index = fault && fault[1] ? Number(fault[1]) : rows.length - 1;
+      if (!fault || rows.length < 2 || index >= rows.length) throw error;
+      reject(rows.splice(index, 1)[0], `the stop ${fault[2].replace("the via", "the one")}`);
+      const stops = [...intent.via.map(asStop), { ...intent.lastStop, position: intent.destination }].toSpliced(
+        index,
+        1,
+      );
+      const [{ position: destination, ...lastStop }] = stops.splice(-1);
+      intent = { ...intent, via: stops, destination, lastStop };
+    }
+  }
+}
