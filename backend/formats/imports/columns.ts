@@ -64,11 +64,14 @@ function matched(table: typeof PATTERNS, headings: string[], named: Cells): Map<
 }
 
 /** Trackers' exports have addresses and names too, so beside fixes only what no trace has makes a sheet of stops. */
-function isOfStops(stops: Map<Field, number[]>, others: Map<Field, number[]>): boolean {
+function isOfStops(stops: Map<Field, number[]>, others: Map<Field, number[]>, headings: string[]): boolean {
   const has = (...fields: Field[]) => fields.some((field) => stops.has(field));
   const hasCoordinates = has("position") || (has("lat") && has("lon"));
   if ((!hasCoordinates && !has("address")) || others.has("start_lat") || others.has("polyline")) return false;
-  const isPlanned = has("dwell", "arrive_by", "not_before", "depot") || (has("round") && has("order"));
+  const dwells = stops
+    .get("dwell")
+    ?.some((column) => !others.has("time") || !/^\W*(du|da|min)/i.test(headings[column]));
+  const isPlanned = dwells || has("arrive_by", "not_before", "depot") || (has("round") && has("order"));
   const kind = kindOf((field) => others.has(field));
   if (kind === "trips")
     return has("dwell", "order", "name") && stops.get("address")?.[0] !== others.get("destination")?.[0];
@@ -96,7 +99,7 @@ export function columnsOf(headings: string[], named: Cells): Map<Field, number[]
     stops.delete("not_before");
     if (!stops.has("time")) stops.set("time", [start]);
   }
-  return isOfStops(stops, others) ? stops : others;
+  return isOfStops(stops, others, headings) ? stops : others;
 }
 
 /** The one column of each field. */

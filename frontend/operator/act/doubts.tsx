@@ -130,7 +130,9 @@ export function Doubts({ doubts, onSettled }: { doubts: Doubt[]; onSettled: (all
 
   return (
     <section class="doubts" aria-label="Addresses to correct">
-      <h4>{figure(open.length)} {open.length === 1 ? "address" : "addresses"} to correct</h4>
+      <h4>
+        {figure(open.length)} {open.length === 1 ? "address" : "addresses"} to correct
+      </h4>
       <p class="hint">Choose the place that is meant. It is remembered for later sheets.</p>
       <ul>
         {open.slice(0, AT_A_TIME).map((doubt) => (

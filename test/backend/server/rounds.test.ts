@@ -1,0 +1,77 @@
+import { afterAll, expect, test } from "vitest";
+import { Trip } from "../../../backend/protocol/trips.ts";
+import { drawMap } from "../../support/draw-map.ts";
+import { mapFileOf } from "../../support/map-file.ts";
+import { startServer } from "../../support/server.ts";
+import { at, iso } from "../../support/times.ts";
+
+const town = await drawMap(
+  `A-a-B-b-C-c-D-d-E
+   |               |
+   F               G`,
+  {
+    AB: { name: "West Road" },
+    BCD: { name: "High Street" },
+    DE: { name: "East Road" },
+    AF: { name: "Mill Lane" },
+    EG: { name: "Mill Lane" },
+  },
+);
+const server = await startServer(["--map", mapFileOf(town), "--clock", iso("08:00")]);
+afterAll(() => server.stop());
+
+const SHEET = [
+  "Vehicle,Order,Name,Address,Dwell,Due by",
+  "van,0,Depot,West Road,,",
+  "van,1,Baker,High Street,10,",
+  "van,2,Miller,Mill Lane,5,",
+  `van,3,Sailor,"0.0001, 40.0001",5,`,
+  "van,4,Grocer,East Road,5,",
+].join("\n");
+const upload = async (headers) => (await server.post("/v1/imports?name=monday", SHEET, headers)).body;
+const stopsOf = async (id) =>
+  Trip.parse((await server.get(`/v1/trips/${id}`)).body).legs.map(
+    ({ name, state, arrival }) => `${name} ${state} ${arrival}`,
+  );
+
+test("a sheet becomes a round, a tracker reports its first stop, and a corrected address joins it on the way", async () => {
+  const first = await upload();
+  expect(first).toMatchObject({
+    created: 1,
+    stops: 2,
+    rejections: [{ row: 4, id: "van", address: "Mill Lane" }, { row: 5 }],
+  });
+  expect(first.rejections[0].candidates.map(({ detail }) => detail).sort()).toEqual([
+    "near East Road",
+    "near West Road",
+  ]);
+  expect(await upload()).toMatchObject({ unchanged: 1, updated: 0 });
+
+  await server.put("/v1/clock", { now: iso("08:02") });
+  const [lon, lat] = (await server.get("/v1/trips/van")).body.legs[0].position;
+  await fetch(`${server.url}/osmand?id=van&lat=${lat}&lon=${lon}&speed=0&timestamp=${at("08:02") / 1000}`);
+  await expect.poll(() => stopsOf("van"), { timeout: 10_000 }).toEqual(["Baker at reported", "Grocer ahead expected"]);
+  expect((await server.get(`/v1/occupancy?at=${iso("08:05")}`)).body.segments).toEqual([]);
+
+  await server.post("/v1/addresses", { address: "mill lane", position: first.rejections[0].candidates[0].position });
+  expect(await upload()).toMatchObject({ updated: 1, rejected: 1 });
+  expect(await stopsOf("van")).toEqual(["Baker at reported", "Miller ahead expected", "Grocer ahead expected"]);
+  expect(await upload()).toMatchObject({ unchanged: 1, updated: 0 });
+});
+
+test("a fleet has its own imports, rounds and addresses", async () => {
+  const keyOf = async (fleet) => {
+    const { body } = await server.post("/v1/keys", { name: fleet, role: "fleet", fleet });
+    return { authorization: `Bearer ${body.key}` };
+  };
+  const [acme, other] = [await keyOf("acme"), await keyOf("other")];
+  const { id, created, rejections } = await upload(acme);
+  expect([created, rejections[0].address]).toEqual([1, "Mill Lane"]);
+  expect((await server.get("/v1/trips/acme-van", acme)).body.fleet).toBe("acme");
+  expect((await server.get("/v1/imports", acme)).body.imports.map((one) => one.id)).toEqual([id]);
+  expect((await server.get("/v1/addresses", other)).body.addresses).toEqual([]);
+  for (const name of [id, "monday"]) {
+    expect((await server.delete(`/v1/imports/${encodeURIComponent(name)}`, undefined, other)).status).toBe(404);
+  }
+  expect((await server.delete("/v1/imports/monday", undefined, acme)).body.removed).toBe(1);
+});
