@@ -236,7 +236,19 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
   };
   const limiter = new Limiter(traffic, options);
   const door = new Door(
-    createApp({ traffic, router, label, log, imports, addresses, more, gate, limiter, garage: fleet.garage, ...watching }),
+    createApp({
+      traffic,
+      router,
+      label,
+      log,
+      imports,
+      addresses,
+      more,
+      gate,
+      limiter,
+      garage: fleet.garage,
+      ...watching,
+    }),
   );
   const ensureAdminKey = adminKeys(gate.keyring, traffic.duty, listening.address, options);
   await member?.start(traffic);
