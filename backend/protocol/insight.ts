@@ -167,6 +167,7 @@ export const DeviationReason = z.enum([
   "progress",
   "stopped",
   "resumed",
+  "skipped",
   "cancelled",
   "lost",
   "forecast",

@@ -105,8 +105,11 @@ export function tripEndpoints({ atlas, dispatcher, occupancy, trips }: Traffic, 
     endpoint(
       { method: "post", path: "/v1/trips/:id/reports", summary: "Report a deviation", body: Report, answer: Trip },
       async (call) => {
-        if (call.caller.role === "phone" && "vehicle" in call.body)
-          throw new Problem("forbidden", "vehicle: a paired phone may not give its trip to another vehicle");
+        if (["phone", "trip"].includes(call.caller.role) && "vehicle" in call.body)
+          throw new Problem(
+            "forbidden",
+            "vehicle: a paired phone or a trip's token may not give the trip to another vehicle",
+          );
         return detailsOf(await dispatcher.report(call.id, call.body), viewing(call));
       },
     ),

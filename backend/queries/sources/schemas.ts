@@ -44,7 +44,11 @@ export const BUILT_IN: readonly Source[] = [
     columns: [
       trip,
       vehicle,
-      column("kind", "text", "replan, off-route, progress, stopped, resumed, arrived or cancelled"),
+      column(
+        "kind",
+        "text",
+        "replan, off-route, progress, stopped, resumed, reached, done, skipped, arrived or cancelled",
+      ),
       column("at", "time", "When it took effect"),
       column("laterS", "number", "How much later the trip now ends"),
       column("position", "geometry"),
