@@ -16,7 +16,7 @@ export async function startDemand(traffic: Traffic, store: History): Promise<End
   const now = () => dispatcher.now;
   const notebook = new Notebook(journal, store, now);
   const detectors = await DetectorDesk.open({ graph: atlas.roads, notebook, journal, store, now });
-  feedModel(detectors, background);
+  traffic.corrections.on("edited", feedModel(detectors, background));
   const demand = await DemandDesk.open(notebook, journal, background);
   return [
     ...demandEndpoints(demand, atlas.roads),

@@ -22,13 +22,19 @@ export interface DetectorParts extends BookParts {
   graph: RoadGraph;
 }
 
+interface Placed {
+  edition: string;
+  posts: WeakMap<Registered, Post>;
+  sites?: Site[];
+}
+
 /** The registered detectors and their readings. Its memory follows the committed log alone. */
 export class DetectorDesk extends EventEmitter<{ change: [] }> {
   readonly book: ReadingBook;
   readonly #parts: DetectorParts;
   readonly #shelf: Shelf<Registered>;
-  readonly #posts = new WeakMap<Registered, Post>();
-  #sites?: Site[];
+  /** What follows from the map, as it is corrected now. */
+  #placed?: Placed;
 
   private constructor(parts: DetectorParts, shelf: Shelf<Registered>, book: ReadingBook) {
     super();
@@ -36,7 +42,7 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
     this.#parts = parts;
     this.#shelf = shelf.on("change", (now, before) => {
       if (before && before.serial !== now?.serial) book.release(before.serial);
-      this.#sites = undefined;
+      this.#onMap.sites = undefined;
       this.emit("change");
     });
   }
@@ -49,9 +55,9 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
     return this.#shelf.list().map(({ id }) => id);
   }
 
-  /** The same list until a detector changes. */
+  /** The same list until a detector or the map changes. */
   get sites(): readonly Site[] {
-    return (this.#sites ??= sitesOf(this.#shelf.list().map((detector) => this.#postOf(detector))));
+    return (this.#onMap.sites ??= sitesOf(this.#shelf.list().map((detector) => this.#postOf(detector))));
   }
 
   has(id: string): boolean {
@@ -143,6 +149,11 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
     return length;
   }
 
+  get #onMap(): Placed {
+    const { edition } = this.#parts.graph;
+    return this.#placed?.edition === edition ? this.#placed : (this.#placed = { edition, posts: new WeakMap() });
+  }
+
   #find(id: string): Registered {
     const detector = this.#shelf.get(id);
     if (!detector) throw new Problem("not-found", `id: there is no detector ${JSON.stringify(id)}`);
@@ -150,8 +161,9 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
   }
 
   #postOf(detector: Registered): Post {
-    const post = this.#posts.get(detector) ?? postOf(this.#parts.graph, detector);
-    this.#posts.set(detector, post);
+    const { posts } = this.#onMap;
+    const post = posts.get(detector) ?? postOf(this.#parts.graph, detector);
+    posts.set(detector, post);
     return post;
   }
 

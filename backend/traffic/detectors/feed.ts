@@ -7,9 +7,9 @@ const isSame = (a: Count, b?: Count) => a.end === b?.end && a.count === b.count 
 
 /**
  * Keeps the background model told of the sound readings of whole segments. A run shows itself to be stuck only once
- * it is long, so what was told of it until then is taken back.
+ * it is long, so what was told of it until then is taken back. What it returns is to be called when the map changes.
  */
-export function feedModel(desk: DetectorDesk, model: BackgroundModel): void {
+export function feedModel(desk: DetectorDesk, model: BackgroundModel): () => void {
   const told = new Map<string, Map<number, Count>>();
   const touched = new Set<Serial>();
   let [known, due] = [undefined as readonly Site[] | undefined, false];
@@ -49,4 +49,5 @@ export function feedModel(desk: DetectorDesk, model: BackgroundModel): void {
   desk.on("change", soon);
   desk.book.on("change", soon);
   catchUp();
+  return () => soon();
 }

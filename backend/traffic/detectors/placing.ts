@@ -36,7 +36,8 @@ function exitOf(graph: RoadGraph, segment: SegmentIndex, bearing: number): Segme
 export function place(graph: RoadGraph, { position, bearing, exitBearing }: DetectorRequest): Placing {
   if (Math.abs(position[1]) > 90 || graph.spatialIndex.roughDistanceM(position) > MAX_SNAP_M)
     throw new Problem("off-map", `position: ${offMap(graph, position, 0).message}`);
-  const near = pointsWithin(graph, position, REACH_M, (segment) => graph.allows(segment));
+  // One whose direction a correction has taken away stays there, and does not move to the next street.
+  const near = pointsWithin(graph, position, REACH_M, (segment) => graph.allows(segment) || graph.isBarred(segment));
   if (near.length === 0) throw new Problem("off-map", `position: has no road for cars within ${REACH_M} m`);
   const cost = ({ segment, distanceM, heading, offsetM }: RoadPoint) =>
     distanceM +
