@@ -2,7 +2,7 @@ import { Option, type Command } from "commander";
 import { Key, Keys, NewKey, Role, NARROW_ROLES } from "../protocol/keys.ts";
 import { ask, keyFlag, urlFlag } from "./import-client.ts";
 
-const PATHS = { osrm: "", tiles: "/v1/tiles.json", tracker: "/osmand" };
+const PATHS = { osrm: "", tiles: "/v1/tiles.json", tracker: "/osmand", detector: "/v1/readings" };
 
 const addServerFlags = (command: Command) => command.addOption(urlFlag()).addOption(keyFlag());
 

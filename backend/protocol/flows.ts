@@ -75,6 +75,7 @@ export const TurnFlow = z.object({
   toSegment: z.string(),
   toRoad: z.string(),
   turn: z.enum(["left", "straight", "right", "u-turn"]),
+  angle: z.number().describe("Degrees: 0 is straight on, and right is positive"),
   ...Comparison.shape,
 });
 export type TurnFlow = z.infer<typeof TurnFlow>;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Id, suppressed, Timestamp } from "./values.ts";
 
 /** Each of these is good for one service, and may stand in a URL. */
-export const NARROW_ROLES = ["osrm", "tiles", "tracker"] as const;
+export const NARROW_ROLES = ["osrm", "tiles", "tracker", "detector"] as const;
 export const Role = z.enum(["admin", "operator", "viewer", "fleet", "driver", ...NARROW_ROLES]);
 export type Role = z.infer<typeof Role>;
 

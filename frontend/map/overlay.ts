@@ -1,5 +1,6 @@
 import type { Position } from "../../backend/protocol/values.ts";
 import type { Colour } from "./palette.ts";
+import type { Scale } from "./scales.ts";
 
 /** What a panel draws on the map. The default colour is the accent. */
 export interface Overlay {
@@ -11,6 +12,8 @@ export interface Overlay {
   markers?: Marker[];
   /** Fades the traffic, so that the overlay's colours are not mistaken for it. */
   dims?: boolean;
+  /** Takes the place of the map's own legend, for an overlay that colours every road by another figure. */
+  scale?: Pick<Scale, "title" | "bands"> & { dotted: { colour: Colour; label: string }[] };
   /** Shown above the map's own legend. */
   legend?: { title: string; entries: { colour: Colour; label: string }[] };
 }

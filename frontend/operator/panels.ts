@@ -8,6 +8,7 @@ import { AttentionPanel } from "./attention/attention-panel.tsx";
 import { BookingPanel } from "./booking/booking-panel.tsx";
 import { CorridorsPanel } from "./corridors/corridors-panel.tsx";
 import { ExportPanel } from "./export/export-panel.tsx";
+import { DeadDetectors } from "./flows/dead-detectors.tsx";
 import { lazily } from "./queries/lazily.tsx";
 import { RoadPanel } from "./road/road-panel.tsx";
 import type { Panel } from "./shell/panel.ts";
@@ -31,6 +32,7 @@ export const PANELS: Panel[] = [
     label: "Flows",
     icon: "chart",
     component: FlowsPanel,
+    companion: DeadDetectors,
     keeps: ["segment"],
   },
   {

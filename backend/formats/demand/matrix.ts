@@ -87,18 +87,24 @@ async function readSquare(table: MatrixTable, find: Find, cells: Cells): Promise
     .slice(0, 50)
     .flatMap(({ row, cells }) => columns.map((one) => ({ row, cells: new Map([["", cells.get(one)]]) })));
   const readVehicles = vehiclesBy(await table.numbers("", { ...table.file, headings: [""], sample: all }));
+  const others = headings.filter((heading) => heading !== side && !find(heading) && !TOTAL.test(heading));
   await table.each(({ row, cells: given }) => {
     const text = textOf(given.get(side) ?? "").trim();
     const from = find(text);
     if (from === undefined && TOTAL.test(text)) return;
     if (from === undefined) throw new RowError(text ? unknown(text) : "has no zone in its first cell");
+    // A column of names is harmless, but one of vehicles is traffic that would be lost.
+    for (const heading of others.filter((one) => /^[\d., ]*[1-9][\d., ]*$/.test(textOf(given.get(one) ?? "")))) {
+      table.attempt(row, `${text} to ${heading}`, () => {
+        throw new RowError(unknown(heading));
+      });
+    }
     for (const heading of columns.filter((one) => !isNothing(given.get(one)))) {
       table.attempt(row, `${text} to ${heading}`, () =>
         cells.add({ from, to: find(heading) ?? heading, vehicles: readVehicles(given.get(heading)) }),
       );
     }
   });
-  const others = headings.filter((heading) => heading !== side && !find(heading) && !TOTAL.test(heading));
   if (others.length > 0) table.warnings.add(`These columns are not zones, and were not read: ${listed(others)}.`);
   table.warnings.add("It was read as a square, with origins down the side and destinations along the top.");
 }

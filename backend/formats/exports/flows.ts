@@ -41,7 +41,7 @@ export function turnSheet(entries: AsyncIterable<TurnEntry>, graph: RoadGraph): 
       yield [{ ...timesOf(entry, graph), junction: junctionIdOf(graph, from), ...turn }, [from, to]];
     }
   }
-  const about = ["junction", "fromSegment", "fromRoad", "toSegment", "toRoad", "turn"];
+  const about = ["junction", "fromSegment", "fromRoad", "toSegment", "toRoad", "turn", "angle"];
   return { columns: [...TIMES, ...about, ...FIGURES], rows: rows() };
 }
 

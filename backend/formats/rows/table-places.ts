@@ -28,7 +28,12 @@ export function placeReader<Field extends string>(
   const typed = sampleOf(table.file, table.heading("position") ?? "").map(([, cell]) => cell);
   const inOneCell = table.has("lat") ? [] : typed.filter((cell) => typeof cell === "string");
   const readPair = pairReader(inOneCell, options, fits, (warning) => table.warnings.add(warning));
-  const degrees = (cell: unknown) => readDegrees(textOf(cell).trim());
+  const degrees = (cell: unknown) =>
+    readDegrees(
+      textOf(cell)
+        .trim()
+        .replace(/[\uff0b-\uff19]/g, (wide) => wide.normalize("NFKC")),
+    );
 
   function pointOf(field: PlaceField, [lon, lat]: Position): Geometry {
     if (Math.abs(lon) <= 180 && Math.abs(lat) <= 180) return { type: "Point", coordinates: [lon, lat] };

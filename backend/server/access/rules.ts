@@ -14,7 +14,7 @@ export interface Rule {
 const STAFF = ["operator"] as const;
 const BOOKERS = [...STAFF, "fleet", "driver"] as const;
 const PEOPLE = [...BOOKERS, "viewer"] as const;
-const EVERYONE = [...PEOPLE, "osrm", "tiles", "tracker", "trip", "phone", "nobody"] as const;
+const EVERYONE = [...PEOPLE, "osrm", "tiles", "tracker", "detector", "trip", "phone", "nobody"] as const;
 
 /** Routes are as in the OpenAPI document. Socket messages begin with "socket". */
 const TABLE: [Rule, string][] = [
@@ -104,12 +104,13 @@ const TABLE: [Rule, string][] = [
      POST /v1/corrections, PATCH /v1/corrections/:id, DELETE /v1/corrections/:id`,
   ],
 
+  [{ roles: [...STAFF, "detector"] }, `POST /v1/readings, POST /v1/readings/import`],
   // Flows hold declared vehicles exactly, however few, so they are not for viewers.
   [
     { roles: STAFF },
     `GET /v1/demand, GET /v1/demand/zones, GET /v1/demand/matrix, GET /v1/demand/profile,
-     GET /v1/detectors, GET /v1/detectors/:id, GET /v1/detectors/:id/readings, POST /v1/readings,
-     POST /v1/readings/import, GET /v1/flows, GET /v1/flows/series, GET /v1/flows/turns,
+     GET /v1/detectors, GET /v1/detectors/:id, GET /v1/detectors/:id/readings,
+     GET /v1/flows, GET /v1/flows/series, GET /v1/flows/turns,
      GET /v1/exports/flows.csv, GET /v1/exports/flows.geojson, GET /v1/exports/turns.csv, GET /v1/exports/turns.geojson`,
   ],
   [

@@ -20,6 +20,7 @@ export const ALLOWANCES: Record<Caller["role"], Allowance> = {
   trip: { perS: 2, burst: 300, sockets: 10, subscriptions: 20 },
   phone: { perS: 10, burst: 300, sockets: 10, subscriptions: 20 },
   tracker: { perS: 2000, burst: 20_000, ...NO_FEEDS },
+  detector: { perS: 500, burst: 10_000, ...NO_FEEDS },
   tiles: { perS: 500, burst: 5000, ...NO_FEEDS },
   osrm: { perS: 200, burst: 2000, ...NO_FEEDS },
   nobody: { perS: 20, burst: 600, ...NO_FEEDS },

@@ -85,6 +85,7 @@ export class Census {
             toSegment: graph.idOf(to),
             toRoad: graph.nameOf(to),
             turn: this.#kindOf(from, to),
+            angle: Math.round(graph.turnAngle(from, to)),
             ...compare(flow, measurements.during(start, end, from, to), false),
           };
           yield { start, end, from, to, turn };

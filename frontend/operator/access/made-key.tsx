@@ -14,6 +14,7 @@ const ADDRESSES: Partial<Record<Role, [label: string, path: string][]>> = {
     ["Tile address, for QGIS", "/v1/tiles/{z}/{x}/{y}.mvt"],
   ],
   tracker: [["Server address, for a tracker", "/osmand"]],
+  detector: [["Address to post readings to", "/v1/readings"]],
 };
 
 /** This page's own address is best, unless a phone cannot reach it or would give it no position. */

@@ -9,4 +9,5 @@ export const ROLES: Record<Role, { name: string; may: string }> = {
   tiles: { name: "Map tiles", may: "Reads the vector tiles by their address, with small counts hidden." },
   osrm: { name: "OSRM client", may: "Asks for routes in OSRM's format, and books nothing." },
   tracker: { name: "GPS tracker", may: "Sends positions in the OsmAnd format, and reads nothing." },
+  detector: { name: "Detector feed", may: "Sends detectors' counts and speeds, and reads nothing." },
 };

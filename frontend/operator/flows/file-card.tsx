@@ -95,7 +95,7 @@ export function FileCard({ title, state, path, noun, options = [], replaces, hin
   }
 
   return (
-    <Card title={title} subtitle={file ? `Checking ${file.name}` : state} label={`File of ${noun}s`}>
+    <Card title={title} subtitle={file ? `Not imported yet: ${file.name}` : state} label={`File of ${noun}s`}>
       <input
         ref={input}
         type="file"

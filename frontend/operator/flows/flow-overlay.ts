@@ -4,11 +4,11 @@ import type { Palette } from "../../map/palette.ts";
 import type { Overlay } from "../desk.ts";
 
 const BANDS = [
-  [0, "Under 100"],
-  [100, "100–299"],
-  [300, "300–599"],
-  [600, "600–1,199"],
-  [1200, "1,200 or more"],
+  [0, "< 100"],
+  [100, "100+"],
+  [300, "300+"],
+  [600, "600+"],
+  [1200, "1,200+"],
 ] as const;
 /** From this zoom on, roads of each rank are far enough apart for dots to be told from a line. */
 const LEAST_ZOOMS = [0, 0, 12, 14, 16];
@@ -33,12 +33,12 @@ export function flowOverlay(known: SegmentFlow[], network: Network, palette: Pal
       { ids: declared, colour: "accent", widthPx: 2.4, dashed: true },
       ...bands.map((members, band) => ({ ids: members, colour: colours[band], widthPx: 1.2 + stepPx * band })),
     ],
-    legend: {
+    scale: {
       title: "Vehicles an hour",
-      entries: [
-        ...BANDS.map(([, label], band) => ({ colour: colours[band], label })),
-        { colour: "accent", label: "Declared only (dotted)" },
-        { colour: "neutral", label: "Unknown (dotted)" },
+      bands: BANDS.map(([least, label], weight) => ({ least, label, weight, colour: colours[weight] })),
+      dotted: [
+        { colour: "neutral", label: "Unknown" },
+        { colour: "accent", label: "Declared only" },
       ],
     },
   };

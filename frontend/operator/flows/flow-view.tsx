@@ -146,8 +146,8 @@ export function FlowView({ fetched, onImport }: { fetched: Figures<SegmentFlows>
     return (
       <>
         <Stats>
-          <Agreement label="Scaled to" {...scaledTo} />
-          <Agreement label="Only checked" {...checked} />
+          <Agreement label="Matched" {...scaledTo} />
+          <Agreement label="Checks met" {...checked} />
           <Stat label="Unknown" value={percent(bases.unknown / all)} note="of segments" />
         </Stats>
         <p class="hint">Click a road for its counts and turns.</p>

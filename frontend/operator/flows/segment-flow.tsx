@@ -17,7 +17,11 @@ function Approach({ turns }: { turns: TurnFlow[] }) {
   const { network } = useDesk();
   const [{ fromSegment, fromRoad }] = turns;
   const index = network.indexOf(fromSegment);
-  const order = Object.keys(TURNS);
+  const straight = turns.filter(({ turn }) => turn === "straight").sort((a, b) => a.angle - b.angle);
+  const nameOf = (turn: TurnFlow) =>
+    straight.length === 2 && straight.includes(turn)
+      ? `Keep ${turn === straight[0] ? "left" : "right"}`
+      : TURNS[turn.turn];
   return (
     <tbody>
       <tr>
@@ -27,11 +31,11 @@ function Approach({ turns }: { turns: TurnFlow[] }) {
         </th>
       </tr>
       {turns
-        .toSorted((a, b) => order.indexOf(a.turn) - order.indexOf(b.turn))
+        .toSorted((a, b) => Number(a.turn === "u-turn") - Number(b.turn === "u-turn") || a.angle - b.angle)
         .map((turn) => (
           <tr key={turn.toSegment}>
             <td>
-              {TURNS[turn.turn]} <small>{turn.toRoad}</small>
+              {nameOf(turn)} <small>{turn.toRoad || "Unnamed road"}</small>
             </td>
             <td>{modelled(turn)}</td>
             <td>{vph(turn.measuredVph)}</td>
@@ -68,15 +72,16 @@ function Turns({ segment, turns }: { segment: string; turns: TurnFlow[] }) {
 
 function Chart({ intervals }: FlowSeries) {
   const [from, to] = [Date.parse(intervals[0].start), Date.parse(intervals[intervals.length - 1].end)];
-  const times = [...intervals.map(({ start }) => Date.parse(start)), to];
+  // Both ends of each interval, or the last step before a gap would not be drawn.
+  const times = intervals.flatMap(({ start, end }) => [Date.parse(start), Date.parse(end) - 1000]);
   const series = (
     [
       ["Modelled", "modelledVph"],
       ["Measured", "measuredVph"],
     ] as const
   ).map(([label, field]) => {
-    const values = intervals.map((interval) => interval[field]);
-    return { label, times, values: [...values, values[values.length - 1]], stepped: true };
+    const values = intervals.flatMap((interval) => [interval[field], interval[field]]);
+    return { label, times, values, stepped: true };
   });
   if (series.every(({ values }) => values.every((value) => value === null))) return null;
   return <TimeChart label="Vehicles an hour, modelled and measured" {...{ series, from, to }} format={vph} whole />;

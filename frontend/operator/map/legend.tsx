@@ -27,6 +27,7 @@ export function Legend({ scale, measure, onMeasure, overlays, vehicles, believed
     difference,
     session: { leastCount = 1 },
   } = useDesk();
+  const other = overlays.findLast((overlay) => overlay.scale)?.scale;
   return (
     <div class="legends">
       {overlays.map(
@@ -46,11 +47,13 @@ export function Legend({ scale, measure, onMeasure, overlays, vehicles, believed
           ),
       )}
       <div class="legend">
-        {!difference && <Switch label="Colour the roads by" options={MEASURES} value={measure} onChange={onMeasure} />}
+        {!difference && !other && (
+          <Switch label="Colour the roads by" options={MEASURES} value={measure} onChange={onMeasure} />
+        )}
         <figure>
-          <figcaption>{scale.title}</figcaption>
+          <figcaption>{(other ?? scale).title}</figcaption>
           <ol class="bands">
-            {scale.bands.map(({ label, colour, weight }) => (
+            {(other ?? scale).bands.map(({ label, colour, weight }) => (
               <li key={label}>
                 <i style={{ color: colour, "--weight": weight }} />
                 {label}
@@ -58,7 +61,17 @@ export function Legend({ scale, measure, onMeasure, overlays, vehicles, believed
             ))}
           </ol>
         </figure>
-        {vehicles !== undefined && (
+        {other && (
+          <ul class="keys dotted">
+            {other.dotted.map(({ colour, label }) => (
+              <li key={label}>
+                <i style={{ color: colourOf(palette, colour) }} />
+                {label}
+              </li>
+            ))}
+          </ul>
+        )}
+        {vehicles !== undefined && !other && (
           <p>
             <span>
               <b data-testid="map-vehicles">{toldCount(vehicles, leastCount)}</b> on the road

@@ -73,9 +73,10 @@ describe("a matrix", () => {
   });
 
   test("a square's bad cell does not cost its row", async () => {
-    const read = await matrix("zone,1,2,9\n1,x,5,1\n8,1,1,1\n2,-4,0,1");
+    const read = await matrix("zone,1,2,9\n1,x,5,1\n8,1,1,1\n2,-4,0,0");
     expect(read.cells).toEqual([{ from: "01", to: "2", vehicles: 5 }]);
     expect(causes(read)).toEqual([
+      '2 "9" is not one of the zones',
       '2 "x" is not a number',
       '3 "8" is not one of the zones',
       '4 "-4" is not from 0 to 10000000 vehicles',

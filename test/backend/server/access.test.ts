@@ -53,7 +53,16 @@ describe("behind a proxy", () => {
   beforeAll(async () => {
     server = await startServer([...flags, "--behind-proxy"]);
     [, keys.admin] = /only this once: (\S+)/.exec(server.output.stdout);
-    const roles = { operator: {}, viewer: {}, fleet: {}, driver: {}, osrm: {}, tiles: {}, tracker: { fleet: "fleet" } };
+    const roles = {
+      operator: {},
+      viewer: {},
+      fleet: {},
+      driver: {},
+      osrm: {},
+      tiles: {},
+      detector: {},
+      tracker: { fleet: "fleet" },
+    };
     const others = { rival: { role: "fleet" }, stranger: { role: "driver" } };
     for (const [name, more] of Object.entries({ ...roles, ...others })) {
       keys[name] = (await server.post("/v1/keys", { name, role: name, ...more }, as("admin"))).body.key;
@@ -124,6 +133,7 @@ describe("behind a proxy", () => {
     ],
     osrm: [PUBLIC, /GET osrm/],
     tiles: [PUBLIC, /\/v1\/tiles/],
+    detector: [PUBLIC, /^POST \/v1\/readings/],
     tracker: [PUBLIC, /\/osmand/],
     nobody: [PUBLIC],
   };

@@ -114,7 +114,7 @@ test("turns are modelled beside measured, and exported", async () => {
   ).text();
   expect(csv.trim().split("\r\n")).toEqual([
     expect.stringMatching(/^start;.*;geh$/),
-    expect.stringMatching(/;High Street;.*;'=Side;right;detector;.*;100;/),
+    expect.stringMatching(/;High Street;.*;'=Side;right;90;detector;.*;100;/),
   ]);
   const { features } = await client.request("GET", "/v1/exports/flows.geojson", {
     search: { segment: town.segment("AB") },
@@ -140,6 +140,18 @@ test("dead detectors are flagged, and what they said is taken back from the mode
   await passes();
   expect((await client.demand.summary()).fit.detectors).toBe(1);
   expect((await register("side", "c", 180)).latest).toBeNull();
+});
+
+test("a detector on a direction that a correction opens counts that direction", async () => {
+  const body = { segments: [town.segment("BD")], direction: "two-way" };
+  const { id } = await client.request("POST", "/v1/corrections", { body });
+  expect(await register("contraflow", "c", 0)).toMatchObject({ road: "=Side", status: "new" });
+  await send("contraflow", "07:45", [10]);
+  expect(await client.flows.during({ road: "=Side", only: "measured" })).toMatchObject({
+    flows: [{ measuredVph: 40 }],
+  });
+  await client.request("DELETE", `/v1/corrections/${id}`);
+  await client.detectors.remove("contraflow");
 });
 
 test("lanes are added up, but only where each has a reading", async () => {

@@ -35,7 +35,7 @@ export function ResultMap(shown: Shown) {
         ? bands[Math.round(((value - least) / (greatest - least)) * (bands.length - 1))]
         : "accent";
     const overlay = { segments: [], lines: [], polygons: [], markers: [], dims: placed.length > 0 } as Required<
-      Omit<Overlay, "legend">
+      Omit<Overlay, "legend" | "scale">
     >;
     for (const { values, shapes, segments } of placed) {
       const colour = colourOf(values[graded?.name ?? ""]);

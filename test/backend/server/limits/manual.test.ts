@@ -12,6 +12,10 @@ import { OSRM_LIMITS } from "../../../../backend/protocol/osrm.ts";
 import { MOST_IN_BATCH } from "../../../../backend/protocol/trips.ts";
 import { MOST_EXTRA_TRIPS } from "../../../../backend/protocol/what-if.ts";
 import { MOST_SAVED } from "../../../../backend/queries/shelves.ts";
+import { MOST_CELLS, MOST_DEMAND_ZONES, MOST_PERIODS } from "../../../../backend/protocol/demand.ts";
+import { MOST_DETECTORS, MOST_READING_DAYS, MOST_READINGS_IN_BATCH } from "../../../../backend/protocol/detectors.ts";
+import { MOST_FLOW_DAYS, MOST_FLOW_STEPS } from "../../../../backend/protocol/flows.ts";
+import { MOST_PROFILES } from "../../../../backend/traffic/background/model.ts";
 import * as LIMITS from "../../../../backend/server/limits/allowances.ts";
 import { LONGEST_IN_BACKLOG_MS, MOST_IN_BACKLOG } from "../../../../backend/server/limits/backlog.ts";
 import { MOST_BODY_MB } from "../../../../backend/server/problems.ts";
@@ -47,6 +51,9 @@ const FIGURES = {
   "an OSRM request": [OSRM_LIMITS.routeCoordinates, OSRM_LIMITS.matchCoordinates, OSRM_LIMITS.tableCells],
   "a what-if": [MOST_EXTRA_TRIPS],
   "an export": [MOST_EXPORT_DAYS],
+  "background demand": [MOST_DEMAND_ZONES, MOST_CELLS, MOST_PROFILES, MOST_PERIODS],
+  detectors: [MOST_DETECTORS, MOST_READINGS_IN_BATCH, MOST_READING_DAYS],
+  flows: [MOST_FLOW_DAYS, MOST_FLOW_STEPS],
   "a query's text": [MOST.characters, MOST.nesting, MOST.expressionDepth],
   "a query's plan": [MOST.relations, MOST.terms, MOST.columns, MOST.boxes],
   "a map": [MAP.nodes, MAP.roads, MAP.segments],
@@ -59,7 +66,7 @@ const FIGURES = {
   "one key, at once": Object.values(AT_ONCE),
   ...Object.fromEntries(["admin", "operator", "fleet", "viewer", "driver"].map((role) => [`\`${role}\``, allOf(role)])),
   "a trip's token": allOf("trip"),
-  ...Object.fromEntries(["tracker", "tiles", "osrm"].map((role) => [`\`${role}\``, rateOf(role)])),
+  ...Object.fromEntries(["tracker", "detector", "tiles", "osrm"].map((role) => [`\`${role}\``, rateOf(role)])),
   "an address with no key": rateOf("nobody"),
   "wrong keys from an address": Object.values(LIMITS.WRONG_KEYS),
   "sign-ins with a key": Object.values(LIMITS.SIGN_INS),
