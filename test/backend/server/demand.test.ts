@@ -152,6 +152,7 @@ test("a detector on a direction that a correction opens counts that direction", 
   });
   await client.request("DELETE", `/v1/corrections/${id}`);
   await client.detectors.remove("contraflow");
+  await passes();
 });
 
 test("lanes are added up, but only where each has a reading", async () => {
