@@ -83,7 +83,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     corrections,
     map,
     now: () => dispatcher.now,
-    backgroundAt: (now) => background.inputAt(now),
+    background: () => background.trialInput(),
   });
   const whatIfs = await SavedWhatIfs.open(journal, notebook, laboratory);
   const occupancy = new Occupancy(journal, store, atlas);

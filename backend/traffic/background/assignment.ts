@@ -1,4 +1,5 @@
 /** From a matrix to a bounded sample of routes, each of which carries some of its vehicles. */
+import { NO_EDITS } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { NumberList } from "../number-list.ts";
@@ -11,12 +12,14 @@ import { busiestShares, weekOf, type Week } from "./week.ts";
 import { endsOf } from "./zones.ts";
 
 /** Each bound is for the whole matrix. The last of each keeps a small map's work small. */
-const ROUTES = { most: 120_000, aSegment: 40 };
+const ROUTES = { most: 120_000, aSegment: 20 };
 const TREES = { most: 2400, mostSegmentsSearched: 1e8, aSegment: 4 };
 /** A zone with fewer trees than this gives each several roots, or its traffic would all jam one street. */
 const LEAST_ROOTS = 24;
 
 export interface Route {
+  /** The same two ends have the same one, however the map is corrected. */
+  serial: number;
   /** Its turns are those of `Assignment.turns` from the one index up to the other. */
   first: number;
   end: number;
@@ -36,6 +39,8 @@ export interface Assignment {
   tree: Tree;
   habits: Habit[];
   week: Week;
+  /** By profile, the share that leaves in the busiest hour. */
+  peak: number[];
   /** How long after leaving a vehicle is on a road, on average. */
   lagMs: number;
   unroutedShare: number;
@@ -43,7 +48,7 @@ export interface Assignment {
   covered: Uint8Array;
 }
 
-type Row = Omit<Route, "first" | "end" | "habit"> & { weekly: number };
+type Row = Omit<Route, "serial" | "first" | "end" | "habit"> & { weekly: number };
 
 /** The cells by origin, with their vehicles in a week, by which those of different profiles can be compared. */
 function rowsOf({ zones, cells, profiles }: Demand, week: Week): Row[][] {
@@ -68,11 +73,12 @@ const sumOf = (rows: readonly Row[]) => rows.reduce((sum, { weekly }) => sum + w
 export function assign(demand: Demand, graph: RoadGraph): Assignment {
   const week = weekOf(demand.profiles);
   const byOrigin = rowsOf(demand, week);
-  const ends = endsOf(demand.zones, graph);
+  // Corrections must not change the sample, or a what-if would show differences that are only chance.
+  const ends = endsOf(demand.zones, graph.withEdits(NO_EDITS));
   const total = sumOf(byOrigin.flat());
-  const { segmentCount } = graph;
-  const weeklyARoute = total / Math.min(ROUTES.most, ROUTES.aSegment * segmentCount);
-  const treeCount = Math.min(TREES.most, TREES.mostSegmentsSearched / segmentCount, TREES.aSegment * segmentCount);
+  const { mappedCount: size } = graph;
+  const weeklyARoute = total / Math.min(ROUTES.most, ROUTES.aSegment * size);
+  const treeCount = Math.min(TREES.most, TREES.mostSegmentsSearched / size, TREES.aSegment * size);
   const plantings = byOrigin
     .flatMap((rows, origin) => {
       const fair = (treeCount * sumOf(rows)) / total;
@@ -85,7 +91,7 @@ export function assign(demand: Demand, graph: RoadGraph): Assignment {
   const tree = new Tree(graph);
   const [routes, turns, habits] = [[] as Route[], new NumberList(), [] as Habit[]];
   const draws = demand.zones.map(() => 0);
-  let [owed, unrouted] = [0.5, 0];
+  let [owed, unrouted, serial] = [0.5, 0, 0];
 
   function plant({ origin, index, count, seed, habit }: (typeof plantings)[number]): void {
     const { origins } = ends[origin];
@@ -102,12 +108,14 @@ export function assign(demand: Demand, graph: RoadGraph): Assignment {
     for (const { row, targets, part } of wanted) {
       const reached = targets.filter((target) => tree.reaches(target));
       if (reached.length === 0) unrouted += part * row.weekly;
-      for (const target of reached) {
+      for (const target of targets) {
+        serial++;
+        if (!tree.reaches(target)) continue;
         const first = turns.size;
         for (const turn of tree.turnsTo(target)) turns.push(turn);
         const { profile, cell, destination } = row;
         const vehicles = (part * row.vehicles) / reached.length;
-        routes.push({ first, end: turns.size, vehicles, habit, profile, cell, origin, destination });
+        routes.push({ serial, first, end: turns.size, vehicles, habit, profile, cell, origin, destination });
       }
     }
   }
@@ -126,13 +134,13 @@ export function assign(demand: Demand, graph: RoadGraph): Assignment {
     for (const planting of plantings) if (planting.habit === habit) plant(planting);
   });
 
-  const covered = new Uint8Array(segmentCount);
+  const covered = new Uint8Array(graph.segmentCount);
   for (const zone of new Set(byOrigin.flat().flatMap(({ origin, destination }) => [origin, destination])))
     for (const segment of [...ends[zone].origins.segments, ...ends[zone].destinations.segments]) covered[segment] = 1;
   const used = turns.items.subarray(0, turns.size);
   for (const turn of used) covered[tree.toOf[turn]] = 1;
   const lagMs = lagOf(routes, used, (turn) => graph.freeFlowMsOf(tree.toOf[turn]) + graph.tables.turns.delayMs[turn]);
-  return { routes, turns: used, tree, habits, week, lagMs, unroutedShare: unrouted / (total || 1), covered };
+  return { routes, turns: used, tree, habits, week, peak, lagMs, unroutedShare: unrouted / (total || 1), covered };
 }
 
 function lagOf(routes: readonly Route[], turns: Int32Array, msOf: (turn: Turn) => number): number {

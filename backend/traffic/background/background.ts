@@ -8,6 +8,7 @@ import type { Clock } from "../clock.ts";
 import type { Lookout } from "../forecast/lookout.ts";
 import type { Journal } from "../journal.ts";
 import type { Extent, Occupancy } from "../occupancy.ts";
+import { passingDuring } from "./holding.ts";
 import type { BackgroundInput } from "./loader.ts";
 import { enteringVph, turningDuring, type LoadingData } from "./loading.ts";
 import type { BackgroundModel, Basis, Demand, Detector, Fit, Flow, Reading, TurningFlow } from "./model.ts";
@@ -20,6 +21,8 @@ export interface BackgroundParts {
   lookout: Lookout;
   occupancy: Occupancy;
 }
+
+const NO_READINGS: Omit<BackgroundInput, "demand" | "digest"> = { usual: [], today: [], slow: new Map(), countedAt: 0 };
 
 type Move = (from: SegmentIndex, to: SegmentIndex, at: number) => void;
 
@@ -48,7 +51,7 @@ export class Background implements BackgroundModel {
   constructor(parts: BackgroundParts) {
     this.#parts = parts;
     this.#readings = new Readings(parts.atlas.roads);
-    parts.lookout.forecast.backgroundAt = (now) => this.inputAt(now);
+    parts.lookout.forecast.backgroundAt = (now) => this.#inputAt(now);
   }
 
   setDemand(demand: Demand | undefined): void {
@@ -78,13 +81,20 @@ export class Background implements BackgroundModel {
     return this.#loaded?.fit;
   }
 
-  /** What a pass or a what-if run is to be told. */
-  inputAt(now: number): BackgroundInput | undefined {
+  /** A what-if keeps the scaling as it is. Fitted to the same counts again, its change would be undone. */
+  trialInput(): BackgroundInput | undefined {
+    const [matrix, loaded] = [this.#matrix, this.#loaded];
+    if (!matrix || loaded?.digest !== matrix.digest) return matrix && { ...matrix, ...NO_READINGS };
+    const { factors, slow, countedAt } = loaded;
+    return { ...matrix, ...NO_READINGS, factors, slow, countedAt };
+  }
+
+  /** What a pass is to be told. */
+  #inputAt(now: number): BackgroundInput | undefined {
     const [matrix, loaded] = [this.#matrix, this.#loaded];
     if (!matrix) return undefined;
     // What a count says of a matrix is known only once that has routes.
-    if (loaded?.digest !== matrix.digest)
-      return { ...matrix, usual: [], today: [], slow: new Map(), countedAt: 0, unscaled: this.#counted().size > 0 };
+    if (loaded?.digest !== matrix.digest) return { ...matrix, ...NO_READINGS, unscaled: this.#counted().size > 0 };
     if (!this.#input || now >= this.#input.holdsUntil) {
       const detectors = this.#detectors.filter(({ segment }) => !this.#parts.atlas.isRetired(segment));
       this.#input = { ...matrix, ...this.#readings.sumUp(detectors, now, loaded, this.#others(loaded)) };
@@ -97,7 +107,7 @@ export class Background implements BackgroundModel {
     const declared = new Int32Array(roads.segmentCount);
     await this.#visitDeclared(from, to, only, (_, entered) => declared[entered]++);
     const [loaded, counted] = [this.#loaded, this.#counted()];
-    const turning = loaded && turningDuring(loaded, roads, from, to);
+    const turning = loaded && passingDuring(loaded, roads, from, to);
     return (segment) => {
       const backgroundVph = turning && segment < roads.segmentCount ? enteringVph(roads, segment, turning) : 0;
       const flow = { backgroundVph, declaredVph: ((declared[segment] ?? 0) * HOUR_MS) / (to - from) };
@@ -117,7 +127,7 @@ export class Background implements BackgroundModel {
       counts?.set(entered, (counts.get(entered) ?? 0) + 1);
     });
     const loaded = this.#loaded;
-    const turning = loaded && turningDuring(loaded, roads, from, to);
+    const turning = loaded && passingDuring(loaded, roads, from, to);
     return entering.flatMap((left) => {
       const background = new Map<SegmentIndex, number>();
       for (let turn = turns.first[left]; turn < turns.first[left + 1]; turn++)
@@ -152,20 +162,21 @@ export class Background implements BackgroundModel {
     );
   }
 
-  /** Declared vehicles, as far as memory has them, and those that closures have sent here or kept away. */
+  /** Declared vehicles are counted only as far back as memory has them. */
   #others(loaded: LoadingData): Others {
     const { atlas, journal } = this.#parts;
     const { ledger, horizon } = journal.live;
     return (segment, from, to) => {
-      let count = 0;
-      const countMove: Move = (_, entered) => (count += Number(entered === segment));
+      let declared = 0;
+      const countMove: Move = (_, entered) => (declared += Number(entered === segment));
       if (to > horizon)
         for (const plan of ledger.plansDuring(from, to, new Set([segment]))) visitMoves(plan, from, to, countMove);
-      if (!loaded.spans.some(([start, end], span) => span > 0 && start < to && end > from)) return count;
+      if (!loaded.spans.some(([start, end], span) => span > 0 && start < to && end > from))
+        return { declared, kept: 1 };
       const [diverted, usual] = [false, true].map((undiverted) =>
         enteringVph(atlas.roads, segment, turningDuring(loaded, atlas.roads, from, to, undiverted)),
       );
-      return count + ((diverted - usual) * (to - from)) / HOUR_MS;
+      return { declared, kept: usual > 0 ? diverted / usual : 1 };
     };
   }
 }

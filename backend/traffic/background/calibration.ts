@@ -8,7 +8,7 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Assignment } from "./assignment.ts";
 
 /** How far each is expected to be out, as the standard deviation of a logarithm. */
-const DOUBT = { matrix: 0.3, habit: 1, profile: 0.15, origin: 0.1, destination: 0.1, cell: 0.3, road: 0.15 };
+const DOUBT = { matrix: 0.3, habit: 2, profile: 0.15, origin: 0.1, destination: 0.1, cell: 0.3, road: 0.15 };
 /** What a detector and the model of its road may be out by, however long it counts. */
 const COUNT_ERROR = 0.07;
 /** Added to both counts, so that a handful of vehicles more or less is no large ratio. */
@@ -17,8 +17,8 @@ const FEW = 5;
 const MOST_SURPRISE = 2;
 /** A jam lets fewer pass than want to, so a low count in one is trusted this many times less. */
 const JAMMED_DOUBT = 4;
-const STEPS = 8;
-const STEP_SHARE = 0.7;
+const STEPS = 5;
+const STEP_SHARE = 0.8;
 const MOST_ROUNDS = 40;
 const MOST_FACTOR = 100;
 
@@ -51,7 +51,7 @@ const dot = (one: Float64Array, other: Float64Array) => one.reduce((sum, value, 
 function solve(times: (vector: Float64Array) => Float64Array, wanted: Float64Array): Float64Array {
   const [solution, rest] = [new Float64Array(wanted.length), wanted.slice()];
   let [direction, size] = [rest.slice(), dot(rest, rest)];
-  for (let round = 0, enough = 1e-6 * size; round < MOST_ROUNDS && size > enough; round++) {
+  for (let round = 0, enough = 1e-4 * size; round < MOST_ROUNDS && size > enough; round++) {
     const image = times(direction);
     const length = size / dot(direction, image);
     direction.forEach((value, row) => {

@@ -1,5 +1,5 @@
 /** What a steady stream of vehicles does to a road, by the same lanes and rights of way as the forecast's queues. */
-import { GREEN_SHARE, type RoadGraph } from "../../../routing/graph/road-graph.ts";
+import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
 import { foesOf, junctionAfter } from "../forecast/right-of-way.ts";
@@ -59,15 +59,21 @@ export class Congestion {
   /** The share of the time for which a segment's exit is busy, the mean wait for a gap, and the vehicles that leave. */
   exitOf(segment: SegmentIndex, stream: Stream): { load: number; gapWaitMs: number; vph: number } {
     const graph = this.#graph;
-    const { first } = graph.tables.turns;
-    let [vph, waitedMs] = [0, 0];
+    const { first, to, segment: segmentOf } = graph.tables.turns;
+    const lanes = graph.lanesOf(segment);
+    const laneMs = (lanes * HOUR_MS) / graph.capacityVphOf(segment);
+    let [vph, waitedMs, busiestLaneMs] = [0, 0, 0];
     for (let turn = first[segment]; turn < first[segment + 1]; turn++) {
       const turning = stream.vph(turn);
+      if (turning === 0) continue;
+      const waitMs = this.#gapWaitMs(turn, graph.greenShareOf(segment), stream);
+      const used = Math.min(lanes, graph.lanesOf(segmentOf[to[turn]]));
       vph += turning;
-      if (turning > 0) waitedMs += turning * this.#gapWaitMs(turn, graph.hasSignal(segment), stream);
+      waitedMs += turning * waitMs;
+      busiestLaneMs = Math.max(busiestLaneMs, (turning * (laneMs + waitMs)) / used);
     }
     if (vph === 0) return { load: 0, gapWaitMs: 0, vph };
-    const busyMs = (vph * HOUR_MS) / graph.capacityVphOf(segment) + waitedMs / graph.lanesOf(segment);
+    const busyMs = Math.max(busiestLaneMs, (vph * laneMs + waitedMs) / lanes);
     return { load: (stream.serviceFactor(segment) * busyMs) / HOUR_MS, gapWaitMs: waitedMs / vph, vph };
   }
 
@@ -100,13 +106,13 @@ export class Congestion {
   }
 
   /** Adams's formula, as in the forecast's queues. */
-  #gapWaitMs(turn: Turn, signalled: boolean, stream: Stream): number {
+  #gapWaitMs(turn: Turn, greenShare: number, stream: Stream): number {
     const { firstFoe, foes } = this.#rights;
     let [rate, inGap] = [0, 0];
     for (let index = firstFoe[turn]; index < firstFoe[turn + 1]; index += 2) {
       const foeRate = stream.vph(foes[index]) / HOUR_MS;
       rate += foeRate;
-      inGap += (foeRate * foes[index + 1]) / (signalled ? GREEN_SHARE : 1);
+      inGap += (foeRate * foes[index + 1]) / greenShare;
     }
     return rate === 0 ? 0 : Math.min(LONGEST_GAP_WAIT_MS, (Math.exp(inGap) - 1 - inGap) / rate);
   }

@@ -7,6 +7,8 @@ export interface Habit {
   driveMs: Float32Array;
   /** How much they mind the delays of turns, signs and signals. */
   turnShare: number;
+  /** They disagree by up to this share about how long a road takes, which spreads them over routes that nearly tie. */
+  disagreement: number;
 }
 
 /** The pace at which a driver who goes by distance takes every road to be driven: 40 km/h. */
@@ -18,18 +20,18 @@ const PLAIN_MS_A_METRE = 90;
  * hour, whose delays come from the others' routes and so have to be last.
  */
 export const HABITS = [
-  { turnShare: 1, byDistance: 0, knowsQueues: false },
-  { turnShare: 0.1, byDistance: 0, knowsQueues: false },
-  { turnShare: 0.3, byDistance: 0.7, knowsQueues: false },
-  { turnShare: 1, byDistance: 0, knowsQueues: true },
+  { turnShare: 1, byDistance: 0, disagreement: 0.15, knowsQueues: false },
+  { turnShare: 0, byDistance: 0, disagreement: 0.05, knowsQueues: false },
+  { turnShare: 0.3, byDistance: 0.7, disagreement: 0.15, knowsQueues: false },
+  { turnShare: 1, byDistance: 0, disagreement: 0.15, knowsQueues: true },
 ];
 
 export function habitOf(index: number, graph: RoadGraph, delayMs?: (segment: SegmentIndex) => number): Habit {
-  const { turnShare, byDistance } = HABITS[index];
+  const { turnShare, byDistance, disagreement } = HABITS[index];
   const driveMs = new Float32Array(graph.segmentCount).map((_, segment) => {
     if (!graph.allows(segment) || graph.isLocalOnly(segment)) return Infinity;
     const plainMs = graph.lengthOf(segment) * PLAIN_MS_A_METRE;
     return (1 - byDistance) * graph.freeFlowMsOf(segment) + byDistance * plainMs + (delayMs?.(segment) ?? 0);
   });
-  return { driveMs, turnShare };
+  return { driveMs, turnShare, disagreement };
 }

@@ -1,12 +1,11 @@
-import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import { groupRows } from "../../../routing/graph/tables.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { assign, type Assignment } from "./assignment.ts";
 import { calibrate, type Tally } from "./calibration.ts";
-import { carriedOver } from "./carry-over.ts";
 import { rightsOfWay } from "./congestion.ts";
 import { Detours, type Detour } from "./detours.ts";
+import { strainsOf } from "./holding.ts";
 import type { LoadingData } from "./loading.ts";
 import type { Demand } from "./model.ts";
 import type { Turn } from "./tree.ts";
@@ -20,8 +19,8 @@ export interface BackgroundInput extends Pick<LoadingData, "digest" | "countedAt
   today: Tally[];
   /** There are readings, which can be added up only after this pass. */
   unscaled?: boolean;
-  /** In a what-if with corrections: the map as it was when the readings were taken. */
-  countedOn?: MapEdits;
+  /** Take the place of the readings, for roads that are not as they were when those were taken. */
+  factors?: LoadingData["factors"];
 }
 
 /** Holds on to a value for as long as it is asked for with the same keys. */
@@ -76,17 +75,25 @@ function rowsOf(
   return { firstRow, spanOf: rows.map((row) => spanOf[row]), spans, vehicles };
 }
 
+function factorsOf({ routes }: Assignment, vehicles: Float64Array): Float32Array {
+  const factors = new Float32Array((routes.at(-1)?.serial ?? 0) + 1);
+  routes.forEach((route, index) => (factors[route.serial] = vehicles[index] / route.vehicles));
+  return factors;
+}
+
+const scaledBy = ({ routes }: Assignment, factors: Float32Array) =>
+  Float64Array.from(routes, ({ serial, vehicles }) => vehicles * (factors[serial] || 1));
+
 /** Puts the background on the roads, in the thread of the passes. Each stage is redone only when its input changes. */
 export class Loader {
   readonly #graph: RoadGraph;
   readonly #assigned = new Kept<{ assignment: Assignment; matrix: Float64Array; detours: Detours }>();
   readonly #usual = new Kept<Float64Array>();
   readonly #today = new Kept<Float64Array>();
-  readonly #counted = new Kept<Assignment>();
-  readonly #carried = new Kept<Float64Array[]>();
   readonly #detours = new Kept<Detour[]>();
   readonly #rows = new Kept<Rows>();
   readonly #rights = new Kept<Pick<LoadingData, "firstFoe" | "foes">>();
+  readonly #strains = new Kept<Float32Array>();
 
   constructor(graph: RoadGraph) {
     this.#graph = graph;
@@ -100,27 +107,12 @@ export class Loader {
       return { assignment, matrix, detours: new Detours(assignment) };
     });
     const { assignment, matrix } = assigned;
-    const { countedOn } = input;
-    const counted =
-      countedOn && input.usual.length + input.today.length > 0
-        ? this.#counted.for([input.digest], () =>
-            assign(JSON.parse(input.demand) as Demand, graph.withEdits(countedOn)),
-          )
-        : assignment;
-    const countedUsual = this.#usual.for([counted, JSON.stringify(input.usual)], () =>
-      calibrate(
-        counted,
-        Float64Array.from(counted.routes, ({ vehicles }) => vehicles),
-        input.usual,
-      ),
+    const given = input.factors;
+    const usual = this.#usual.for([matrix, given, JSON.stringify(input.usual)], () =>
+      given ? scaledBy(assignment, given.usual) : calibrate(assignment, matrix, input.usual),
     );
-    const countedToday = this.#today.for([countedUsual, JSON.stringify(input.today)], () =>
-      calibrate(counted, countedUsual, input.today),
-    );
-    const [usual, today] = this.#carried.for([countedToday], () =>
-      [countedUsual, countedToday].map((scaled) =>
-        counted === assignment ? scaled : carriedOver(scaled, counted, assignment),
-      ),
+    const today = this.#today.for([usual, JSON.stringify(input.today)], () =>
+      given ? scaledBy(assignment, given.today) : calibrate(assignment, usual, input.today),
     );
 
     const closures = incidents
@@ -132,12 +124,14 @@ export class Loader {
     const rows = this.#rows.for([detours, today], () => rowsOf(assignment, detours, usual, today));
     const isUsed = (turn: Turn) => rows.firstRow[turn] < rows.firstRow[turn + 1];
     const rights = this.#rights.for([detours], () => rightsOfWay(graph, assignment.tree, isUsed));
+    const strains = this.#strains.for([today], () => strainsOf(assignment, today, graph, rights));
 
     const { routes, week, lagMs, covered, unroutedShare } = assignment;
     const total = (vehicles: Float64Array) => vehicles.reduce((sum, one) => sum + one, 0) || 1;
     const detectors = new Set([...input.usual, ...input.today].map(({ detector }) => detector)).size;
     const fit = { routes: routes.length, unroutedShare, detectors, scale: total(today) / total(matrix) };
+    const factors = { usual: factorsOf(assignment, usual), today: factorsOf(assignment, today) };
     const { digest, countedAt, slow } = input;
-    return { ...rows, ...rights, digest, week, lagMs, covered, countedAt, slow, fit };
+    return { ...rows, ...rights, strains, factors, digest, week, lagMs, covered, countedAt, slow, fit };
   }
 }

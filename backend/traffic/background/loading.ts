@@ -28,6 +28,10 @@ export interface LoadingData extends RightsOfWay {
   spans: [from: number, to: number][];
   /** By row and then by profile, two numbers: the vehicles on a usual day, and today. A detour takes some away. */
   vehicles: Float32Array;
+  /** By turn, as `strainsOf` gives them. */
+  strains: Float32Array;
+  /** By the serial of a route, what the counts make of its vehicles. 0 for one that there is not. */
+  factors: { usual: Float32Array; today: Float32Array };
   covered: Uint8Array;
   /** When the last reading ended. */
   countedAt: number;

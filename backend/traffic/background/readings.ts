@@ -16,8 +16,8 @@ const HALF_LIFE_MS = 30 * MINUTE_MS;
 /** Below this share of the free-flow speed, traffic crawls. */
 const CRAWLING = 0.25;
 
-/** The vehicles that entered a segment during `[from, to)` and that the matrix's usual routes do not account for. */
-export type Others = (segment: SegmentIndex, from: number, to: number) => number;
+/** What else a count holds: declared vehicles, and the factor that closures put on the background's there. */
+export type Others = (segment: SegmentIndex, from: number, to: number) => { declared: number; kept: number };
 
 /** When a matrix's vehicles pass. */
 type Timing = Pick<LoadingData, "digest" | "week" | "lagMs">;
@@ -25,7 +25,7 @@ type Sums = Pick<BackgroundInput, "usual" | "today" | "slow" | "countedAt"> & { 
 
 interface Kept extends Reading {
   /** Noted when it is first used, since plans and closures leave memory sooner than readings do. */
-  others?: { segment: SegmentIndex; count: number };
+  others?: { segment: SegmentIndex } & ReturnType<Others>;
   shares?: number[];
 }
 
@@ -99,10 +99,11 @@ export class Readings {
     for (const reading of readings) {
       const { start, end, kmh } = reading;
       const weight = weightAt(end);
-      if (reading.others?.segment !== segment) reading.others = { segment, count: others(segment, start, end) };
+      if (reading.others?.segment !== segment) reading.others = { segment, ...others(segment, start, end) };
+      const { declared, kept } = reading.others;
       reading.shares ??= sharesDuring(week, graph, start - lagMs, end - lagMs);
-      reading.shares.forEach((share, profile) => (shares[profile] += weight * share));
-      count += weight * (reading.count - reading.others.count);
+      reading.shares.forEach((share, profile) => (shares[profile] += weight * share * kept));
+      count += weight * (reading.count - declared);
       allMs += weight * (end - start);
       if (kmh !== undefined && kmh < crawlingKmh) jammedMs += weight * (end - start);
     }

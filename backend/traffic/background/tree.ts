@@ -9,8 +9,6 @@ import type { Habit } from "./habits.ts";
 export type Turn = number;
 
 const CAR = bitOf("car");
-/** Drivers disagree by up to this share about how long a road takes, which spreads them over routes that nearly tie. */
-const DISAGREEMENT = 0.15;
 
 export interface Growth {
   habit: Habit;
@@ -55,7 +53,7 @@ export class Tree {
   grow(sources: readonly SegmentIndex[], { habit, seed, targets, mostStates = Infinity, barred }: Growth): boolean {
     const { turns, segments } = this.#graph.tables;
     const [queue, stamps, costs, before, stamp] = [this.#queue, this.#stamps, this.#costs, this.#before, ++this.#stamp];
-    const { driveMs, turnShare } = habit;
+    const { driveMs, turnShare, disagreement } = habit;
     queue.clear();
     for (const source of sources) {
       [stamps[source], costs[source], before[source]] = [stamp, 0, -1];
@@ -79,7 +77,7 @@ export class Tree {
         if (stamps[next] === -stamp || !(turns.classes[turn] & CAR) || driveMs[to] === Infinity || barred?.has(to))
           continue;
         // By the street's name where it has one, or the errors would cancel along it.
-        const opinion = 1 + DISAGREEMENT * (2 * chanceOf(seed, segments.name[to] || -to) - 1);
+        const opinion = 1 + disagreement * (2 * chanceOf(seed, segments.name[to] || -to) - 1);
         const cost = costs[state] + turnShare * turns.delayMs[turn] + opinion * driveMs[to];
         if (stamps[next] === stamp && costs[next] <= cost) continue;
         stamps[next] = stamp;

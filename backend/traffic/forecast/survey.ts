@@ -1,6 +1,8 @@
+import { setImmediate } from "node:timers/promises";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
+import { backgroundSteps } from "../background/totals.ts";
 import type { Mark } from "../log.ts";
 import type { Extent, Occupancy } from "../occupancy.ts";
 import { isShown, type LeastCount } from "../suppression.ts";
@@ -60,6 +62,15 @@ export class Survey {
 
   /** Visits the traffic of `[from, to)`. In the past each vehicle is a visit of its own, unless there is a least count. */
   async visitDelays(from: number, to: number, visit: Visit): Promise<void> {
+    await this.#visitDeclared(from, to, visit);
+    // Nobody is behind the background's vehicles, so they need no least count, and must not help others to reach it.
+    for (const step of backgroundSteps(this.#forecast, Math.max(from, this.#now), to, visit)) {
+      step();
+      await setImmediate();
+    }
+  }
+
+  async #visitDeclared(from: number, to: number, visit: Visit): Promise<void> {
     if (this.#leastCount === undefined) return this.#visitEach(from, to, visit);
     const pools = new Map<number, { segment: SegmentIndex; first: Minute; vehicles: number; lostMs: number }>();
     await this.#visitEach(from, to, (segment, minute, vehicles, delayMs) => {

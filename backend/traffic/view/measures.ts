@@ -30,13 +30,19 @@ export function loadsOf({ counts }: Scene, atlas: Atlas, forecast: Forecast): In
   });
 }
 
+/** A road with no declared vehicle is drawn if the background loses this much on it. */
+const BACKGROUND_QUEUE_MS = 5000;
+
 /** One more than the seconds lost, so that traffic that flows is told from none. */
 const delayValue = (ms: number) => 1 + Math.min(MOST_DELAY_S, Math.round(ms / 1000));
 
 export function forecastDelaysOf({ counts, at }: Scene, atlas: Atlas, forecast: Forecast): Int16Array {
-  return counts.map((count, segment) =>
-    count === 0 ? 0 : delayValue(atlas.isRetired(segment) ? 0 : forecast.delayMs(segment, at)),
-  );
+  const { background } = forecast.conditions;
+  return counts.map((count, segment) => {
+    if (atlas.isRetired(segment)) return count === 0 ? 0 : delayValue(0);
+    const hasQueue = (background?.delayMs(segment, at) ?? 0) >= BACKGROUND_QUEUE_MS;
+    return count === 0 && !hasQueue ? 0 : delayValue(forecast.delayMs(segment, at));
+  });
 }
 
 function usualMs(segment: SegmentIndex, next: SegmentIndex, atlas: Atlas, forecast: Forecast): number {

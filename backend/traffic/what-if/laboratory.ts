@@ -21,7 +21,7 @@ export interface LaboratoryParts {
   knowledge: Knowledge;
   corrections?: Pick<CorrectionDesk, "list">;
   now: () => number;
-  backgroundAt?: (now: number) => BackgroundInput | undefined;
+  background?: () => BackgroundInput | undefined;
   /** The buffer of the loaded map. With it, each trial runs in a thread of its own. */
   map?: SharedArrayBuffer;
 }
@@ -80,7 +80,7 @@ export class Laboratory {
         trips,
         incidents: [...live.incidents.values()],
         knowledge: knowledge.copyAt(now),
-        background: this.#parts.backgroundAt?.(now),
+        background: this.#parts.background?.(),
         corrections: corrections?.list(),
         edits: atlas.roads.edits,
       };

@@ -68,12 +68,10 @@ export class Sandbox {
   /** The roads must be this sandbox's own. */
   async editRoads(edits: MapEdits): Promise<void> {
     const { graph } = this.forecast.conditions;
-    const { edition, edits: countedOn } = graph;
+    const { edition } = graph;
     const corrected = tripsCorrected(graph.edits, edits, this.trips.values(), this.#snapshot.now);
     graph.edit(edits);
     if (graph.edition === edition) return;
-    const { background } = this.#snapshot;
-    this.forecast.backgroundAt = () => background && { ...background, countedOn };
     this.forecast.roadsChanged();
     await this.pass();
     for (const trip of corrected.flatMap((id) => this.trips.get(id) ?? [])) {
