@@ -47,6 +47,7 @@ const TEXT_FLAGS = [
   "case",
   "modes",
   "share",
+  "others",
   "work",
   "serve-flags",
   "traces",

@@ -8,6 +8,7 @@ export const QUARTERS = [0.2, 0.3, 0.3, 0.2];
 export const QUARTER_S = 900;
 const ZONES_A_SIDE = 5;
 const CELL_ERROR = 0.3;
+export const ERRORS = ["mixed", "high", "low"];
 const DETECTORS = 40;
 
 /** Takes trips that leave evenly over the hour, and bunches them by `QUARTERS`. */
@@ -36,13 +37,13 @@ export function zonesOf({ junctions }) {
         [west, north],
         [west, south],
       ];
-      return { id: `${x}-${y}`, polygons: [[ring]] };
+      return { id: `z${x}${y}`, polygons: [[ring]] };
     }),
   );
   const stripOf = (lines, value) => lines.slice(1, -1).filter((line) => line <= value).length;
   const zoneOf = (edge) => {
     const [lon, lat] = fixOn(edge, 0.5).position;
-    return `${stripOf(lons, lon)}-${stripOf(lats, lat)}`;
+    return `z${stripOf(lons, lon)}${stripOf(lats, lat)}`;
   };
   return { zones, zoneOf };
 }
@@ -85,4 +86,11 @@ export function placeDetectors(roads, seed) {
   const shuffled = roads.map((road) => ({ road, lot: random() })).sort((a, b) => a.lot - b.lot);
   const inOrder = shuffled.map(({ road }) => road);
   return { watched: inOrder.slice(0, DETECTORS), unwatched: inOrder.slice(DETECTORS) };
+}
+
+export function cityOf(network, trips, seed) {
+  const { zones, zoneOf } = zonesOf(network);
+  const roads = mainRoadsOf(network);
+  const matrices = Object.fromEntries(ERRORS.map((error) => [error, wrongMatrix(trips, zoneOf, seed, error)]));
+  return { zones, matrices, roads, ...placeDetectors(roads, seed) };
 }

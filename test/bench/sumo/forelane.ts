@@ -13,6 +13,8 @@ export function forelaneClient(server, { edgeOfSegment }) {
   let cursor;
 
   return {
+    call,
+
     setClock: (nowS) => call("put", "/v1/clock", { now: timeOf(nowS) }),
 
     async book(trips, policy) {

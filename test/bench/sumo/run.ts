@@ -1,6 +1,7 @@
 /** Trip times in the SUMO traffic simulator, under its own kinds of routing and under Forelane's. See docs/sumo.md. */
 import { UsageError } from "../../../backend/cli/flags.ts";
 import { scratchFolder } from "../../support/folders.ts";
+import { cityOf, ERRORS, peaked, QUARTER_S, QUARTERS } from "./city-data.ts";
 import { chooseClosure } from "./closure.ts";
 import { drawTrips, shareOf } from "./demand.ts";
 import { POLICIES, runPolicy } from "./drive.ts";
@@ -10,6 +11,7 @@ import { requirePrograms, sumoVersion } from "./programs.ts";
 import { countErrors } from "./road-counts.ts";
 import { settingsOf } from "./settings.ts";
 import { runBaseline, SPAN_S, staticRoutes } from "./simulation.ts";
+import { replayCounts } from "./traffic-office.ts";
 
 const toJson = (figures) =>
   JSON.stringify(figures, (_, value) => (Number.isFinite(value) && value % 1 ? Number(value.toPrecision(4)) : value));
@@ -34,13 +36,28 @@ function printCounts(title, policy, samples) {
 }
 
 async function scenarioOf(network, seed, settings) {
-  const trips = drawTrips(network, settings.trips, SPAN_S, seed);
+  const hasMatrix = settings.case === "background";
+  const spanS = hasMatrix ? QUARTERS.length * QUARTER_S : SPAN_S;
+  const drawn = drawTrips(network, settings.trips, spanS, seed);
+  const trips = hasMatrix ? peaked(drawn) : drawn;
   const routes = await staticRoutes(network, trips, settings.work);
   const declaring = shareOf(trips, settings.share);
   const declares = new Set(declaring);
   const others = trips.filter((trip) => !declares.has(trip));
   const closure = settings.case === "closure" ? chooseClosure(trips, routes) : undefined;
-  return { network, seed, trips, routes, declaring, others, closure, noticeS: settings.noticeS };
+  const city = hasMatrix ? cityOf(network, trips, seed) : undefined;
+  const satnavs = settings.others === "live" ? others : [];
+  return { network, seed, trips, routes, declaring, others, closure, city, satnavs, spanS, noticeS: settings.noticeS };
+}
+
+/** The forecast's flows under each policy, and with nobody declaring under each kind of wrong matrix. */
+async function flowsOf(outcomes, scenario, settings) {
+  const flows = Object.fromEntries(
+    Object.entries(outcomes).flatMap(([mode, one]) => (one.flows ? [[mode, one.flows]] : [])),
+  );
+  const { counts } = outcomes[settings.others === "live" ? "live-declaring" : "static"];
+  for (const error of ERRORS) flows[`nobody, ${error}`] = await replayCounts(scenario, counts, error, settings);
+  return flows;
 }
 
 async function runSeed(network, seed, settings) {
@@ -57,7 +74,9 @@ async function runSeed(network, seed, settings) {
   }
   const modes = Object.fromEntries(settings.modes.map((mode) => [mode, figuresOf(mode, outcomes, scenario)]));
   printModes(`Seed ${seed}`, modes);
-  return { outcomes, modes };
+  const flows = scenario.city && (await flowsOf(outcomes, scenario, settings));
+  if (flows) printModes(`Seed ${seed}: GEH under 5, of ${scenario.city.unwatched.length} main roads`, flows);
+  return { outcomes, modes, flows };
 }
 
 async function compare(settings) {
@@ -69,6 +88,8 @@ async function compare(settings) {
   const title = `Mean of seeds ${settings.seeds.join(", ")}`;
   const mean = meanOfSeeds(runs.map(({ modes }) => modes));
   if (runs.length > 1) printModes(title, mean);
+  const flows = runs[0].flows && meanOfSeeds(runs.map((one) => one.flows));
+  if (flows && runs.length > 1) printModes(`${title}: GEH under 5`, flows);
   const counts = {};
   for (const policy of settings.modes.filter((mode) => runs[0].outcomes[mode].countSamples))
     counts[policy] = printCounts(
@@ -77,7 +98,7 @@ async function compare(settings) {
       runs.flatMap(({ outcomes }) => outcomes[policy].countSamples),
     );
   const seeds = Object.fromEntries(runs.map(({ seed, modes }) => [seed, modes]));
-  console.log(toJson({ case: settings.case, trips: settings.trips, seeds, mean, counts }));
+  console.log(toJson({ case: settings.case, trips: settings.trips, seeds, mean, counts, flows }));
 }
 
 export async function run(options) {

@@ -8,6 +8,12 @@ const USUAL_MODES = ["empty", "static", "live", "reactive", ...POLICIES];
 /** What the two groups of drivers are compared with, so these are run whether asked for or not. */
 const PARTIAL_MODES = ["static", "live", "live-declaring"];
 
+const USUAL = { trips: 5000, share: 0.3, modes: USUAL_MODES, needs: [] };
+const BY_CASE = {
+  partial: { ...USUAL, needs: PARTIAL_MODES },
+  background: { trips: 8000, share: 0.02, modes: ["fastest"], needs: ["static", "live-declaring"] },
+};
+
 const listOf = (item) =>
   z
     .string()
@@ -25,11 +31,12 @@ const Flags = z.object({
     .transform((path) => userPath(path))
     .refine((path) => statSync(path, { throwIfNoEntry: false })?.isFile(), "there is no such file"),
   bbox: listOf(z.coerce.number()).refine(isBox, "must be west,south,east,north").optional(),
-  trips: Whole.pipe(z.number().min(20, "must be at least 20")).default(5000),
+  trips: Whole.pipe(z.number().min(20, "must be at least 20")).optional(),
   seeds: listOf(Whole).default([1]),
-  case: z.enum(["rush", "partial", "closure", "ahead"]).default("rush"),
-  modes: listOf(z.enum([...Object.keys(BASELINES), ...POLICIES])).default(USUAL_MODES),
-  share: z.coerce.number().min(0.05).max(0.95).default(0.3),
+  case: z.enum(["rush", "partial", "closure", "ahead", "background"]).default("rush"),
+  modes: listOf(z.enum([...Object.keys(BASELINES), ...POLICIES])).optional(),
+  share: z.coerce.number().min(0.01).max(0.95).optional(),
+  others: z.enum(["static", "live"]).default("static"),
   lefthand: z.boolean().default(false),
   work: z
     .string()
@@ -43,11 +50,14 @@ export function settingsOf(options) {
   if (error) throw new UsageError(error.issues.map(({ path, message }) => `--${path[0]}: ${message}`).join("\n"));
   const { "serve-flags": given, ...flags } = data;
   const partial = flags.case === "partial";
+  const usual = BY_CASE[flags.case] ?? USUAL;
+  const share = flags.case in BY_CASE ? (flags.share ?? usual.share) : 1;
   return {
     ...flags,
-    share: partial ? flags.share : 1,
+    trips: flags.trips ?? usual.trips,
+    share,
     noticeS: flags.case === "ahead" ? 900 : 0,
-    modes: [...new Set([...(partial ? PARTIAL_MODES : []), ...flags.modes])],
-    serveFlags: given?.split(" ").filter(Boolean) ?? (partial ? ["--declared-share", `${flags.share}`] : []),
+    modes: [...new Set([...usual.needs, ...(flags.modes ?? usual.modes)])],
+    serveFlags: given?.split(" ").filter(Boolean) ?? (partial ? ["--declared-share", `${share}`] : []),
   };
 }

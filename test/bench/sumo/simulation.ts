@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cachedFolder, digest } from "./cache.ts";
 import { rerouterOf } from "./closure.ts";
+import { counterOf, readCounts } from "./counts.ts";
 import { vehicleOf } from "./demand.ts";
 import { idsOf } from "./paths.ts";
 import { execute, QUIET } from "./programs.ts";
@@ -50,8 +51,8 @@ export async function staticRoutes(network, trips, work) {
 }
 
 /** All that decides a run in which SUMO itself sends off `trips`, and lets the `guided` among them choose their route. */
-export function setupOf({ routes, closure, seed }, trips, guided = []) {
-  const hasSatnav = new Set(guided);
+export function setupOf({ routes, closure, seed, city, satnavs = [] }, trips, guided = []) {
+  const hasSatnav = new Set([...guided, ...satnavs]);
   const satnav = element("param", { key: "has.rerouting.device", value: true });
   return {
     vehicles: trips.map((trip) =>
@@ -60,7 +61,7 @@ export function setupOf({ routes, closure, seed }, trips, guided = []) {
         ...(hasSatnav.has(trip) ? [satnav] : []),
       ]),
     ),
-    additions: closure ? [rerouterOf(closure)] : [],
+    additions: [...(closure ? [rerouterOf(closure)] : []), ...(city ? [counterOf(city.roads)] : [])],
     // A driver may set out on a route that is closed further on.
     options: [`--seed=${seed}`, `--end=${END_S}`, ...(closure ? ["--ignore-route-errors"] : [])],
   };
@@ -97,7 +98,9 @@ export async function runBaseline(mode, scenario, { work, scratch }) {
   setup.options.push(...options);
   const folder = await cachedFolder(work, mode, [network.inputs, digest(JSON.stringify(setup))], async (draft) => {
     await execute("sumo", sumoArguments(network, setup, scratch));
-    writeFileSync(join(draft, "outcome.json"), JSON.stringify(await readOutcome(trips, scratch, { sample })));
+    const counts = scenario.city && (await readCounts(scratch));
+    const outcome = { ...(await readOutcome(trips, scratch, { sample })), counts };
+    writeFileSync(join(draft, "outcome.json"), JSON.stringify(outcome));
   });
   return JSON.parse(readFileSync(join(folder, "outcome.json"), "utf8"));
 }

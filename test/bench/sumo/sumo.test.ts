@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { wrongMatrix } from "./city-data.ts";
 import { runsInto } from "./closure.ts";
+import { agreementOf } from "./counts.ts";
 import { shareOf, timeOf } from "./demand.ts";
 import { arrivalError, figuresOf, meanOfSeeds, quantile } from "./figures.ts";
 import { planOf, reportDue } from "./reporting.ts";
@@ -107,5 +109,22 @@ describe("figures", () => {
         "all main roads": { meanCount: 3, error: 2, share: 2 / 3, asNowError: 4, asNowShare: 4 / 3 },
       },
     });
+  });
+});
+
+describe("the case `background`", () => {
+  test("every cell is wrong by 30 %, some each way", () => {
+    const trips = Array.from({ length: 200 }, (_, index) => ({ origin: index % 20, target: 0 }));
+    const cells = wrongMatrix(trips, String, 1);
+    expect([cells.length, new Set(cells.map(({ vehicles }) => vehicles))]).toEqual([20, new Set([7, 13])]);
+  });
+
+  test("a forecast is held against the quarter of an hour that begins 15 minutes after it", () => {
+    const counts = [0, 0, 0, 0, 20, 25, 30, 0].map((count) => ({ busy: { count }, quiet: { count: 1 } }));
+    const agreement = (busy) => agreementOf([{ nowS: 300, vph: { busy } }], counts, [{ id: "busy" }, { id: "quiet" }]);
+    expect([agreement(390), agreement(395)]).toEqual([
+      { all: 1, busy: 1 },
+      { all: 0.5, busy: 0 },
+    ]);
   });
 });

@@ -2,11 +2,11 @@ import { createReadStream, writeFileSync } from "node:fs";
 import { SaxesParser } from "saxes";
 
 /** Calls `readers[name]` with the attributes of each element of that name, in the order of the file. */
-export async function readXml(path, readers) {
+export async function readXml(path, readers, { unfinished = false } = {}) {
   const parser = new SaxesParser();
   parser.on("opentag", ({ name, attributes }) => readers[name]?.(attributes));
   for await (const chunk of createReadStream(path, "utf8")) parser.write(chunk);
-  parser.close();
+  if (!unfinished) parser.close();
 }
 
 const escaped = (value) => String(value).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
