@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 
 const BENCHMARKS = {
+  background: () => import("./background.ts"),
   ledger: () => import("./ledger.ts"),
   fuzz: () => import("./fuzz/run.ts"),
   history: () => import("./history.ts"),
@@ -26,6 +27,7 @@ const BENCHMARKS = {
 /** These need other programs and a map, so they run only when named. */
 const ON_REQUEST = [
   "cluster",
+  "background",
   "dashboard",
   "faults",
   "forecast",
