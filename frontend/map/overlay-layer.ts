@@ -69,13 +69,14 @@ export class OverlayLayer {
           interactive: false,
         }),
       ),
-      ...markers.map((marker, index) => this.pinOf(marker, palette).setZIndexOffset(-PIN_PX * index)),
+      ...markers.map((marker, index) => this.pinOf(marker, palette, index)),
     ]);
   }
 
   private pinOf(
     { position, text: letters, title, colour, square, hollow, level = 0, onClick }: Marker,
     palette: Palette,
+    index: number,
   ): L.Marker {
     const face = text(letters ?? "");
     face.style.setProperty("--pin", colourOf(palette, colour));
@@ -86,7 +87,7 @@ export class OverlayLayer {
     const pin = L.marker(this.place(position), {
       icon,
       // Leaflet stacks markers by their height on the screen, in pixels.
-      zIndexOffset: 100 * level,
+      zIndexOffset: 100 * level - PIN_PX * index,
       interactive: Boolean(onClick ?? title),
       keyboard: Boolean(onClick),
     });

@@ -10,7 +10,9 @@ const ASTRAY_FIXES = 2;
 
 /** What the screen shows of a drive at a time. */
 export function outlookOf({ trip, route, state, progress }: Drive, now: number) {
-  const alongM = progress?.alongM ?? route.marksM[0];
+  // With no position, the last stop that the driver was at says most.
+  const calledM = route.calls.findLast(({ reached }) => reached)?.alongM ?? 0;
+  const alongM = progress?.alongM ?? Math.max(route.marksM[0], calledM);
   const remainingM = route.lengthM - alongM;
   const setOff = alongM > SET_OFF_M;
   const arriveAt = Math.max(now, route.arriveAt + (progress?.lateMs ?? 0));

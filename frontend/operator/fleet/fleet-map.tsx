@@ -27,17 +27,21 @@ interface Props {
   children: ComponentChildren;
 }
 
-function markerOf(vehicle: FleetVehicle, isChosen: boolean): Marker | undefined {
+/** While one vehicle is chosen, the others are dots, so that its stops can be seen. */
+function markerOf(vehicle: FleetVehicle, chosenKey?: string): Marker | undefined {
   const { id, position, positionBy, latestStop, state } = vehicle;
+  const isChosen = keyOf(vehicle) === chosenKey;
+  const isAside = chosenKey !== undefined && !isChosen;
+  const letters = /\d{1,3}$/.exec(id)?.[0] ?? [...id].slice(0, 2).join("");
   const notes = [latestStop ? lateness(latestStop.lateS) : STATES[state].name, `placed by its ${positionBy}`];
   return (
     position && {
       position,
-      text: /\d{1,3}$/.exec(id)?.[0] ?? [...id].slice(0, 2).join(""),
+      text: isAside ? undefined : letters,
       title: [titleOf(vehicle), ...notes].join(" · "),
-      colour: latestStop ? "danger" : STATES[state].tone,
-      hollow: !isUnderWay(vehicle),
-      level: isChosen ? 30 : latestStop ? 2 : Number(isUnderWay(vehicle)),
+      colour: latestStop ? "danger" : isAside ? "neutral" : STATES[state].tone,
+      hollow: isAside || !isUnderWay(vehicle),
+      level: isChosen ? 60 : latestStop ? 2 : Number(isUnderWay(vehicle)),
     }
   );
 }
@@ -48,7 +52,7 @@ function useVehicleOverlays(vehicles: FleetVehicle[], chosenKey: string | undefi
   return useMemo(() => {
     const entries = vehicles.flatMap((vehicle): [string, Overlay][] => {
       const key = keyOf(vehicle);
-      const marker = markerOf(vehicle, key === chosenKey);
+      const marker = markerOf(vehicle, chosenKey);
       if (!marker) return [];
       const look = JSON.stringify([key, marker]);
       return [[look, made.current.get(look) ?? { markers: [{ ...marker, onClick: () => onChoose(key) }] }]];

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Places } from "../../../backend/protocol/places.ts";
 import type { Position } from "../../../backend/protocol/values.ts";
 import { get, withQuery } from "../../api/requests.ts";
@@ -27,6 +27,9 @@ export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spo
   const path = sought ? withQuery("/v1/places", { q: sought, limit: MOST_MATCHES }) : undefined;
   const fetched = useAnswer<Places>(path);
   const places = typed.trim() === sought && path && fetched.path === path ? fetched.answer?.places : undefined;
+
+  const found = useRef<HTMLDivElement>(null);
+  useEffect(() => void found.current?.scrollIntoView({ block: "nearest" }), [places]);
 
   const choose = ({ position, name }: Spot) => {
     setTyped("");
@@ -64,7 +67,7 @@ export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spo
       {path && fetched.failure && <Failed failure={fetched.failure} />}
       {places?.length === 0 && <p class="hint">Nothing on this map is called that.</p>}
       {places && places.length > 0 && (
-        <List label="Places found">
+        <div ref={found}><List label="Places found">
           {places.map((place, index) => (
             <ListRow
               key={index}
@@ -74,7 +77,7 @@ export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spo
               onClick={() => choose(place)}
             />
           ))}
-        </List>
+        </List></div>
       )}
     </>
   );

@@ -41,14 +41,18 @@ export function RoundForm({ vehicle, round, last, onDone }: Props) {
   useOverlay(
     () => ({
       markers: [
-        ...stops.map(({ position, name }, at) => ({ position, text: `${behind + at + 1}`, title: name, square: true })),
-        ...(start && !round ? [{ position: start.position, title: "Start", colour: "good" }] : []),
+        ...stops.map(({ position, name }, at) => ({ position, text: `${behind + at + 1}`, title: name, square: true, level: 40 })),
+        ...(start && !round ? [{ position: start.position, title: "Start", colour: "good", level: 70 }] : []),
       ],
     }),
     [start, stops.map(({ key }) => key).join()],
   );
   const change = (stop: StopDraft, changes: Partial<StopDraft>) =>
     setStops(stops.map((other) => (other === stop ? { ...stop, ...changes } : other)));
+  // A round that ends where it began is to go on doing so.
+  const isHome = (stop?: StopDraft) => stop?.booked && round && String(stop.position) === String(round.start);
+  const add = (spot: Spot) =>
+    setStops((all) => (isHome(all.at(-1)) ? [...all.slice(0, -1), newStop(spot), ...all.slice(-1)] : [...all, newStop(spot)]));
   const swapping = (first: number) =>
     first >= 0 && first < stops.length - 1
       ? () => setStops([...stops.slice(0, first), stops[first + 1], stops[first], ...stops.slice(first + 2)])
@@ -100,7 +104,7 @@ export function RoundForm({ vehicle, round, last, onDone }: Props) {
               onRemove={() => setStops(stops.filter((other) => other !== stop))}
             />
           ))}
-          <PlaceSearch label="Add a stop" onChoose={(spot) => setStops((all) => [...all, newStop(spot)])} />
+          <PlaceSearch label="Add a stop" onChoose={add} />
           {!round && <Check label="End back at the start" checked={returns} onChange={setReturns} />}
           {failure && <Failed failure={failure} />}
           <Row>

@@ -9,7 +9,7 @@ import { ago, keyOf, vehiclePath } from "./vehicles.ts";
 const MOST_SHOWN = 50;
 
 function Adoption({ tracker, vehicles }: { tracker: UnknownTracker; vehicles: FleetVehicle[] }) {
-  const { clock, network, focus, toast } = useDesk();
+  const { clock, network, focus, toast, operates } = useDesk();
   const { busy, failure, run } = useAction();
   const [typed, setTyped] = useState("");
   const list = useId();
@@ -29,7 +29,7 @@ function Adoption({ tracker, vehicles }: { tracker: UnknownTracker; vehicles: Fl
     <Card
       title={id}
       label={`Tracker ${id}${fleet ? ` of ${fleet}` : ""}`}
-      subtitle={[`heard ${ago(heardAt, clock.now)}`, fleet].filter(Boolean).join(" · ")}
+      subtitle={[`heard ${ago(heardAt, clock.now)}`, operates && fleet].filter(Boolean).join(" · ")}
       actions={
         position && (
           <IconButton icon="target" label="Show it on the map" onClick={() => focus(network.boxAround([position]))} />

@@ -15,21 +15,21 @@ import { contactOf, STATES, stopName, titleOf, tripPath, vehiclePath, type Round
 const AHEAD_DAYS = 31;
 
 /** Draws a round, and brings it into view when it is first shown. */
-function RoundOnMap({ round: { id, revision, legs } }: { round: Round }) {
+function RoundOnMap({ round: { id, revision, legs }, withStops }: { round: Round; withStops: boolean }) {
   const { network, focus } = useDesk();
   const { answer } = useAnswer<Trip>(tripPath(id), { version: revision });
   const line = answer?.id === id ? answer.geometry.coordinates : undefined;
   useOverlay(
     () => ({
       lines: line && [{ positions: line, widthPx: 4 }],
-      markers: legs.map((leg, index) => {
+      markers: (withStops ? legs : []).map((leg, index) => {
         const isBehind = leg.state === "done" || leg.state === "skipped";
         const colour = isBehind ? "neutral" : leg.lateS > 0 ? "danger" : "accent";
         const title = stopName(leg, index);
-        return { position: leg.position, text: `${index + 1}`, title, colour, square: true, hollow: isBehind };
+        return { position: leg.position, text: `${index + 1}`, title, colour, square: true, level: 40, hollow: isBehind };
       }),
     }),
-    [line, legs.map(({ state, lateS }) => [state, lateS > 0]).join()],
+    [line, withStops, legs.map(({ state, lateS, position }) => [state, lateS > 0, position]).join()],
   );
   useEffect(() => line && focus(network.boxAround(line)), [line && id]);
   return null;
@@ -60,7 +60,8 @@ export function VehiclePanel({ vehicle, vehicles, onClose }: Props) {
         <IconButton icon="edit" label="Describe the vehicle" onClick={() => setTask("describe")} />
         <IconButton icon="close" label="Close the vehicle" onClick={onClose} />
       </header>
-      <div class="panel-body" tabIndex={0}>
+      {drawn && task !== "book" && <RoundOnMap round={drawn} withStops={typeof task !== "object"} />}
+      <div key={Boolean(task)} class="panel-body" tabIndex={0}>
         {task === "book" || typeof task === "object" ? (
           <RoundForm vehicle={vehicle} round={task === "book" ? undefined : task} last={rounds.at(-1)} onDone={back} />
         ) : task === "describe" ? (
@@ -69,7 +70,6 @@ export function VehiclePanel({ vehicle, vehicles, onClose }: Props) {
           <Pairing vehicle={vehicle} onDone={back} />
         ) : (
           <>
-            {drawn && <RoundOnMap round={drawn} />}
             <Card>
               <p class="hint">
                 <Badge tone={STATES[state].tone}>{STATES[state].name}</Badge> {counted(stopsLeft, "stop")} left ·{" "}
