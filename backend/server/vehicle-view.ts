@@ -7,6 +7,8 @@ import type { FleetVehicle, UnknownTracker } from "../protocol/vehicles.ts";
 import type { Contact, Contacts } from "../traffic/vehicles/contacts.ts";
 import type { Garage } from "../traffic/vehicles/garage.ts";
 import { fleetOfOwner, type Identity } from "../traffic/vehicles/identity.ts";
+import { reachOf } from "../traffic/view/vehicles.ts";
+import { OFF_ROAD } from "../trips/plan.ts";
 import { endOf, splitAtTime } from "../trips/stretches.ts";
 import { MINUTE_MS, statusAt, type Trip } from "../trips/trip.ts";
 import type { Pairings } from "./access/pairings.ts";
@@ -33,8 +35,30 @@ export function legsShown({ legs, destination, arriveAt, arriveBy, distanceM, st
   return [{ position: destination, ...times, lateS, distanceM, state, arrival, departure: arrival }];
 }
 
+type StopLeft = NonNullable<FleetVehicle["nextStop"]>;
+const worked = new WeakMap<Trip, { stops: StopLeft[]; until: number }>();
+
+/** A page asks every few seconds, and a revision's stops change only as the next is reached or left. */
+function stopsLeftOf(trip: Trip, viewing: Viewing): StopLeft[] {
+  const known = worked.get(trip);
+  if (known && viewing.now < known.until) return known.stops;
+  const stops = legsShown(summaryOf(trip, viewing))
+    .map((leg, index) => ({ ...leg, trip: trip.id, leg: index }))
+    .filter(({ state }) => state === "ahead" || state === "at");
+  const changes = stops.map(({ state, arriveAt, departAt }) => Date.parse(state === "at" ? departAt : arriveAt));
+  worked.set(trip, { stops, until: Math.min(...changes) });
+  return stops;
+}
+
 function plannedPosition({ plan, controls }: Trip, { atlas, now }: Viewing) {
   if (now <= plan.departAt) return controls.start;
+  const segment = plan.segmentAt(now);
+  if (segment !== OFF_ROAD) {
+    const [entry, lengthM] = [plan.entryAt(now), atlas.lengthOf(segment)];
+    const [from, to] = reachOf(plan, entry, lengthM);
+    const share = (now - plan.enterAt(entry)) / (plan.exitAt(entry) - plan.enterAt(entry));
+    return roundPosition(positionOf({ segment, offsetM: lengthM * (from + share * (to - from)) }, atlas));
+  }
   const [driven] = splitAtTime(plan.drive(atlas), now);
   return driven.length > 0 ? roundPosition(positionOf(endOf(driven), atlas)) : controls.start;
 }
@@ -69,8 +93,7 @@ export function vehicleShown(
   const present = open.find(({ ended, plan }) => !ended && plan.departAt <= now) ?? open.at(0);
   const left = open
     .filter((trip) => trip === present || (!trip.ended && trip.plan.departAt < endOfShift))
-    .flatMap((trip) => legsShown(summaryOf(trip, viewing)).map((leg, index) => ({ ...leg, trip: trip.id, leg: index })))
-    .filter(({ state }) => state === "ahead" || state === "at");
+    .flatMap((trip) => stopsLeftOf(trip, viewing));
   const nextStop = left.find(({ trip }) => trip === present?.id);
   const status = present && statusAt(present, now);
   const isAtStop = nextStop?.state === "at" && status !== "lost";

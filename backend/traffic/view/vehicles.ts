@@ -17,7 +17,7 @@ function lotOf(plan: Plan): number {
 }
 
 /** The shares of its segment between which an entry runs. */
-function reachOf({ cuts }: Plan, entry: number, lengthM: number): [from: number, to: number] {
+export function reachOf({ cuts }: Plan, entry: number, lengthM: number): [from: number, to: number] {
   for (let cut = 0; cut < cuts.length && lengthM > 0; cut += 4) {
     if (cuts[cut] === entry) return [cuts[cut + 1] / lengthM, cuts[cut + 2] / lengthM];
   }

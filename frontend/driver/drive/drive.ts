@@ -145,9 +145,9 @@ export class Drive {
     this.report({ kind: "resumed", ...this.whereabouts });
   }
 
-  /** To be done with the last stop is to have arrived. */
+  /** A trip with no stops has only its end to be done with. */
   settle(kind: "done" | "skipped", stop: Stop): void {
-    this.report(stop.isLast ? { kind: "arrived" } : { kind, leg: stop.leg }, keyOfStop(stop));
+    this.report(this.trip.legs ? { kind, leg: stop.leg } : { kind: "arrived" }, keyOfStop(stop));
   }
 
   /** Another phone of the same vehicle may have reported meanwhile. */

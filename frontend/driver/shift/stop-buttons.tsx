@@ -15,7 +15,10 @@ export function StopButtons({ session, stop }: { session: Session; stop: Stop })
     const timer = setTimeout(() => setSettled(true), SETTLE_MS);
     return () => clearTimeout(timer);
   }, []);
-  const tell = (kind: "done" | "skipped") => () => session.act((drive) => drive.settle(kind, stop));
+  const tell = (kind: "done" | "skipped") => () => {
+    session.act((drive) => drive.settle(kind, stop));
+    if (stop.isLast) session.end();
+  };
 
   return asking ? (
     <footer class="actions">
@@ -26,7 +29,7 @@ export function StopButtons({ session, stop }: { session: Session; stop: Stop })
     </footer>
   ) : (
     <footer class="actions">
-      {!stop.isLast && (
+      {session.drive?.trip.legs && (
         <button disabled={!settled} onClick={() => ask(true)}>
           {say("skip")}
         </button>

@@ -67,17 +67,19 @@ export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spo
       {path && fetched.failure && <Failed failure={fetched.failure} />}
       {places?.length === 0 && <p class="hint">Nothing on this map is called that.</p>}
       {places && places.length > 0 && (
-        <div ref={found}><List label="Places found">
-          {places.map((place, index) => (
-            <ListRow
-              key={index}
-              lead={<Icon name="pin" />}
-              title={place.name}
-              detail={place.detail}
-              onClick={() => choose(place)}
-            />
-          ))}
-        </List></div>
+        <div ref={found}>
+          <List label="Places found">
+            {places.map((place, index) => (
+              <ListRow
+                key={index}
+                lead={<Icon name="pin" />}
+                title={place.name}
+                detail={place.detail}
+                onClick={() => choose(place)}
+              />
+            ))}
+          </List>
+        </div>
       )}
     </>
   );

@@ -41,7 +41,13 @@ export function RoundForm({ vehicle, round, last, onDone }: Props) {
   useOverlay(
     () => ({
       markers: [
-        ...stops.map(({ position, name }, at) => ({ position, text: `${behind + at + 1}`, title: name, square: true, level: 40 })),
+        ...stops.map(({ position, name }, at) => ({
+          position,
+          text: `${behind + at + 1}`,
+          title: name,
+          square: true,
+          level: 40,
+        })),
         ...(start && !round ? [{ position: start.position, title: "Start", colour: "good", level: 70 }] : []),
       ],
     }),
@@ -52,7 +58,9 @@ export function RoundForm({ vehicle, round, last, onDone }: Props) {
   // A round that ends where it began is to go on doing so.
   const isHome = (stop?: StopDraft) => stop?.booked && round && String(stop.position) === String(round.start);
   const add = (spot: Spot) =>
-    setStops((all) => (isHome(all.at(-1)) ? [...all.slice(0, -1), newStop(spot), ...all.slice(-1)] : [...all, newStop(spot)]));
+    setStops((all) =>
+      isHome(all.at(-1)) ? [...all.slice(0, -1), newStop(spot), ...all.slice(-1)] : [...all, newStop(spot)],
+    );
   const swapping = (first: number) =>
     first >= 0 && first < stops.length - 1
       ? () => setStops([...stops.slice(0, first), stops[first + 1], stops[first], ...stops.slice(first + 2)])

@@ -26,7 +26,15 @@ function RoundOnMap({ round: { id, revision, legs }, withStops }: { round: Round
         const isBehind = leg.state === "done" || leg.state === "skipped";
         const colour = isBehind ? "neutral" : leg.lateS > 0 ? "danger" : "accent";
         const title = stopName(leg, index);
-        return { position: leg.position, text: `${index + 1}`, title, colour, square: true, level: 40, hollow: isBehind };
+        return {
+          position: leg.position,
+          text: `${index + 1}`,
+          title,
+          colour,
+          square: true,
+          level: 40,
+          hollow: isBehind,
+        };
       }),
     }),
     [line, withStops, legs.map(({ state, lateS, position }) => [state, lateS > 0, position]).join()],
