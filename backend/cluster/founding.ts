@@ -16,9 +16,9 @@ import { FORMAT } from "./proposal.ts";
 const FOUNDING_LOCK = "5075404389966048871";
 const DISSOLVE = "stop all nodes and run `forelane cluster dissolve`";
 
-export const digestOfMap = ({ tables }: RoadGraph) =>
+export const digestOfMap = ({ mapped }: RoadGraph) =>
   createHash("sha256")
-    .update(new Uint8Array(pack(tables)))
+    .update(new Uint8Array(pack(mapped)))
     .digest("hex")
     .slice(0, 16);
 

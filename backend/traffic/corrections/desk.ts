@@ -72,7 +72,7 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
   }
 
   #make(request: CorrectionRequest): Promise<{ correction: Correction; created: boolean }> {
-    return this.#decide((setting) => {
+    return this.#decide<{ correction: Correction; created: boolean }>((setting) => {
       const declaration = digestOf(request);
       const earlier = this.#shelf.get(request.id ?? declaration);
       if (earlier?.declaration === declaration && (request.id !== undefined || earlier.revision === 1))
@@ -89,7 +89,7 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
         ...correctionOf(request, setting),
         ...(earlier && { id: digestOf([request, setting.position]) }),
       };
-      return { correction: this.#write(correction), created: true };
+      return this.#write(correction) && { correction, created: true };
     });
   }
 
@@ -109,18 +109,25 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
     });
   }
 
-  #decide<Result>(decide: (setting: Setting) => Result): Promise<Result> {
+  /** A decision that gives nothing has only prepared itself, and is made again once that is committed. */
+  #decide<Result>(decide: (setting: Setting) => Result | undefined): Promise<Result> {
     const { journal, notebook, atlas } = this.#parts;
-    return this.#turns.take(() => journal.answer(() => decide({ atlas, ...notebook.next })));
+    return this.#turns.take(async () => {
+      for (;;) {
+        const result = await journal.answer(() => decide({ atlas, ...notebook.next }));
+        if (result !== undefined) return result;
+      }
+    });
   }
 
-  #write(correction: Correction): Correction {
+  /** Or, if it needs directions that are not in the log yet, only those: a cluster may commit two notes in any order. */
+  #write(correction: Correction): Correction | undefined {
     const { notebook, atlas } = this.#parts;
     openedFor(correction, this.#drawing.opened, atlas.roads);
     const known = new Set(this.#openings.list().flatMap((shapes) => shapes.map(({ id }) => id)));
     // Those that this map has are noted too, since a newer one may lack them.
     const needed = directionsNeededBy(correction).filter(({ id }) => !known.has(id));
-    if (needed.length > 0) notebook.write({ topic: OPENINGS, key: digestOf(needed), body: needed });
+    if (needed.length > 0) return void notebook.write({ topic: OPENINGS, key: notebook.nextName, body: needed });
     notebook.write({ topic: CORRECTIONS, key: correction.id, body: correction });
     return correction;
   }

@@ -3,11 +3,13 @@ import { connectToNats } from "../../../backend/cluster/connection.ts";
 import { dissolve } from "../../../backend/cluster/founding.ts";
 import { contentOf, subjectOf, writeProposal } from "../../../backend/cluster/proposal.ts";
 import { claimBy } from "../../../backend/cluster/referee.ts";
+import { Intent } from "../../../backend/protocol/trips.ts";
 import { openServerDatabase } from "../../../backend/storage/server-database.ts";
 import { declare } from "../../../backend/trips/declare.ts";
 import { canCluster, eventually, openNode, useEngines } from "../../support/cluster.ts";
 import { at } from "../../support/times.ts";
 import { drawTown } from "../../support/town.ts";
+import { drawBlock } from "../traffic/corrections/block.ts";
 import { intent, logContract, report, shelved, timeline, town } from "./contract.ts";
 
 describe.runIf(canCluster)("with NATS and PostgreSQL", () => {
@@ -34,6 +36,22 @@ describe.runIf(canCluster)("with NATS and PostgreSQL", () => {
     const variables = await engines.newCluster();
     return { variables, holder: await open(variables), other: await open(variables) };
   }
+
+  test("a direction that one node opens has the same index on another, and on one that joins later", async () => {
+    const variables = await engines.newCluster();
+    const [map, ...others] = await Promise.all([drawBlock(), drawBlock(), drawBlock()]);
+    const [holder, other] = [await open(variables, map), await open(variables, others[0])];
+    await other.corrections.make({ segments: [map.segment("FED")], direction: "reversed" });
+    const ends = { start: map.position("D"), destination: map.position("F"), departAt: at("08:10") };
+    const { trip } = await other.dispatcher.book(Intent.parse({ id: "van", ...ends }));
+    expect(trip.plan.bookings().map(({ segment }) => segment)).toContain(map.graph.mappedCount);
+    await other.dispatcher.setClock(at("08:01"));
+
+    for (const node of [holder, await open(variables, others[1])]) {
+      await eventually(() => expect(node.journal.live.get("van").trip.plan.entries).toEqual(trip.plan.entries));
+      expect([node.atlas.roads.edition, node.atlas.retired]).toEqual([other.atlas.roads.edition, []]);
+    }
+  });
 
   /** Publishes a record with whatever sequence gets it past JetStream, as a faulty server would let it. */
   async function force(node, record, more) {
