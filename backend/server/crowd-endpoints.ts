@@ -42,7 +42,10 @@ export function crowdEndpoints({ atlas, dispatcher, journal }: Traffic, imports:
           intent: { ...intent, id: `${id}#${index + 1}` },
         }));
         const contents = { kind: "trips" as const, format: "json" as const, warnings: [], rejections: [], trips };
-        const { summary, created } = await imports.submit(CROWD_PREFIX + id, contents, { dryRun: false, wait: query.wait });
+        const { summary, created } = await imports.submit(CROWD_PREFIX + id, contents, {
+          dryRun: false,
+          wait: query.wait,
+        });
         if (summary.error) throw new Problem("unavailable", `the crowd "${id}" was not wholly booked; send it again`);
         const answer = viewOf(await imports.find(summary.id));
         return created ? new Created(`${all}/${encodeURIComponent(id)}`, answer) : answer;

@@ -133,7 +133,11 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   }
 
   /** `start`, on any node. */
-  async submit(name: string, contents: Contents, { dryRun, wait, prefix = "" }: Terms): Promise<Omit<Started, "ended">> {
+  async submit(
+    name: string,
+    contents: Contents,
+    { dryRun, wait, prefix = "" }: Terms,
+  ): Promise<Omit<Started, "ended">> {
     await this.#takenUp;
     if (this.#duty.held) {
       const started = this.start(name, contents, dryRun, prefix);
