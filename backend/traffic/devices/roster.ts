@@ -8,6 +8,9 @@ const EARLY_MS = 10 * MINUTE_MS;
 /** Each owner names its own vehicles, so that nobody's trip can catch the fixes of another's. No id has a line break. */
 export const vehicleKey = (id: string, owner?: string) => (owner === undefined ? id : `${id}\n${owner}`);
 
+const vehicleKeyOf = ({ controls: { vehicle, owner } }: Trip) =>
+  vehicle?.id === undefined ? undefined : vehicleKey(vehicle.id, owner);
+
 /** Which trip each vehicle is on. */
 export class Roster {
   readonly #journal: Journal;
@@ -30,6 +33,7 @@ export class Roster {
   tripOf(vehicle: string, at: number): Trip | undefined {
     const open = [...(this.#tripIds.get(vehicle) ?? [])]
       .flatMap((id) => this.#journal.live.get(id)?.trip ?? [])
+      .filter((trip) => vehicleKeyOf(trip) === vehicle) // It may have been given to another since.
       .filter(({ ended }) => ended === undefined || ended === "lost")
       .filter(({ plan }) => plan.departAt - EARLY_MS <= at && at < plan.arriveAt + REVIVAL_MS)
       .sort((a, b) => a.plan.departAt - b.plan.departAt);
@@ -37,10 +41,9 @@ export class Roster {
     return departed.find(({ plan }) => at < plan.arriveAt) ?? departed.at(-1) ?? open.at(0);
   }
 
-  #add({ id, controls: { vehicle, owner } }: Trip): void {
-    if (vehicle?.id === undefined) return;
-    const key = vehicleKey(vehicle.id, owner);
-    this.#tripIds.set(key, (this.#tripIds.get(key) ?? new Set()).add(id));
+  #add(trip: Trip): void {
+    const key = vehicleKeyOf(trip);
+    if (key !== undefined) this.#tripIds.set(key, (this.#tripIds.get(key) ?? new Set()).add(trip.id));
   }
 
   #sweep(): void {
