@@ -1,5 +1,6 @@
 import type { Erased } from "../../protocol/erasure.ts";
 import { Problem } from "../../protocol/problem.ts";
+import { statusAt } from "../../trips/trip.ts";
 import { goneTrip, unknownTrip, type Dispatcher } from "../dispatcher.ts";
 import { SOLE_DUTY, type Duty } from "../duty.ts";
 import type { ImportDesk } from "../imports/desk.ts";
@@ -44,12 +45,26 @@ export class Eraser {
   }
 
   async #eraseVehicle(vehicle: string, owner?: string): Promise<Erased> {
+    await this.#refuseIfTakenOver(vehicle, owner);
     await this.#parts.eraseNotes?.({ id: vehicle, owner });
     const erased = await this.#erase({ vehicle, owner }, owner === undefined);
     const { journal, rewriter } = this.#parts;
     if (rewriter) await rewriter.wipe({ id: vehicle, owner });
     else journal.emit("vehicle-erased", vehicle, owner);
     return erased;
+  }
+
+  /** A trip goes whole, and would be cancelled under the vehicle that drives it now. */
+  async #refuseIfTakenOver(vehicle: string, owner?: string): Promise<void> {
+    const { journal, remnants, dispatcher } = this.#parts;
+    await journal.settled();
+    for (const { id } of await remnants.find({ vehicle, owner })) {
+      const trip = journal.live.get(id)?.trip;
+      if (!trip || trip.controls.vehicle?.id === vehicle) continue;
+      if (["arrived", "cancelled", "lost"].includes(statusAt(trip, dispatcher.now))) continue;
+      const advice = "erase this one once that is over, or erase the trip first";
+      throw new Problem("in-use", `id: trip "${id}" was this vehicle's, and another vehicle has it now; ${advice}`);
+    }
   }
 
   /** The log comes last, so that whoever asks again after a crash still finds the trips by which to reach the rest. */
