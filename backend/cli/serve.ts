@@ -31,7 +31,6 @@ import { Atlas } from "../traffic/atlas.ts";
 import { Clock } from "../traffic/clock.ts";
 import { WorkerEngine } from "../traffic/forecast/worker-engine.ts";
 import { ImportDesk } from "../traffic/imports/desk.ts";
-import { Notebook } from "../traffic/notebook.ts";
 import { openTraffic, type Traffic } from "../traffic/traffic.ts";
 import { digestOf } from "../trips/declare.ts";
 import { Door } from "./door.ts";
@@ -193,11 +192,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     );
   }
 
-  const gate = await openGate(
-    new Notebook(traffic.journal, store, () => traffic.dispatcher.now),
-    listening.address,
-    options,
-  );
+  const gate = await openGate(traffic.notebook, listening.address, options);
   const places = new PlaceFinder(
     { map: buffer, file: mapFileOf(options), bbox: options.bbox, cacheDir: join(data, "places") },
     (err) => log.error({ err }, "Addresses and places could not be read or searched"),

@@ -7,14 +7,12 @@ import { DetectorDesk } from "../traffic/detectors/desk.ts";
 import { feedModel } from "../traffic/detectors/feed.ts";
 import { Census } from "../traffic/flows/census.ts";
 import type { History } from "../traffic/log.ts";
-import { Notebook } from "../traffic/notebook.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 
 /** Tells the background model what the log holds of demand and detectors, and gives their routes. */
 export async function startDemand(traffic: Traffic, store: History): Promise<Endpoint[]> {
-  const { atlas, journal, background, dispatcher } = traffic;
+  const { atlas, journal, notebook, background, dispatcher } = traffic;
   const now = () => dispatcher.now;
-  const notebook = new Notebook(journal, store, now);
   const detectors = await DetectorDesk.open({ graph: atlas.roads, notebook, journal, store, now });
   traffic.corrections.on("edited", feedModel(detectors, background));
   const demand = await DemandDesk.open(notebook, journal, background);

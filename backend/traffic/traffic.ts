@@ -48,6 +48,7 @@ export interface Traffic {
   atlas: Atlas;
   clock: Clock;
   journal: Journal;
+  notebook: Notebook;
   duty: Duty;
   dispatcher: Dispatcher;
   incidents: IncidentDesk;
@@ -102,6 +103,7 @@ export async function openTraffic(parts: TrafficParts): Promise<Traffic> {
     atlas,
     clock,
     journal,
+    notebook,
     duty,
     dispatcher,
     incidents,

@@ -5,6 +5,7 @@ import { Problem } from "../../protocol/problem.ts";
 import { PAIRING_PREFIX } from "../../protocol/vehicles.ts";
 import type { Notebook, Shelf } from "../../traffic/notebook.ts";
 import { DEFAULT_LEAST_COUNT } from "../../traffic/suppression.ts";
+import { Turns } from "../../traffic/turns.ts";
 import { DAY_MS, type Trip } from "../../trips/trip.ts";
 import { LOCAL, type Caller } from "./caller.ts";
 import { Pairings, type SavedPairing } from "./pairings.ts";
@@ -49,6 +50,8 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   readonly #sessions: Shelf<SavedSession>;
   readonly #now: () => number;
   readonly #leastCount: number;
+  /** Or a session whose end is not committed yet could be prolonged, and so come back. */
+  readonly #turns = new Turns();
   readonly #byDigest = new Map<string, SavedKey>();
   readonly #ownDigest = digestOf(this.ownKey);
 
@@ -148,7 +151,8 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   }
 
   async signOut(secret: string): Promise<void> {
-    if (this.#sessions.get(digestOf(secret))) await this.#sessions.delete(digestOf(secret));
+    const digest = digestOf(secret);
+    if (this.#sessions.get(digest)) await this.#turns.take(() => this.#sessions.delete(digest));
   }
 
   holderOfSession(secret: string): Caller | undefined {
@@ -164,11 +168,13 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
   }
 
   /** Gives a session its whole time again. It writes at most once a day, and says whether it has. */
-  async prolong({ session: digest = "" }: Caller): Promise<boolean> {
-    const [session, expiresAt] = [this.#sessions.get(digest), this.#now() + SESSION_MS];
-    if (!session || session.expiresAt > expiresAt - DAY_MS) return false;
-    await this.#sessions.put(digest, { ...session, expiresAt });
-    return true;
+  prolong({ session: digest = "" }: Caller): Promise<boolean> {
+    return this.#turns.take(async () => {
+      const [session, expiresAt] = [this.#sessions.get(digest), this.#now() + SESSION_MS];
+      if (!session || session.expiresAt > expiresAt - DAY_MS) return false;
+      await this.#sessions.put(digest, { ...session, expiresAt });
+      return true;
+    });
   }
 
   #valid(id = ""): SavedKey | undefined {

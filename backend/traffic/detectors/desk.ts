@@ -8,6 +8,7 @@ import { MINUTE_MS } from "../../trips/trip.ts";
 import type { Reading } from "../background/model.ts";
 import { inSlices } from "../imports/slices.ts";
 import type { Shelf } from "../notebook.ts";
+import { Turns } from "../turns.ts";
 import { CONTEXT_MS, faultsOf } from "./faults.ts";
 import { describePost, readingOf } from "./health.ts";
 import { place } from "./placing.ts";
@@ -33,6 +34,8 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
   readonly book: ReadingBook;
   readonly #parts: DetectorParts;
   readonly #shelf: Shelf<Registered>;
+  /** Or a detector whose deletion is not committed yet could hand its serial, and its readings, to a new one. */
+  readonly #turns = new Turns();
   /** What follows from the map, as it is corrected now. */
   #placed?: Placed;
 
@@ -84,8 +87,8 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
 
   /** They must have been checked. */
   register(detectors: readonly DetectorRequest[]): Promise<void> {
-    const { journal, notebook } = this.#parts;
-    return journal.answer(() => {
+    const { notebook } = this.#parts;
+    return this.#decide(() => {
       if (this.#shelf.size + detectors.filter(({ id }) => !this.has(id)).length > MOST_DETECTORS)
         throw new Problem("too-large", `body: would make over ${MOST_DETECTORS} detectors; delete some first`);
       for (const detector of detectors) {
@@ -99,8 +102,8 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
 
   /** Their readings go with them, even if the ids are used again. */
   delete(ids: readonly string[]): Promise<void> {
-    const { journal, notebook } = this.#parts;
-    return journal.answer(() => ids.forEach((key) => notebook.write({ topic: TOPIC, key })));
+    const { notebook } = this.#parts;
+    return this.#decide(() => ids.forEach((key) => notebook.write({ topic: TOPIC, key })));
   }
 
   /** A count that cannot be is let through, since it is what shows that its detector is broken. */
@@ -152,6 +155,10 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
   get #onMap(): Placed {
     const { edition } = this.#parts.graph;
     return this.#placed?.edition === edition ? this.#placed : (this.#placed = { edition, posts: new WeakMap() });
+  }
+
+  #decide(decide: () => void): Promise<void> {
+    return this.#turns.take(() => this.#parts.journal.answer(decide));
   }
 
   #find(id: string): Registered {

@@ -117,9 +117,10 @@ export class ReadingBook extends EventEmitter<{ change: [serials: Serial[]] }> {
   /** One that is held already is not written again, so a feed may send its last hour each minute. */
   async add(readings: readonly (Count & { serial: Serial })[]): Promise<void> {
     const byDay = new Map<number, Row[]>();
+    const horizon = this.#parts.now() - HELD_MS; // What memory still has from before it may have been overruled.
     const last = new Map(readings.map((reading) => [`${reading.serial} ${reading.start}`, reading]));
     for (const { serial, start, end, count, kmh } of last.values()) {
-      const held = startingIn(this.#held.get(serial) ?? [], start, start + 1).at(0);
+      const held = startingIn(this.#held.get(serial) ?? [], Math.max(start, horizon), start + 1).at(0);
       if (held?.end === end && held.count === count && held.kmh === kmh) continue;
       const rows = byDay.get(dayOf(start)) ?? [];
       rows.push(kmh === undefined ? [serial, start, end - start, count] : [serial, start, end - start, count, kmh]);

@@ -1,7 +1,6 @@
 import type { Fix } from "../../../routing/tracking/tracker.ts";
 import type { Trip } from "../../trips/trip.ts";
 import type { History, Selection } from "../log.ts";
-import { Notebook } from "../notebook.ts";
 import type { Traffic } from "../traffic.ts";
 import { Contacts, type Hearsay } from "./contacts.ts";
 import { erasedBy, isTripOf, keyOf, type Identity } from "./identity.ts";
@@ -13,7 +12,7 @@ import type { VehicleStore } from "./vehicle-store.ts";
 const WORST_ACCURACY_M = 200;
 
 interface Parts {
-  traffic: Pick<Traffic, "journal" | "dispatcher" | "duty">;
+  traffic: Pick<Traffic, "journal" | "notebook" | "dispatcher" | "duty">;
   store: History;
   vehicles: VehicleStore;
 }
@@ -49,8 +48,8 @@ export class Garage {
   }
 
   static async open(parts: Parts): Promise<Garage> {
-    const { journal, dispatcher, duty } = parts.traffic;
-    const register = await Register.open(journal, new Notebook(journal, parts.store, () => dispatcher.now), duty);
+    const { journal, notebook, duty } = parts.traffic;
+    const register = await Register.open(journal, notebook, duty);
     return new Garage(parts, register, await Rota.open(journal, parts.vehicles));
   }
 

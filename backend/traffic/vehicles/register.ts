@@ -24,6 +24,8 @@ export class Register {
   readonly #notebook: Notebook;
   readonly #vehicles: Shelf<SavedVehicle>;
   readonly #adoptions: Shelf<SavedAdoption>;
+  /** Each change goes by what the one before has written, and the shelves show that only once it is committed. */
+  readonly #turns = new Turns();
   #byTracker?: Map<string, SavedAdoption>;
 
   private constructor(
@@ -37,10 +39,8 @@ export class Register {
     this.#notebook = notebook;
     this.#vehicles = vehicles;
     this.#adoptions = adoptions;
-    // Each goes by what the one before has written, and the shelves show that only once it is committed.
-    const turns = new Turns();
     const inTurn = <Given extends unknown[]>(name: string, work: (...given: Given) => Promise<void>) =>
-      journal.defers ? duty.atHolder(name, (...given: Given) => turns.take(() => work(...given))) : work;
+      duty.atHolder(name, (...given: Given) => this.#turns.take(() => work(...given)));
     this.save = inTurn("save-vehicle", this.#save.bind(this));
     this.keep = inTurn("keep-vehicle", this.#keep.bind(this));
     this.adopt = inTurn("adopt-tracker", this.#adopt.bind(this));
@@ -92,8 +92,12 @@ export class Register {
     if (this.trackerOf(vehicle) !== undefined) await this.#adoptions.delete(keyOf(vehicle));
   }
 
-  /** Gives the trackers that the vehicles had. */
-  async erase(erased: Identity): Promise<Identity[]> {
+  /** For the holder of the duty. Gives the trackers that the vehicles had. */
+  erase(erased: Identity): Promise<Identity[]> {
+    return this.#turns.take(() => this.#erase(erased));
+  }
+
+  async #erase(erased: Identity): Promise<Identity[]> {
     const adoptions = this.#adoptions.list().filter(erasedBy(erased));
     const vehicles = this.list().filter(erasedBy(erased));
     await Promise.all([

@@ -11,7 +11,6 @@ import { Keyring } from "../../../backend/server/access/keyring.ts";
 import { createApp } from "../../../backend/server/app.ts";
 import { erasureEndpoints } from "../../../backend/server/erasure-endpoints.ts";
 import { attachSockets } from "../../../backend/server/sockets.ts";
-import { Notebook } from "../../../backend/traffic/notebook.ts";
 import { Eraser } from "../../../backend/traffic/privacy/eraser.ts";
 import { endOfDay, startOfDay } from "../../../backend/traffic/vehicles/days.ts";
 import { localClock } from "../../../routing/graph/local-time.ts";
@@ -21,7 +20,7 @@ import { drawTown, STEADY } from "../../support/town.ts";
 
 const town = await drawTown();
 const stored = useDatabase();
-let url, traffic, keyring, stop, keys, acme, rival, operator;
+let url, traffic, keyring, register, skewMs, stop, keys, acme, rival, operator;
 
 const as = (key) => new Forelane(url, { key, retries: 0 });
 const goTo = (time) => traffic.dispatcher.setClock(at(time));
@@ -36,9 +35,10 @@ async function start() {
   let store;
   const log = pino({ enabled: false });
   traffic = await stored.start(town, { wrap: (opened) => (store = opened) });
-  keyring = await Keyring.open(new Notebook(traffic.journal, store, () => traffic.dispatcher.now), Date.now);
+  keyring = await Keyring.open(traffic.notebook, () => Date.now() + skewMs);
   const gate = new Gate({ keyring, keysRequired: true });
   const fleet = await startFleet(traffic, store, stored.database, keyring.pairings);
+  ({ register } = fleet.garage);
   const eraser = new Eraser({ ...traffic, remnants: store.remnants, eraseNotes: fleet.eraseNotes });
   const more = [...fleet.endpoints, ...erasureEndpoints(eraser)];
   const label = { name: "town", demo: false };
@@ -62,7 +62,7 @@ async function start() {
 const restart = () => stop().then(start);
 
 beforeEach(async () => {
-  keys = undefined;
+  [keys, skewMs] = [undefined, 0];
   await stored.clear();
   await start();
 });
@@ -159,6 +159,31 @@ test("an adopted tracker speaks for its vehicle, also after a restart", async ()
   expect((await acme.vehicles.board()).trackers).toHaveLength(1);
 });
 
+test("a reassigned trip follows its new vehicle's tracker, and no longer the old one's", async () => {
+  await acme.vehicles.book("van", round("monday"));
+  await acme.trips.report("monday", { kind: "replan", vehicle: { id: "bus" } });
+  const arrival = async () => (await acme.trips.get("monday")).legs[0].arrival;
+  await goTo("08:11");
+  await sendFix(acme, "van", "b");
+  expect(await arrival()).not.toBe("reported");
+  await sendFix(acme, "bus", "b");
+  expect(await arrival()).toBe("reported");
+});
+
+test("changes that share a commit see each other", async () => {
+  const [van, bus, car] = ["van", "bus", "car"].map((id) => ({ id, owner: "fleet:acme" }));
+  const adoptions = [van, bus].map((vehicle) => refusalOf(register.adopt(vehicle, "box")));
+  expect(await Promise.all(adoptions)).toEqual(["allowed", "in-use"]);
+  await Promise.all([register.save(car, { name: "Maria" }), register.keep(car)]);
+  expect(register.get(car).name).toBe("Maria");
+
+  const secret = await keyring.signIn(keys[0].saved.id);
+  const caller = keyring.holderOfSession(secret);
+  skewMs = 2 * 86_400_000;
+  await Promise.all([keyring.signOut(secret), keyring.prolong(caller)]);
+  expect(keyring.holderOfSession(secret)).toBeUndefined();
+});
+
 test("a paired phone has its vehicle's trips alone, and loses one that is reassigned", async () => {
   await acme.vehicles.book("van", round("mine"));
   await acme.vehicles.book("bus", round("colleague"));
@@ -230,6 +255,16 @@ test("erasing a vehicle leaves no note of it, and leaves its namesake alone", as
   expect(await rows()).not.toMatch(/Rui/);
   await restart();
   expect(await vehiclesOf(operator)).toMatchObject([{ id: "van 2" }]);
+});
+
+test("erasing a vehicle does not cancel a trip that another has taken over", async () => {
+  await acme.vehicles.save("van", { name: "Maria" });
+  await acme.vehicles.book("van", round("monday"));
+  await acme.trips.report("monday", { kind: "replan", vehicle: { id: "bus" } });
+  await expect(acme.request("DELETE", "/v1/vehicles/van")).rejects.toThrow(/trip "monday".*another vehicle/);
+  expect(await vehiclesOf(acme)).toMatchObject([{ id: "bus", trip: "monday" }, { name: "Maria" }]);
+  await goTo("08:30");
+  expect(await acme.request("DELETE", "/v1/vehicles/van")).toMatchObject({ trips: 1 });
 });
 
 test("the export tells reported arrivals from presumed and expected ones", async () => {
