@@ -21,8 +21,9 @@ const MAY_IMPORT = {
   "backend/traffic": ["routing", "backend/(protocol|stream|trips|start-worker.ts)"],
   "backend/storage": ["routing", "backend/(protocol|trips|traffic|sinks|start-worker.ts|package-root.ts)"],
   "backend/cluster": ["routing", "backend/(protocol|trips|traffic|storage|package-root.ts)"],
-  "backend/formats": ["routing", "backend/(protocol|trips|traffic|space/geometry-input.ts)"],
-  "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|queries|formats|package-root.ts)"],
+  "backend/addresses": ["routing", "backend/(protocol|trips|traffic)"],
+  "backend/formats": ["routing", "backend/(protocol|trips|traffic|addresses|space/geometry-input.ts)"],
+  "backend/server": ["routing", "backend/(protocol|stream|trips|traffic|queries|addresses|formats|package-root.ts)"],
   "backend/simulation": ["routing/graph/(geo|polyline).ts", "backend/(protocol|client)"],
   frontend: ["routing/(tracking|graph/(geo|polyline).ts)", "backend/protocol"],
 };

@@ -1,5 +1,5 @@
-import { AddressBook, type AddressNote } from "../places/address-book.ts";
-import { AddressFinder } from "../places/address-finder.ts";
+import { AddressBook, type AddressNote } from "../addresses/address-book.ts";
+import { AddressFinder } from "../addresses/address-finder.ts";
 import type { PlaceFinder } from "../places/place-finder.ts";
 import type { History } from "../traffic/log.ts";
 import { Notebook } from "../traffic/notebook.ts";

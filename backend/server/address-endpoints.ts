@@ -1,4 +1,4 @@
-import type { AddressBook } from "../places/address-book.ts";
+import type { AddressBook } from "../addresses/address-book.ts";
 import { Address, KnownAddress, KnownAddresses } from "../protocol/addresses.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Dispatcher } from "../traffic/dispatcher.ts";

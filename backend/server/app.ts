@@ -15,7 +15,7 @@ import { z } from "zod";
 import { packageRoot, version } from "../package-root.ts";
 import { parse, Problem } from "../protocol/problem.ts";
 import { Id } from "../protocol/values.ts";
-import type { AddressFinder } from "../places/address-finder.ts";
+import type { AddressFinder } from "../addresses/address-finder.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import type { Garage } from "../traffic/vehicles/garage.ts";

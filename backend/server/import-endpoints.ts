@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Position } from "../../routing/graph/geo.ts";
 import { MAX_SNAP_M } from "../../routing/search/snap.ts";
 import { readImport } from "../formats/imports/read-import.ts";
-import type { AddressFinder } from "../places/address-finder.ts";
+import type { AddressFinder } from "../addresses/address-finder.ts";
 import {
   Dataset,
   Datasets,

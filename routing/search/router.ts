@@ -1,5 +1,5 @@
 import { REACHED_FROM_CORE, REACHES_CORE } from "../graph/connectivity.ts";
-import { extended } from "../graph/edits.ts";
+import { extended } from "../graph/edit-tables.ts";
 import { wrapDegrees, type Position } from "../graph/geo.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { GraphTables } from "../graph/tables.ts";

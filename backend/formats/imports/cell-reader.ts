@@ -1,5 +1,5 @@
 import type { Position } from "../../../routing/graph/geo.ts";
-import type { Finding } from "../../places/address-finder.ts";
+import type { Finding } from "../../addresses/address-finder.ts";
 import type { ReadingOptions, Rejection } from "../../protocol/imports.ts";
 import { Problem } from "../../protocol/problem.ts";
 import type { Field } from "./fields.ts";

@@ -1,6 +1,6 @@
 /** The rows of a sheet of stops, each read on its own. */
 import type { Position } from "../../../routing/graph/geo.ts";
-import type { Finding } from "../../places/address-finder.ts";
+import type { Finding } from "../../addresses/address-finder.ts";
 import type { ReadingOptions, Rejection } from "../../protocol/imports.ts";
 import { parse, Problem } from "../../protocol/problem.ts";
 import { PlannedStop } from "../../protocol/rounds.ts";

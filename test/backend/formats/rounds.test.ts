@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { readImport } from "../../../backend/formats/imports/read-import.ts";
 import { readDwell } from "../../../backend/formats/imports/stop-times.ts";
-import { matchOf } from "../../../backend/places/address-match.ts";
+import { matchOf } from "../../../backend/addresses/address-match.ts";
 import { at, timeOfDay } from "../../support/times.ts";
 
 const findAddress = async () => ({ position: [13.4, 52.5] });
