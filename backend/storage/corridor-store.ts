@@ -1,14 +1,10 @@
 import { PrismaPg } from "@prisma/adapter-pg";
-import { Problem } from "../protocol/problem.ts";
 import type { Corridor, CorridorStore } from "../traffic/corridors/corridor.ts";
 import type { Database } from "./database.ts";
 import { PrismaClient } from "./generated/client.ts";
+import { unavailable } from "./statements.ts";
 
 type Course = Pick<Corridor, "points" | "legs">;
-
-function unavailable(cause: unknown): never {
-  throw new Problem("unavailable", "the store does not answer just now; try again", { cause });
-}
 
 /** The database must have been migrated, as opening its `SqlStore` does. */
 export function corridorStoreOf({ pool }: Database): CorridorStore {

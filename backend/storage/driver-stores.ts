@@ -1,14 +1,10 @@
 /** What drivers leave with the server besides their trips. It is outside the log, since no plan follows from it. */
 import { PrismaPg } from "@prisma/adapter-pg";
-import { Problem } from "../protocol/problem.ts";
 import type { LinkStore } from "../traffic/arrival-links.ts";
 import type { DriverReport, ReportStore } from "../traffic/incidents/report-inbox.ts";
 import type { Database } from "./database.ts";
 import { PrismaClient } from "./generated/client.ts";
-
-function unavailable(cause: unknown): never {
-  throw new Problem("unavailable", "the store does not answer just now; try again", { cause });
-}
+import { unavailable } from "./statements.ts";
 
 function linkStore({ share }: PrismaClient): LinkStore {
   return {

@@ -1,8 +1,8 @@
 import type { QueryResultRow } from "pg";
 import type { Rejection } from "../protocol/imports.ts";
-import { Problem } from "../protocol/problem.ts";
 import type { Archive, Claim, ImportRecord, Recording, RecordingSelection } from "../traffic/imports/archive.ts";
 import type { Database } from "./database.ts";
+import { rowsOf } from "./statements.ts";
 
 /** Small enough that a long read or deletion never keeps a commit waiting for long. */
 const PAGE = 200;
@@ -110,10 +110,7 @@ export class SqlArchive implements Archive {
     while ((await this.#query(deletion, editions)).length === DELETED_AT_ONCE);
   }
 
-  async #query<Row extends QueryResultRow>(sql: string, ...values: unknown[]): Promise<Row[]> {
-    const result = await this.#database.pool.query<Row>(sql, values).catch((cause: unknown) => {
-      throw new Problem("unavailable", "the store does not answer just now", { cause });
-    });
-    return result.rows;
+  #query<Row extends QueryResultRow>(sql: string, ...values: unknown[]): Promise<Row[]> {
+    return rowsOf(this.#database, sql, values);
   }
 }

@@ -2,18 +2,15 @@ import { Problem } from "../protocol/problem.ts";
 import type { SharedBookmarks, SharedMarks } from "../sinks/bookmark.ts";
 import type { Message } from "../sinks/outlet.ts";
 import type { Database } from "./database.ts";
+import { rowsOf } from "./statements.ts";
 
 /**
  * A cluster's bookmarks, for one holder's term. Each row belongs to the latest term that has claimed it. They are not
  * in the log, since there is one for each delivery, and a message must be gone for good once its trip is erased.
  */
-export function bookmarksOf({ pool }: Database, term: number): SharedBookmarks {
-  async function query<Row extends object>(sql: string, ...values: unknown[]): Promise<Row[]> {
-    const result = await pool.query<Row>(sql, [term, ...values]).catch((cause: unknown) => {
-      throw new Problem("unavailable", "the store does not answer just now", { cause });
-    });
-    return result.rows;
-  }
+export function bookmarksOf(database: Database, term: number): SharedBookmarks {
+  const query = <Row extends object>(sql: string, ...values: unknown[]) =>
+    rowsOf<Row>(database, sql, [term, ...values]);
   async function fenced<Row extends object>(sql: string, ...values: unknown[]): Promise<Row> {
     const row = (await query<Row>(sql, ...values)).at(0);
     if (!row) throw new Problem("unavailable", "another node has taken this sink over");

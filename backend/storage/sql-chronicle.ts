@@ -1,8 +1,8 @@
 import type { QueryResultRow } from "pg";
-import { Problem } from "../protocol/problem.ts";
 import type { Census, Chronicle, DeviationSelection, RevisionCounts } from "../traffic/insight/chronicle.ts";
 import type { Database } from "./database.ts";
 import type { SqlStore } from "./sql-store.ts";
+import { rowsOf } from "./statements.ts";
 
 const ADVICE = ["forecast", "incident", "map"];
 /** The revisions that the server makes when time runs out. */
@@ -86,9 +86,6 @@ export class SqlChronicle implements Chronicle {
 
   async #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
     await this.#store.reach();
-    const { rows } = await this.#database.pool.query<Row>(sql, values).catch((cause: unknown) => {
-      throw new Problem("unavailable", "the store cannot be read just now; try again", { cause });
-    });
-    return rows;
+    return rowsOf(this.#database, sql, values);
   }
 }

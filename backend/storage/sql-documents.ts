@@ -1,6 +1,6 @@
-import { Problem } from "../protocol/problem.ts";
 import type { Documents } from "../traffic/forecast/memoir.ts";
 import type { Database } from "./database.ts";
+import { rowsOf } from "./statements.ts";
 
 /** A document can be megabytes long, and a week has many that are short, so a page ends by its size as stored. */
 const NEXT_PAGE = `
@@ -27,8 +27,6 @@ export class SqlDocuments implements Documents {
 
   async write(key: string, body: unknown): Promise<void> {
     const upsert = "INSERT INTO learned (key, body) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET body = $2";
-    await this.#database.pool.query(upsert, [key, JSON.stringify(body)]).catch((cause: unknown) => {
-      throw new Problem("unavailable", "the store cannot be written just now; send the request again", { cause });
-    });
+    await rowsOf(this.#database, upsert, [key, JSON.stringify(body)]);
   }
 }

@@ -10,6 +10,7 @@ import { readCountRow, writeCountRows, type CountRow } from "./count-rows.ts";
 import type { Database } from "./database.ts";
 import { COLUMNS } from "./log-rows.ts";
 import type { SegmentKeys } from "./segment-keys.ts";
+import { rowsOf } from "./statements.ts";
 
 /** Small enough that a long read never keeps a commit waiting for long. */
 const PAGE = { counts: 50, revisions: 250 };
@@ -255,11 +256,8 @@ export class SqlRemnants implements RemnantStore {
     return (this.#secret = value);
   }
 
-  async #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
-    const { rows } = await this.#database.pool.query<Row>(sql, values).catch((cause: unknown) => {
-      throw new Problem("unavailable", "the store does not answer just now; try again", { cause });
-    });
-    return rows;
+  #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
+    return rowsOf(this.#database, sql, values);
   }
 }
 

@@ -1,17 +1,26 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { QueryResultRow } from "pg";
 import { NO_EDITS } from "../../routing/graph/edits.ts";
-import { Problem } from "../protocol/problem.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import { addOpened, OPENINGS } from "../traffic/corrections/openings.ts";
 import { EMPTY_LOG, type IncidentRevision, type IncidentSelection } from "../traffic/log.ts";
-import type { History, LogRecord, Mark, NoteRevision, NoteSelection, Revision, Selection } from "../traffic/log.ts";
+import type {
+  History,
+  LogRecord,
+  Mark,
+  NoteKeys,
+  NoteRevision,
+  NoteSelection,
+  Revision,
+  Selection,
+} from "../traffic/log.ts";
 import { shared, type Database } from "./database.ts";
 import { PrismaClient } from "./generated/client.ts";
 import { COLUMNS, READ_COLUMNS, readRow, writeKey, writeRow, type Column, type ReadRow } from "./log-rows.ts";
 import { migrate } from "./migrations.ts";
 import { SegmentKeys } from "./segment-keys.ts";
 import { SqlRemnants } from "./sql-remnants.ts";
+import { rowsOf, unavailable } from "./statements.ts";
 
 /** Small enough that a long read of history never keeps a commit waiting for long. */
 const PAGE = 500;
@@ -35,14 +44,17 @@ const APPEND = `
 /** A database on a full disk, or a read-only one, still answers. Only a write that needs new room tells. */
 const PROVE_ROOM = `CREATE TABLE _room AS SELECT repeat('x', 1000) FROM generate_series(1, 250); DROP TABLE _room`;
 
+const EMPTY_DELETED = `
+  UPDATE log SET kind = 'reduced', note_topic = NULL, note_key = NULL, arrive_at = NULL, body = NULL
+  WHERE note_topic = ANY($1::text[]) AND (note_key = $2 OR starts_with(note_key, $3)) AND position + 0 <= (
+    SELECT max(position + 0) FROM log AS same
+    WHERE same.note_topic = log.note_topic AND same.note_key = log.note_key AND same.body IS NULL
+  )`;
+
 const MARK = { position: true, knownAt: true, cti: true } as const;
 
 function toMark(row: Record<keyof Mark, bigint> | null): Mark | undefined {
   return row ? { position: Number(row.position), knownAt: Number(row.knownAt), cti: Number(row.cti) } : undefined;
-}
-
-function unavailable(cause: unknown): never {
-  throw new Problem("unavailable", "the store cannot be read just now; try again", { cause });
 }
 
 /** The log and its history in PostgreSQL's tables. */
@@ -201,6 +213,13 @@ export class SqlStore implements History {
     yield* this.#storedNotes(selection);
   }
 
+  async emptyDeleted({ topics, key, prefix }: NoteKeys): Promise<void> {
+    await this.reach();
+    // Without its closing quote, a stored key is how the longer ones begin.
+    const values = [topics, writeKey(key), prefix === undefined ? null : writeKey(prefix).slice(0, -1)];
+    await this.#database.rewrites.take(() => this.#query(EMPTY_DELETED, values));
+  }
+
   #addOpened(): Promise<void> {
     return addOpened(this.#storedNotes({ asOf: Number.MAX_SAFE_INTEGER, topic: OPENINGS }), this.#atlas.roads);
   }
@@ -269,7 +288,7 @@ export class SqlStore implements History {
     return rows.map((row) => readRow(row, this.#keys));
   }
 
-  async #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
-    return (await this.#database.pool.query<Row>(sql, values).catch(unavailable)).rows;
+  #query<Row extends QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
+    return rowsOf(this.#database, sql, values);
   }
 }

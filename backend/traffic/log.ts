@@ -89,6 +89,14 @@ export interface NoteSelection {
   from?: number;
 }
 
+/** One key on some topics. */
+export interface NoteKeys {
+  topics: readonly string[];
+  key: string;
+  /** Also every key that begins with this. */
+  prefix?: string;
+}
+
 export interface Store {
   /** Stores all of the records durably, or none. They follow on from the last one stored. */
   append(records: readonly LogRecord[]): Promise<void>;
@@ -110,12 +118,15 @@ export interface Store {
   incidents?(selection: IncidentSelection): AsyncIterable<IncidentRevision[]>;
   /** The same for notes. */
   notes?(selection: NoteSelection): AsyncIterable<NoteRevision[]>;
+  /** Empties all that these keys have held up to their last deletion, for good. The records keep their positions. */
+  emptyDeleted?(keys: NoteKeys): Promise<void>;
   /** What is left of the trips that were reduced to counts, which all the rest leaves out. */
   readonly remnants?: RemnantStore;
 }
 
 /** A store that queries can be run over. */
-export interface History extends Required<Omit<Store, "check">>, Pick<Store, "check"> {
+export interface History
+  extends Required<Omit<Store, "check" | "emptyDeleted">>, Pick<Store, "check" | "emptyDeleted"> {
   /** Oldest first, a page at a time. */
   notes(selection: NoteSelection): AsyncIterable<NoteRevision[]>;
   /** The records after one position, and the one at another. Of those between, trips and moves of time may be left out. */

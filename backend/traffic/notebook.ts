@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Journal } from "./journal.ts";
-import type { Note, NoteRevision, Store } from "./log.ts";
+import type { Note, NoteKeys, NoteRevision, Store } from "./log.ts";
 
 /** The committed notes of one topic, in memory, in the order in which their keys were first written. */
 export class Shelf<Body> extends EventEmitter<{ change: [now: Body | undefined, before: Body | undefined] }> {
@@ -44,11 +44,11 @@ export class Shelf<Body> extends EventEmitter<{ change: [now: Body | undefined, 
 /** Writes notes to the log, and reads them back. */
 export class Notebook {
   readonly #journal: Journal;
-  readonly #store: Pick<Store, "notes">;
+  readonly #store: Pick<Store, "notes" | "emptyDeleted">;
   readonly #now: () => number;
   readonly #shelves = new Map<string, Pick<Shelf<unknown>, "apply">>();
 
-  constructor(journal: Journal, store: Pick<Store, "notes">, now: () => number) {
+  constructor(journal: Journal, store: Pick<Store, "notes" | "emptyDeleted">, now: () => number) {
     this.#journal = journal;
     this.#store = store;
     this.#now = now;
@@ -89,6 +89,11 @@ export class Notebook {
     for await (const page of this.#store.notes?.({ asOf: this.#journal.committed.position, topic, keys }) ?? [])
       pages.push(page);
     return pages.flat() as NoteRevision<Body>[];
+  }
+
+  /** A deleted key's notes stay in the log. This is for those that must not, once their deletion is committed. */
+  async emptyDeleted(keys: NoteKeys): Promise<void> {
+    await this.#store.emptyDeleted?.(keys);
   }
 
   /** To be opened before anything is written to the topic. With `onDuty`, only the holder of the duty can write it. */

@@ -98,8 +98,10 @@ export class Garage {
   async erase(vehicle: Identity, otherTopics: readonly string[]): Promise<void> {
     const trackers = new Set((await this.register.erase(vehicle)).map(keyOf));
     await this.#forgetTrackers(trackers);
-    const { position } = this.#parts.traffic.journal.committed;
-    await this.#parts.store.markAt(position); // In a cluster, this waits for history to have the notes.
-    await this.#parts.vehicles.emptyNotes([...Register.TOPICS, ...otherTopics], vehicle, position);
+    await this.#parts.traffic.notebook.emptyDeleted({
+      topics: [...Register.TOPICS, ...otherTopics],
+      key: keyOf(vehicle),
+      prefix: vehicle.owner === undefined ? keyOf({ ...vehicle, owner: "" }) : undefined,
+    });
   }
 }
