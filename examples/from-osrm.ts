@@ -3,7 +3,8 @@
  *
  *   npx tsx examples/from-osrm.ts [LON,LAT LON,LAT]
  *
- * FORELANE_URL is the server. Where it needs a key, FORELANE_KEY is an operator's. The default places are Gothenburg's.
+ * FORELANE_URL is the server. Where it needs a key, FORELANE_KEY is an operator's, since a fleet may book but may not
+ * watch a road. The default places are in Gothenburg.
  */
 import { Forelane, type Position } from "forelane/client";
 

@@ -2,24 +2,26 @@ import type { ClockReading } from "../protocol/clock.ts";
 import type { Correction, CorrectionList } from "../protocol/corrections.ts";
 import type { Comparison, SavedWhatIf, WhatIfList } from "../protocol/saved-what-ifs.ts";
 import type { WhatIf } from "../protocol/what-if.ts";
+import type { Bottlenecks, SegmentSpeeds } from "../protocol/forecast.ts";
 import type { Incident, IncidentPage } from "../protocol/incidents.ts";
 import type { Key, NewKey } from "../protocol/keys.ts";
 import type { Occupancy, Timeline } from "../protocol/occupancy.ts";
+import type { Places } from "../protocol/places.ts";
 import type { Query, Result, ResultRow } from "../protocol/queries.ts";
 import type { BatchResults, IntentBody, ReportBody, Routes, Suggestion } from "../protocol/trips.ts";
-import type { Trip, TripPage, TripSummary } from "../protocol/trips.ts";
+import type { Departures, Trip, TripPage, TripSummary } from "../protocol/trips.ts";
 import type { Board, FleetVehicle, NewPairing, Shift, VehicleRequest } from "../protocol/vehicles.ts";
 import { Connection } from "./connection.ts";
 import { demandOf, detectorsOf, flowsOf } from "./demand.ts";
+import { addressesOf, importsOf } from "./imports.ts";
 import type * as Requests from "./requests.ts";
 import type { PayloadOf, SubscribeOptions, Subscription, Topic } from "./subscription.ts";
-import { Transport, type ClientOptions, type Method, type RequestOptions, type Search } from "./transport.ts";
+import { pathOf, Transport, type ClientOptions, type Method, type RequestOptions, type Search } from "./transport.ts";
 
 type Detail = { detail?: "summary" | "full" };
 type OfFleet = { fleet?: string };
 type Rows<Row> = Omit<Result, "rows"> & { rows: Row[] };
 
-const pathOf = (collection: string, id: string, more = "") => `/v1/${collection}/${encodeURIComponent(id)}${more}`;
 const hasId = ({ id }: { id?: string }) => id !== undefined;
 
 /** A Forelane server. A refusal is thrown as a `ForelaneError`. */
@@ -89,6 +91,16 @@ export class Forelane {
     timeline: (filter: Requests.TimelineFilter): Promise<Timeline> => this.#get("/v1/occupancy/timeline", filter),
   };
 
+  readonly forecast = {
+    at: (filter: Requests.ForecastFilter = {}): Promise<SegmentSpeeds> => this.#get("/v1/forecast", filter),
+    /** Jams, the costliest first. */
+    bottlenecks: (filter: Requests.BottleneckFilter = {}): Promise<Bottlenecks> =>
+      this.#get("/v1/forecast/bottlenecks", filter),
+    /** The best time to leave within a window. */
+    departures: (intent: Requests.DeparturesBody): Promise<Departures> =>
+      this.#post("/v1/routes/departures", intent, true),
+  };
+
   readonly incidents = {
     open: (incident: Requests.IncidentBody): Promise<Incident> =>
       this.#post("/v1/incidents", incident, hasId(incident)),
@@ -137,6 +149,8 @@ export class Forelane {
     remove: (id: string): Promise<Query> => this.request("DELETE", pathOf("queries", id)),
   };
 
+  readonly imports = importsOf(this);
+  readonly addresses = addressesOf(this);
   readonly demand = demandOf(this);
   readonly detectors = detectorsOf(this);
   readonly flows = flowsOf(this);
@@ -150,6 +164,11 @@ export class Forelane {
   /** Best first, and not booked. */
   async routes(intent: Requests.RoutesBody): Promise<Suggestion[]> {
     return (await this.#post<Routes>("/v1/routes", intent, true)).routes;
+  }
+
+  /** The streets, addresses and places that fit `q`, or that are nearest to `at`. */
+  places(search: Requests.PlaceSearch): Promise<Places> {
+    return this.#get("/v1/places", search);
   }
 
   clock(): Promise<ClockReading> {

@@ -4,7 +4,14 @@ export { Forelane } from "./forelane.ts";
 export type * from "./requests.ts";
 export type { Ending, Row, SubscribeOptions, Subscription, Topic } from "./subscription.ts";
 export type { ClientOptions, Method, RequestOptions, Search } from "./transport.ts";
+export type { FileContent, FileOptions } from "./upload.ts";
 
+export type { Address, KnownAddress } from "../protocol/addresses.ts";
+export type { Bottlenecks, SegmentSpeeds } from "../protocol/forecast.ts";
+export type { FileImport, FileImportSummary } from "../protocol/imports.ts";
+export type { Place, Places } from "../protocol/places.ts";
+export type { Leg } from "../protocol/rounds.ts";
+export type { Departures } from "../protocol/trips.ts";
 export type { ClockReading } from "../protocol/clock.ts";
 export type { Correction } from "../protocol/corrections.ts";
 export type { DemandSummary, DemandZone, MatrixCell, ProfilePeriod } from "../protocol/demand.ts";

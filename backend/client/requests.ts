@@ -4,13 +4,16 @@ import type { CorrectionEdit, CorrectionRequest, CorrectionsQuery } from "../pro
 import type { MatrixQuery } from "../protocol/demand.ts";
 import type { DetectorRequest, ReadingRequest } from "../protocol/detectors.ts";
 import type { FlowSeriesQuery, FlowsQuery, TurnsQuery } from "../protocol/flows.ts";
+import type { BottlenecksQuery, ForecastQuery } from "../protocol/forecast.ts";
+import type { FileImportQuery } from "../protocol/imports.ts";
 import type { IncidentEdit, IncidentRequest, IncidentsQuery, IncidentStatus } from "../protocol/incidents.ts";
 import type { KeyRequest } from "../protocol/keys.ts";
 import type { OccupancyQuery, TimelineQuery } from "../protocol/occupancy.ts";
 import type { QueryRequest, ResultQuery, RunRequest } from "../protocol/queries.ts";
 import type { SaveRequest } from "../protocol/saved-what-ifs.ts";
 import type { WhatIfRequest } from "../protocol/what-if.ts";
-import type { RoutesRequest, Status, TripsQuery } from "../protocol/trips.ts";
+import type { DeparturesRequest, RoutesRequest, Status, TripsQuery } from "../protocol/trips.ts";
+import type { Position } from "../protocol/values.ts";
 import type { ShiftQuery, StopExportQuery } from "../protocol/vehicles.ts";
 
 /** A URL holds these as text, and a caller has them as numbers and lists. */
@@ -18,6 +21,11 @@ interface Natural<State> {
   limit: number;
   offset: number;
   stepS: number;
+  mostSegments: number;
+  dryRun: boolean;
+  wait: boolean;
+  /** By field, as `{ dwell: "Minuter" }`. */
+  column: Record<string, string>;
   intervalS: number;
   bbox: readonly [west: number, south: number, east: number, north: number];
   status: State | readonly State[];
@@ -30,6 +38,11 @@ export type RoutesBody = z.input<typeof RoutesRequest>;
 export type TripFilter = Written<typeof TripsQuery, Status>;
 export type OccupancyFilter = Written<typeof OccupancyQuery>;
 export type TimelineFilter = Written<typeof TimelineQuery>;
+export type ForecastFilter = Written<typeof ForecastQuery>;
+export type BottleneckFilter = Written<typeof BottlenecksQuery>;
+export type DeparturesBody = z.input<typeof DeparturesRequest>;
+export type PlaceSearch = ({ q: string; near?: Position } | { at: Position }) & { limit?: number };
+export type ImportOptions = Written<typeof FileImportQuery>;
 export type IncidentBody = z.input<typeof IncidentRequest>;
 export type IncidentChange = z.input<typeof IncidentEdit>;
 export type IncidentFilter = Written<typeof IncidentsQuery, z.infer<typeof IncidentStatus>>;

@@ -24,6 +24,14 @@ export interface RequestOptions {
   repeatable?: boolean;
 }
 
+/** What a group of calls needs of the client. */
+export interface Server {
+  request<Answer>(method: Method, path: string, options?: RequestOptions): Promise<Answer>;
+}
+
+export const pathOf = (collection: string, id: string, more = "") =>
+  `/v1/${collection}/${encodeURIComponent(id)}${more}`;
+
 const FIRST_WAIT_MS = 250;
 /** After these, as after a lost connection, a write may or may not have been stored. */
 const IN_DOUBT = [502, 503, 504];

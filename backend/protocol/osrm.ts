@@ -12,17 +12,19 @@ export const OSRM_LIMITS = {
   radiusM: 10_000,
 };
 
-export type OsrmCode =
-  | "InvalidUrl"
-  | "InvalidService"
-  | "InvalidVersion"
-  | "InvalidQuery"
-  | "InvalidOptions"
-  | "InvalidValue"
-  | "NoSegment"
-  | "NoRoute"
-  | "NoMatch"
-  | "TooBig";
+export const OSRM_CODES = [
+  "InvalidUrl",
+  "InvalidService",
+  "InvalidVersion",
+  "InvalidQuery",
+  "InvalidOptions",
+  "InvalidValue",
+  "NoSegment",
+  "NoRoute",
+  "NoMatch",
+  "TooBig",
+] as const;
+export type OsrmCode = (typeof OSRM_CODES)[number];
 
 export class OsrmError extends Error {
   readonly code: OsrmCode;
@@ -65,15 +67,19 @@ const Indexes = z.union(
 );
 
 const general = {
-  bearings: forEach(Bearing),
-  radiuses: forEach(Radius),
-  approaches: forEach(oneOf("unrestricted", "curb", "opposite")),
-  hints: forEach(z.string()),
+  bearings: forEach(Bearing).describe("`bearing,range` for each coordinate, with ; between"),
+  radiuses: forEach(Radius).describe("Metres or `unlimited` for each coordinate, with ; between"),
+  approaches: forEach(oneOf("unrestricted", "curb", "opposite")).describe(
+    "`unrestricted`, `curb` or `opposite` for each coordinate",
+  ),
+  hints: forEach(z.string()).describe("Accepted, and changes nothing"),
   generate_hints: Switch.default(true),
-  exclude: listOf(",", z.string()).default([]),
-  snapping: oneOf("default", "any").default("default"),
+  exclude: listOf(",", z.string()).default([]).describe("Any of `toll`, `motorway` and `ferry`, with commas"),
+  snapping: oneOf("default", "any")
+    .default("default")
+    .describe("With `any`, a coordinate stays on a road that does not connect"),
   skip_waypoints: Switch.default(false),
-  depart_at: Time.optional(),
+  depart_at: Time.optional().describe("Not in OSRM. RFC 3339 with an offset, or Unix milliseconds. Default: now"),
 };
 export type GeneralOptions = z.output<z.ZodObject<typeof general>>;
 
@@ -82,38 +88,47 @@ export type Annotation = (typeof ANNOTATIONS)[number];
 
 export const RouteOptions = z.strictObject({
   ...general,
-  alternatives: z.union([Switch.transform(Number), Whole], "must be true, false or a count").default(0),
-  steps: Switch.default(false),
+  alternatives: z
+    .union([Switch.transform(Number), Whole], "must be true, false or a count")
+    .default(0)
+    .describe("`true`, or how many, up to 3. A route with vias has none"),
+  steps: Switch.default(false).describe("Adds directions to each leg"),
   annotations: z
     .union(
       [Switch.transform((all) => (all ? [...ANNOTATIONS] : [])), listOf(",", z.enum(ANNOTATIONS))],
       `must be true, false, or some of ${ANNOTATIONS.join(",")}`,
     )
-    .default([]),
+    .default([])
+    .describe("`true`, or any of distance, duration, weight, speed, nodes and datasources, with commas"),
   geometries: oneOf("polyline", "polyline6", "geojson").default("polyline"),
   overview: oneOf("simplified", "full", "false").default("simplified"),
   continue_straight: oneOf("default", "true", "false").default("default"),
-  waypoints: listOf(";", Whole).optional(),
+  waypoints: listOf(";", Whole).optional().describe("The indexes of the coordinates that end legs, with ; between"),
 });
 export type RouteOptions = z.output<typeof RouteOptions>;
 
 export const MatchOptions = RouteOptions.extend({
-  timestamps: listOf(";", Whole).optional(),
-  gaps: oneOf("split", "ignore").default("split"),
-  tidy: Switch.default(false),
+  timestamps: listOf(";", Whole).optional().describe("Unix seconds for each coordinate, with ; between"),
+  gaps: oneOf("split", "ignore").default("split").describe("Whether a long silence splits the trace"),
+  tidy: Switch.default(false).describe("Changes nothing: repeated fixes are always thinned"),
 });
 export type MatchOptions = z.output<typeof MatchOptions>;
 
-export const NearestOptions = z.strictObject({ ...general, number: Whole.default(1) });
+export const NearestOptions = z.strictObject({
+  ...general,
+  number: Whole.default(1).describe("How many roads, up to 100"),
+});
 
 export const TableOptions = z.strictObject({
   ...general,
-  sources: Indexes.optional(),
-  destinations: Indexes.optional(),
-  annotations: listOf(",", oneOf("duration", "distance")).default(["duration"]),
-  fallback_speed: Decimal.optional(),
+  sources: Indexes.optional().describe("`all`, or indexes with ; between"),
+  destinations: Indexes.optional().describe("`all`, or indexes with ; between"),
+  annotations: listOf(",", oneOf("duration", "distance"))
+    .default(["duration"])
+    .describe("`duration`, `distance`, or both with a comma"),
+  fallback_speed: Decimal.optional().describe("Metres a second along the straight line, for pairs with no route"),
   fallback_coordinate: oneOf("input", "snapped").default("input"),
-  scale_factor: Decimal.default(1),
+  scale_factor: Decimal.default(1).describe("Multiplies the durations"),
 });
 
 export function readOptions<Schema extends z.ZodType>(schema: Schema, query: URLSearchParams): z.output<Schema> {

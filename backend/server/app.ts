@@ -40,7 +40,7 @@ import { occupancyEndpoints } from "./occupancy-endpoints.ts";
 import { openApiDocument } from "./openapi.ts";
 import { measureDevices, openDevices, osmandEndpoints } from "./osmand-endpoints.ts";
 import type { OsrmParts } from "./osrm/inquiry.ts";
-import { osrmServices } from "./osrm/services.ts";
+import { explainToOsrmClients, osrmServices } from "./osrm/services.ts";
 import { packAnswers } from "./packed-answers.ts";
 import { problemOf, sendProblem } from "./problems.ts";
 import { meteringRequests } from "./request-meter.ts";
@@ -227,6 +227,7 @@ export function createApp(parts: AppParts): Express {
       },
       ...before("GET osrm"),
     ),
+    explainToOsrmClients,
   );
   app.use(express.static(join(packageRoot, "dist/frontend"), { extensions: ["html"] }));
 

@@ -1,16 +1,14 @@
+import { NARROW_ROLES } from "../protocol/keys.ts";
 import { ProblemDetails } from "../protocol/problem.ts";
 import { SESSION_COOKIE } from "./access/gate.ts";
 import { RULES } from "./access/rules.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { Components } from "./openapi/components.ts";
+import { INTRODUCTION } from "./openapi/introduction.ts";
 import { operationOf, PATH_PARAMETER } from "./openapi/operation.ts";
 import { osrmRoutes, plainRoutes } from "./openapi/other-routes.ts";
+import { socketMessages } from "./openapi/socket-messages.ts";
 import { TAGS, tagOf } from "./openapi/tags.ts";
-
-const DESCRIPTION = `A position is [lon, lat]. A time is read as RFC 3339 with an offset or as Unix milliseconds, and is \
-written in UTC. An unknown field is refused. A 2xx means that the write is committed. A caller on the server's own \
-machine needs no key, unless the server listens on another address or is behind a proxy. Subscriptions are served by \
-socket.io, and are not described here.`;
 
 const SECURITY_SCHEMES = {
   key: {
@@ -33,7 +31,9 @@ function accessOf(action: string) {
   const all = ["admin", ...roles];
   if (all.includes("nobody")) return { description: "Needs no key.", security: [{}, ...keyed], "x-roles": all };
   const own = trip ? " All but admin and operator reach only their own trips." : "";
-  return { description: `Roles: ${all.join(", ")}.${own}`, security: keyed, "x-roles": all };
+  const narrow = roles.find((role) => (NARROW_ROLES as readonly string[]).includes(role));
+  const inUrl = narrow ? ` A key of the role ${narrow} may instead stand before the path, as /k/KEY.` : "";
+  return { description: `Roles: ${all.join(", ")}.${own}${inUrl}`, security: keyed, "x-roles": all };
 }
 
 export function openApiDocument(endpoints: readonly Endpoint[], version: string) {
@@ -60,10 +60,11 @@ export function openApiDocument(endpoints: readonly Endpoint[], version: string)
   };
   return {
     openapi: "3.1.0",
-    info: { title: "Forelane", version, description: DESCRIPTION, license: { name: "MIT", identifier: "MIT" } },
+    info: { title: "Forelane", version, description: INTRODUCTION, license: { name: "MIT", identifier: "MIT" } },
     servers: [{ url: "/" }],
     tags: TAGS.map(({ name, description }) => ({ name, description })),
     paths,
+    "x-socket-messages": socketMessages(components),
     components: { schemas: components.used, responses: { Problem: problem }, securitySchemes: SECURITY_SCHEMES },
   };
 }

@@ -40,10 +40,20 @@ export interface Operation {
   responses: Record<string, { $ref?: string; description?: string; content?: Content }>;
 }
 
+export interface SocketMessage {
+  name: string;
+  from: "client" | "server";
+  summary: string;
+  description?: string;
+  payload?: Schema;
+  acknowledgement?: Schema;
+}
+
 export interface ApiDocument {
   info: { version: string; description: string };
   tags: { name: string; description: string }[];
   paths: Record<string, Record<string, Omit<Operation, "method" | "path">>>;
+  "x-socket-messages": SocketMessage[];
   components: { schemas: Record<string, Schema>; responses: Operation["responses"] };
 }
 

@@ -4,18 +4,21 @@ import type { ClockReading } from "../../backend/protocol/clock.ts";
 import type { MapSummary } from "../../backend/protocol/map.ts";
 import logo from "../logo.svg?no-inline";
 import "./docs.css";
-import { operationsOf, type ApiDocument, type Operation } from "./document.ts";
+import { operationsOf, type ApiDocument, type Operation, type SocketMessage } from "./document.ts";
+import { Introduction } from "./introduction.tsx";
+import { MessageRow } from "./message.tsx";
 import { OperationRow } from "./operation.tsx";
 import type { Setting } from "./sample.ts";
 
 function Page({ setting, operations }: { setting: Setting; operations: Operation[] }) {
-  const { info, tags } = setting.api;
+  const { info, tags, "x-socket-messages": messages } = setting.api;
   const [search, setSearch] = useState("");
   // Only in memory, so that it is gone with the tab.
   const [key, setKey] = useState("");
   const words = search.toLowerCase().split(/\s+/);
-  const fits = ({ method, path, summary, tags }: Operation) =>
-    words.every((word) => `${method} ${path} ${summary} ${tags[0]}`.toLowerCase().includes(word));
+  const found = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+  const fits = ({ method, path, summary, tags }: Operation) => found(`${method} ${path} ${summary} ${tags[0]}`);
+  const messageFits = ({ name, summary }: SocketMessage) => found(`${name} ${summary} sockets subscriptions`);
   const groups = tags.map((tag) => ({ ...tag, members: operations.filter(({ tags }) => tags[0] === tag.name) }));
   return (
     <>
@@ -48,12 +51,11 @@ function Page({ setting, operations }: { setting: Setting; operations: Operation
               {name}
             </a>
           ))}
+        {messages.some(messageFits) && <a href="#Sockets">Sockets</a>}
       </nav>
       <main>
-        <p class="lead">
-          {info.description} This page is made from <a href="/openapi.json">openapi.json</a>.
-        </p>
-        {!operations.some(fits) && <p role="status">No route has all those words.</p>}
+        {search.trim() === "" && <Introduction markdown={info.description} />}
+        {!operations.some(fits) && !messages.some(messageFits) && <p role="status">No route has all those words.</p>}
         {groups.map(({ name, description, members }) => (
           <section key={name} id={name} hidden={!members.some(fits)}>
             <h2>
@@ -64,6 +66,14 @@ function Page({ setting, operations }: { setting: Setting; operations: Operation
             ))}
           </section>
         ))}
+        <section id="Sockets" hidden={!messages.some(messageFits)}>
+          <h2>
+            Sockets <span class="hint">Subscriptions, over socket.io</span>
+          </h2>
+          {messages.map((one) => (
+            <MessageRow key={one.name} message={one} api={setting.api} hidden={!messageFits(one)} />
+          ))}
+        </section>
       </main>
     </>
   );

@@ -1,6 +1,6 @@
 /** The routes that are no `Endpoint`, since they answer in another's format. */
 import { z } from "zod";
-import { MatchOptions, NearestOptions, RouteOptions, TableOptions } from "../../protocol/osrm.ts";
+import { MatchOptions, NearestOptions, OSRM_CODES, RouteOptions, TableOptions } from "../../protocol/osrm.ts";
 import { Position } from "../../protocol/values.ts";
 import type { Components } from "./components.ts";
 import { parametersOf, REFUSAL } from "./operation.ts";
@@ -47,7 +47,7 @@ export function osrmRoutes(components: Components): Route[] {
     const path = `/${name}/v1/:profile/:coordinates`;
     const responses = {
       200: json("The answer, as OSRM gives it", { code: z.literal("Ok"), ...answer }),
-      400: json("A refusal, as OSRM gives it", { code: z.string(), message: z.string() }),
+      400: json("A refusal, as OSRM gives it", { code: z.enum(OSRM_CODES), message: z.string() }),
       ...REFUSAL,
     };
     return [path, { summary, parameters: parametersOf({ path, params: OsrmPath, query }, components), responses }];

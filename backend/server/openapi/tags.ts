@@ -14,7 +14,11 @@ export const TAGS = [
   { name: "Files", description: "Imports, exports and tiles", paths: "imports addresses datasets exports tiles" },
   { name: "Vehicles", description: "A fleet's vehicles, their phones and their shifts", paths: "vehicles" },
   { name: "Trackers", description: "Positions from plain GPS trackers", paths: "osmand observed" },
-  { name: "OSRM", description: "For clients that were written for OSRM", paths: "route nearest table match" },
+  {
+    name: "OSRM",
+    description: "For clients that were written for OSRM, which need only a new URL",
+    paths: "route nearest table match",
+  },
   { name: "Access", description: "Keys and signing in", paths: "keys session" },
   { name: "Service", description: "The clock, health and upkeep", paths: "" },
 ];

@@ -1,7 +1,8 @@
 /** OSRM's HTTP API, for clients that were written against it. */
-import { Router, type Request, type RequestHandler } from "express";
+import { Router, type ErrorRequestHandler, type Request, type RequestHandler } from "express";
 import { RouteError } from "../../../routing/search/routes.ts";
 import { OsrmError } from "../../protocol/osrm.ts";
+import { Problem } from "../../protocol/problem.ts";
 import type { OsrmParts } from "./inquiry.ts";
 import { matchService } from "./match.ts";
 import { nearestService } from "./nearest.ts";
@@ -36,6 +37,21 @@ function refusalOf(error: unknown): OsrmError {
     `coordinate ${error.waypoint} ${error.message}`,
   );
 }
+
+/** A refusal of the server's own, such as for a key or a rate. OSRM's clients show `message`, and know no `detail`. */
+class Explained extends Problem {
+  override toJSON() {
+    const hint = this.code === "unauthorized" ? "; a key of the role osrm may also stand in the URL, as /k/KEY" : "";
+    return { ...super.toJSON(), message: this.message + hint };
+  }
+}
+
+export const explainToOsrmClients: ErrorRequestHandler = (error, { path }, _, next) =>
+  next(
+    error instanceof Problem && PATHS.test(path)
+      ? new Explained(error.code, error.message, { retryAfterS: error.retryAfterS })
+      : error,
+  );
 
 export function osrmServices(parts: OsrmParts, ...before: RequestHandler[]): Router {
   return Router().all(PATHS, ...before, async (request, response) => {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Forelane } from "../../../backend/client/index.ts";
+import { RULES } from "../../../backend/server/access/rules.ts";
 import { accessibilityFaults, buildPage, launchBrowser, PHONE, watchFaults } from "../../support/browser.ts";
 import { mapFileOf } from "../../support/map-file.ts";
 import { findProgram } from "../../support/programs.ts";
@@ -107,7 +108,51 @@ test("the OpenAPI document is valid, and names each operation and its roles", as
   expect(table.parameters.map(({ name }) => name)).toContain("sources");
 });
 
+test("the OpenAPI document tells of keys in a URL, each error code and each socket message", async () => {
+  const api = (await server.get("/openapi.json")).body;
+  expect(api.paths["/route/v1/{profile}/{coordinates}"].get.description).toContain("/k/KEY");
+  expect(api.info.description).toContain("- 410: `expired`, `trip-gone`\n");
+  const messages = api["x-socket-messages"];
+  const ruled = [...RULES.keys()].flatMap((action) => /^socket (\w+)/.exec(action)?.[1] ?? []);
+  expect(new Set(messages.flatMap(({ name, from }) => (from === "client" ? name : [])))).toEqual(new Set(ruled));
+  expect(messages.find(({ name }) => name === "subscribe")).toMatchObject({
+    description: expect.stringContaining("Roles for a road or segment: admin, operator, viewer."),
+    payload: { properties: { road: { type: "string" } } },
+  });
+});
+
+test("a client of OSRM's that has no key, or a wrong one, is told so in the field that it reads", async () => {
+  for (const headers of [{}, { authorization: "Bearer flk_wrong" }]) {
+    const { status, body } = await server.get(`/nearest/v1/driving/${town.position("A")}`, headers);
+    expect([status, body.code]).toEqual([401, "unauthorized"]);
+    expect(body.message).toBe(`${body.detail}; a key of the role osrm may also stand in the URL, as /k/KEY`);
+  }
+});
+
 describe("the client", () => {
+  test("imports a sheet of stops, once its address is corrected, and undoes it", async () => {
+    const sheet = "Van,Where to,Leaves\nv,High Street,19:00\nv,The old mill,";
+    const options = { name: "sheet", column: { address: "Where to", time: "Leaves" }, timeZone: "UTC" };
+    const tried = await admin.imports.send(sheet, { ...options, dryRun: true });
+    expect(tried.rejections[0]).toMatchObject({ row: 3, address: "The old mill" });
+    const mill = await admin.addresses.save({ address: "The old mill", position: town.position("E") });
+    expect(await admin.addresses.list()).toEqual([mill]);
+    expect(await admin.imports.send(sheet, options)).toMatchObject({ created: 1, rejected: 0 });
+    expect(await admin.imports.list()).toContainEqual(expect.objectContaining({ id: "sheet" }));
+    await admin.imports.undo("sheet");
+    expect((await admin.imports.get("sheet")).status).toBe("undone");
+    expect(await admin.addresses.remove(mill.id)).toEqual(mill);
+  });
+
+  test("asks the forecast, and finds a place", async () => {
+    const { places } = await admin.places({ q: "high str", near: town.position("A"), limit: 1 });
+    expect(places).toMatchObject([{ name: "High Street" }]);
+    expect((await admin.forecast.at({ road: "High Street" })).segments[0].name).toBe("High Street");
+    expect((await admin.forecast.bottlenecks({ limit: 1 })).bottlenecks).toEqual([]);
+    const { best } = await admin.forecast.departures({ ...intent(), from: iso("18:00"), to: iso("18:10") });
+    expect(best.departAt).toBe(iso("18:00"));
+  });
+
   test("books, pages and reports, and a trip's token reaches no other trip", async () => {
     const vehicle = { id: "paged" };
     const later = (id) => ({ ...intent(id), vehicle, departAt: iso("14:00") });
@@ -190,6 +235,11 @@ test.skipIf(!chromium)("/docs tries a route with a key, under a strict policy an
   });
   await page.goto(`${server.url}/docs/`);
   await page.getByLabel("Key", { exact: true }).fill(key);
+  await page.getByText("Moving from OSRM").click();
+  expect(await page.locator(".lead details[open] code").first().textContent()).toBe("/k/KEY");
+  await page.getByLabel("Find a route").fill("subscribe");
+  await page.locator("#socket-subscribe > summary").click();
+  expect(await page.locator("#socket-subscribe .fields").first().innerText()).toContain("road");
   await page.getByLabel("Find a route").fill("post book a trip");
   const booking = page.locator("#postTrips");
   await booking.getByText("Book a trip").click();
