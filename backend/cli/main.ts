@@ -1,24 +1,9 @@
 #!/usr/bin/env node
-import { Command } from "commander";
 import { MapError } from "../../routing/load-map.ts";
-import { version } from "../package-root.ts";
 import { Problem } from "../protocol/problem.ts";
 import { StoreError } from "../storage/store-error.ts";
-import { addBackupCommands } from "./backup.ts";
-import { addDemandCommand } from "./demand.ts";
-import { addDetectorsCommand } from "./detectors.ts";
-import { addClusterCommand } from "./cluster.ts";
-import { addEraseCommand } from "./erase.ts";
-import { addExportCommand } from "./export.ts";
 import { UsageError } from "./flags.ts";
-import { addImportIncidentsCommand } from "./import-incidents.ts";
-import { addImportCommand } from "./import.ts";
-import { addInspectCommand } from "./inspect.ts";
-import { addPublishCommand } from "./query-publish.ts";
-import { addQueryCommand } from "./query.ts";
-import { addKeysCommand } from "./keys.ts";
-import { addRouteCommand } from "./route.ts";
-import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
+import { createProgram } from "./program.ts";
 import { Teardown } from "./teardown.ts";
 
 /** Within the 30 s that most supervisors give before they kill. */
@@ -45,37 +30,10 @@ function stopWhenAsked(): void {
   setInterval(() => process.ppid !== shell && void stop(0), 200).unref();
 }
 
-const program = new Command("forelane")
-  .description("Traffic management that knows what drivers intend")
-  .version(version)
-  .showHelpAfterError("(add --help for the flags)");
-
-addServeOptions(program.command("serve").description("run the server and its pages")).action(
-  async (_, command: Command) => {
-    stopWhenAsked();
-    // A log that cannot be written, as on a full disk, is no reason to stop serving.
-    for (const output of [process.stdout, process.stderr]) output.on("error", () => {});
-    // Imported here, so that the other commands do not wait for the server's libraries to load.
-    const { serve } = await import("./serve.ts");
-    await serve(serveOptionsOf(command), teardown.defer);
-  },
-);
-addClusterCommand(program, () => {
+const program = createProgram(() => {
   stopWhenAsked();
   return teardown.defer;
 });
-addKeysCommand(program);
-addEraseCommand(program);
-addBackupCommands(program);
-addRouteCommand(program);
-addInspectCommand(program);
-addImportCommand(program);
-addImportIncidentsCommand(program);
-addDemandCommand(program);
-addDetectorsCommand(program);
-addExportCommand(program);
-addQueryCommand(program);
-addPublishCommand(program);
 
 try {
   await program.parseAsync();

@@ -14,7 +14,7 @@ export interface FileOptions {
 export function upload<Answer>(server: Server, path: string, file: FileContent, options: FileOptions = {}) {
   const { column = {}, ...search } = options;
   const body = typeof file === "string" ? new TextEncoder().encode(file) : file;
-  const columns = new URLSearchParams(Object.entries(column).map((pair) => ["column", pair.join("=")]));
+  const columns = Object.entries(column).map((pair) => `column=${encodeURIComponent(pair.join("="))}`);
   const request = { body, search: search as Search, repeatable: true };
-  return server.request<Answer>("POST", `${path}?${columns.toString()}`, request);
+  return server.request<Answer>("POST", `${path}?${columns.join("&")}`, request);
 }

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { resolve, typeOf, type ApiDocument, type Schema } from "./document.ts";
+import { Inline } from "./inline.tsx";
 
 interface Props {
   schema: Schema;
@@ -22,7 +23,11 @@ function Field({ name, required, schema, api }: Props & { name: string; required
       <code class="name">{name}</code> <code class="type">{typeOf(values ? { enum: values } : schema)}</code>
       {required && <span class="required"> required</span>}
       {fallback !== undefined && <span class="hint"> default {JSON.stringify(fallback)}</span>}
-      {description && <span class="hint about">{description}</span>}
+      {description && (
+        <span class="hint about">
+          <Inline text={description} />
+        </span>
+      )}
     </>
   );
   if (objectsIn(schema, api).length === 0) return <li>{line}</li>;

@@ -1,8 +1,5 @@
 /** As much of Markdown as the document's own description uses. */
-
-function Inline({ text }: { text: string }) {
-  return <>{text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
-}
+import { Inline } from "./inline.tsx";
 
 function Block({ text }: { text: string }) {
   const lines = text.split("\n");

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { typeOf, type Operation } from "./document.ts";
 import { curlOf, exchange, pathOf, written, type Answer } from "./exchange.ts";
+import { Inline } from "./inline.tsx";
 import { sampleOf, sampleParameter, type Setting } from "./sample.ts";
 
 /** The form that sends one operation to this server. */
@@ -51,7 +52,11 @@ export function Trial({ operation, setting, apiKey }: { operation: Operation; se
             autocomplete="off"
             onInput={({ currentTarget }) => setValues({ ...values, [name]: currentTarget.value })}
           />
-          {description && <span class="hint">{description}</span>}
+          {description && (
+            <span class="hint">
+              <Inline text={description} />
+            </span>
+          )}
         </label>
       ))}
       {requestBody && (

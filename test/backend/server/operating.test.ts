@@ -97,7 +97,7 @@ test("the OpenAPI document is valid, and names each operation and its roles", as
 
   expect(api.paths["/v1/trips/{id}/reports"].post).toMatchObject({
     operationId: "postTripsByIdReports",
-    "x-roles": ["admin", "operator", "fleet", "driver", "trip"],
+    "x-roles": ["admin", "operator", "fleet", "driver", "trip", "phone"],
     security: [{ key: [] }, { session: [] }],
     responses: { 200: { content: { "application/json": { schema: { $ref: "#/components/schemas/Trip" } } } } },
   });
