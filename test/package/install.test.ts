@@ -162,7 +162,7 @@ test("from a git URL it builds itself, and serves a user's map", { timeout: INST
 
   copyBlankDatabase(join(project, ".forelane"));
   await doesTheMainJob(await serve(["--map", townFile]), [town.position("A"), town.position("E")]);
-  expect(await runExample("algebra.md")).toContain("key: 'Parkgatan', value: 12");
+  expect(await runExample("cql.md")).toContain("key: 'Parkgatan', value: 12");
   const script = 'console.log(typeof (await import("forelane/client")).Forelane)';
   expect(await run(process.execPath, ["--input-type=module", "--eval", script])).toBe("function\n");
   const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));

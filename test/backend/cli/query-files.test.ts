@@ -21,7 +21,7 @@ const csv = async (...args) => (await query("--format", "csv", ...args)).stdout;
 const at = (clock) => `2026-03-02T${clock}:00.000Z`;
 
 test("the manual's query over orders and fulfillments prints what the manual shows", async () => {
-  const manual = readFileSync(new URL("../../../docs/query-io.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../../docs/queries.md", import.meta.url), "utf8");
   const [orders, fulfillments, table] = [...manual.matchAll(/```(?:csv|text)\n([^`]*)```/g)].map(([, text]) => text);
   const [, from, cql] = /fulfillments\.csv --from (\S+) "([^"]*)"/.exec(manual);
   const files = [...file("Orders", orders), ...file("Fulfillments", fulfillments)];
