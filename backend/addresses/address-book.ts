@@ -2,22 +2,29 @@ import { wordsOf } from "../../routing/places/words.ts";
 import type { Address, KnownAddress } from "../protocol/addresses.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Position } from "../protocol/values.ts";
-import type { Shelf } from "../traffic/notebook.ts";
+import type { Notebook, Shelf } from "../traffic/notebook.ts";
 import { digestOf } from "../trips/declare.ts";
 
+const TOPIC = "address";
 const MOST_ADDRESSES = 20_000;
 
-export type AddressNote = KnownAddress & { owner?: string };
+type AddressNote = KnownAddress & { owner?: string };
 
 const idOf = (address: string, owner?: string) => digestOf([owner, wordsOf(address).join(" ") || address]);
 const shown = ({ owner: _, ...address }: AddressNote): KnownAddress => address;
 
 /** Where dispatchers have said that addresses are. Each fleet has its own, and the operators share one. */
 export class AddressBook {
+  readonly #notebook: Notebook;
   readonly #shelf: Shelf<AddressNote>;
 
-  constructor(shelf: Shelf<AddressNote>) {
+  private constructor(notebook: Notebook, shelf: Shelf<AddressNote>) {
+    this.#notebook = notebook;
     this.#shelf = shelf;
+  }
+
+  static async open(notebook: Notebook): Promise<AddressBook> {
+    return new AddressBook(notebook, await notebook.shelf(TOPIC));
   }
 
   positionOf(address: string, owner?: string): Position | undefined {
@@ -37,10 +44,14 @@ export class AddressBook {
     return { id, ...address };
   }
 
+  /** It may be somebody's home, so the log is emptied of it too. */
   async delete(id: string, owner?: string): Promise<KnownAddress> {
     const note = this.#shelf.get(id);
-    if (!note || note.owner !== owner) throw new Problem("not-found", `id: there is no address "${id}"`);
-    await this.#shelf.delete(id);
+    const isOwn = note !== undefined && note.owner === owner;
+    if (isOwn) await this.#shelf.delete(id);
+    // Also for one that is gone, since an earlier try may have failed here.
+    await this.#notebook.emptyDeleted({ topics: [TOPIC], key: id });
+    if (!isOwn) throw new Problem("not-found", `id: there is no address "${id}"`);
     return shown(note);
   }
 }

@@ -4,6 +4,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import type { OpenMap } from "../../routing/load-map.ts";
+import { AddressBook } from "../addresses/address-book.ts";
+import { AddressFinder } from "../addresses/address-finder.ts";
 import { PlaceFinder } from "../places/place-finder.ts";
 import { writeTime } from "../protocol/values.ts";
 import { createApp, type AppParts } from "../server/app.ts";
@@ -47,7 +49,6 @@ import { routingPool } from "./routing-threads.ts";
 import { RunningBackups } from "./running-backups.ts";
 import { Services } from "./services.ts";
 import { startDemand } from "./start-demand.ts";
-import { startAddresses } from "./start-addresses.ts";
 import { startFleet } from "./start-fleet.ts";
 import { startPrivacy } from "./start-privacy.ts";
 import { startQueries } from "./start-queries.ts";
@@ -198,7 +199,7 @@ async function openServices(ground: Ground, options: ServeOptions, defer: Defer)
     (err) => log.error({ err }, "Addresses and places could not be read or searched"),
   );
   defer(() => places.close());
-  const addresses = await startAddresses(traffic, store, places);
+  const addresses = new AddressFinder(await AddressBook.open(traffic.notebook), places);
   const queries = await startQueries(traffic, store, buffer, options, log);
   defer(() => queries.link.close());
   const sinks = startSinks(queries, options, log, member && { duty: member.duty, database });

@@ -1,6 +1,7 @@
 import { Erased, VehicleErasureQuery } from "../protocol/erasure.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Eraser } from "../traffic/privacy/eraser.ts";
+import { ownerOfFleet } from "../trips/owner.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 
 export function erasureEndpoints(eraser: Eraser): Endpoint[] {
@@ -18,7 +19,7 @@ export function erasureEndpoints(eraser: Eraser): Endpoint[] {
         answer: Erased,
       },
       ({ id, query: { fleet }, caller }) => {
-        const named = fleet === undefined ? undefined : `fleet:${fleet}`;
+        const named = ownerOfFleet(fleet);
         if (named !== undefined && caller.owner !== undefined && named !== caller.owner) {
           throw new Problem("forbidden", "fleet: this key may erase only its own vehicles");
         }

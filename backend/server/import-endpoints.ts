@@ -18,6 +18,7 @@ import type { ImportDesk } from "../traffic/imports/desk.ts";
 import { inSlices } from "../traffic/imports/slices.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { offMapCause } from "../trips/itinerary.ts";
+import { fleetOfOwner, importPrefixOf } from "../trips/owner.ts";
 import type { Caller } from "./access/caller.ts";
 import { addressEndpoints } from "./address-endpoints.ts";
 import { Created, endpoint, type Endpoint } from "./endpoint.ts";
@@ -26,10 +27,8 @@ import { FileBytes } from "./upload.ts";
 
 const nameOf = (bytes: Uint8Array) => `upload-${createHash("sha1").update(bytes).digest("hex").slice(0, 10)}`;
 
-const fleetOf = ({ owner }: Caller) => owner?.replace(/^fleet:/, "");
-
-/** The ids of a fleet's imports begin with this, and it sees no others. */
-const prefixOf = (caller: Caller) => (caller.owner ? `fleet:${encodeURIComponent(fleetOf(caller)!)}:` : "");
+/** A fleet sees only the imports whose ids begin with this. */
+const prefixOf = ({ owner }: Caller) => (owner === undefined ? "" : importPrefixOf(fleetOfOwner(owner) ?? owner));
 
 function ownId(name: string, caller: Caller): string {
   const prefix = prefixOf(caller);
@@ -68,7 +67,7 @@ export function importEndpoints(
       },
       async ({ query, body, caller }) => {
         const contents = await readImport(body, query, {
-          ...{ timeZone, fits, now: dispatcher.now, fleet: fleetOf(caller) },
+          ...{ timeZone, fits, now: dispatcher.now, fleet: fleetOfOwner(caller.owner) },
           offMap: (position) => offMapCause(position, dispatcher.situation().router),
           findAddress: addresses && ((address) => addresses.find(address, caller.owner)),
         });

@@ -8,6 +8,7 @@ import type * as Protocol from "../protocol/trips.ts";
 import { writeTime } from "../protocol/values.ts";
 import type { Atlas } from "../traffic/atlas.ts";
 import { legsOf, type Leg } from "../trips/legs.ts";
+import { fleetOfOwner } from "../trips/owner.ts";
 import { OFF_ROAD } from "../trips/plan.ts";
 import { stopOf } from "../trips/round.ts";
 import { unbrokenFrom, type Stretch } from "../trips/stretches.ts";
@@ -47,7 +48,7 @@ const shownLeg = (leg: Leg) => ({
 export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSummary {
   const { id, revision, reason, plan, stop } = trip;
   const { arriveBy, owner, lastStop, calls, ...controls } = trip.controls;
-  const status = statusAt(trip, now);
+  const [status, fleet] = [statusAt(trip, now), fleetOfOwner(owner)];
   return {
     id,
     revision,
@@ -58,7 +59,7 @@ export function summaryOf(trip: Trip, { atlas, now }: Viewing): Protocol.TripSum
     via: controls.via.map((via) => (Array.isArray(via) ? via : shownStop(via))),
     ...(lastStop && { lastStop: shownStop(lastStop) }),
     ...(calls && { legs: legsOf(trip, atlas, now)?.map(shownLeg) }),
-    ...(owner?.startsWith("fleet:") && { fleet: owner.slice("fleet:".length) }),
+    ...(fleet !== undefined && { fleet }),
     departAt: writeTime(plan.departAt),
     arriveAt: writeTime(plan.arriveAt),
     arriveBy: arriveBy === undefined ? undefined : writeTime(arriveBy),

@@ -84,6 +84,7 @@ export async function stopRowsOf(
     setting,
   );
   const rough = new Set<string>();
+  let firstRoughRow: number | undefined;
 
   function onMap(field: Field, position: Position): Position {
     const cause = setting.offMap?.(position);
@@ -160,14 +161,18 @@ export async function stopRowsOf(
         if (!(error instanceof RowError || error instanceof Problem)) throw error;
         reader.rejections.push({ ...rejection, cause: error.message, ...(error instanceof Doubt && error.offer) });
       }
+      if (rough.size > 0) firstRoughRow ??= row.row;
       yield;
     }
     return stops;
   }
   const stops = await inSlices(readRows());
   if (rough.size > 0) {
-    const [count, example] = [rough.size === 1 ? "1 address" : `${rough.size} addresses`, quoted([...rough][0])];
-    warn(`The map lacks the house of ${count}, such as ${example}. Each was put at the middle of its street.`);
+    // A warning outlasts the trips, so it must not quote an address.
+    const count = rough.size === 1 ? "1 address" : `${rough.size} addresses`;
+    warn(
+      `The map lacks the house of ${count}, first in row ${firstRoughRow}. Each was put at the middle of its street.`,
+    );
   }
   return stops;
 }

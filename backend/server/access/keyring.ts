@@ -6,6 +6,7 @@ import { PAIRING_PREFIX } from "../../protocol/vehicles.ts";
 import type { Notebook, Shelf } from "../../traffic/notebook.ts";
 import { DEFAULT_LEAST_COUNT } from "../../traffic/suppression.ts";
 import { Turns } from "../../traffic/turns.ts";
+import { ownerOfFleet } from "../../trips/owner.ts";
 import { DAY_MS, type Trip } from "../../trips/trip.ts";
 import { LOCAL, type Caller } from "./caller.ts";
 import { Pairings, type SavedPairing } from "./pairings.ts";
@@ -34,7 +35,7 @@ const signatureOf = ({ tokenSecret }: SavedKey, claim: string) =>
   createHmac("sha256", tokenSecret).update(claim).digest().subarray(0, 18);
 
 function callerOf({ id, name, role, fleet }: SavedKey, leastCount?: number): Caller {
-  const owner = fleet !== undefined ? `fleet:${fleet}` : role === "driver" ? `key:${id}` : undefined;
+  const owner = ownerOfFleet(fleet) ?? (role === "driver" ? `key:${id}` : undefined);
   return { role, key: { id, name, fleet }, owner, ...((role === "viewer" || role === "tiles") && { leastCount }) };
 }
 

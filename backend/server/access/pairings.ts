@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { PAIRING_PREFIX } from "../../protocol/vehicles.ts";
 import type { Shelf } from "../../traffic/notebook.ts";
-import { erasedBy, fleetOfOwner, keyOf, type Identity } from "../../traffic/vehicles/identity.ts";
+import { erasedBy, keyOf, type Identity } from "../../traffic/vehicles/identity.ts";
+import { fleetOfOwner } from "../../trips/owner.ts";
 import type { Caller } from "./caller.ts";
 import { digestOf, random } from "./secrets.ts";
 

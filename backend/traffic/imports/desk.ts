@@ -202,8 +202,11 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     return this.#find(id);
   }
 
-  /** Deletes a trip or a vehicle from the data sets, and the rejected rows with these ids. It waits for a running import. */
-  async erase(whose: { id: string } | { vehicle: string }, ids: readonly string[]) {
+  /**
+   * Deletes a trip or a vehicle from the data sets, and the rejected rows with these ids. It waits for a running import.
+   * With a fleet's `prefix` it searches only that fleet's imports, which have no data sets.
+   */
+  async erase(whose: { id: string } | { vehicle: string }, ids: readonly string[], prefix = "") {
     const { archive } = this.#parts;
     const erased = { recordedTrips: 0, rejections: 0 };
     const unwanted = new Set<string | undefined>("id" in whose ? ids : [...ids, whose.vehicle]);
@@ -212,10 +215,13 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
       erased.rejections += rejections.length - kept.length;
       return kept;
     };
+    const searched = <One>(all: Map<string, One>) =>
+      [...all].flatMap(([id, one]) => (id.startsWith(prefix) ? [one] : []));
+    if (prefix && searched(this.#dryRuns).length + searched(this.#records).length === 0) return erased;
     await this.#inTurn(async () => {
-      for (const dryRun of this.#dryRuns.values()) dryRun.rejections = without(dryRun.rejections);
-      const recordings = await archive.eraseRecordings(whose);
-      for (const { summary, dataset } of [...this.#records.values()]) {
+      for (const dryRun of searched(this.#dryRuns)) dryRun.rejections = without(dryRun.rejections);
+      const recordings = prefix ? [] : await archive.eraseRecordings(whose);
+      for (const { summary, dataset } of searched(this.#records)) {
         const own = recordings.filter(({ edition }) => edition === dataset?.edition);
         if (dataset) {
           erased.recordedTrips += own.length;

@@ -1,5 +1,6 @@
 import type { Erased } from "../../protocol/erasure.ts";
 import { Problem } from "../../protocol/problem.ts";
+import { fleetOfOwner, importPrefixOf } from "../../trips/owner.ts";
 import { statusAt } from "../../trips/trip.ts";
 import { goneTrip, unknownTrip, type Dispatcher } from "../dispatcher.ts";
 import { SOLE_DUTY, type Duty } from "../duty.ts";
@@ -72,9 +73,11 @@ export class Eraser {
     const { journal, remnants, imports, rewriter } = this.#parts;
     await journal.settled();
     const trips = await remnants.find(whose);
-    // Imports book for nobody, so nothing of theirs is about a fleet's or a driver's trip.
     const ids = "id" in whose ? [whose.id] : trips.map(({ id }) => id);
-    const imported = inDatasets ? await imports?.erase(whose, ids) : undefined;
+    // A driver has no imports, and a token's trip was not booked by one.
+    const fleet = fleetOfOwner(whose.owner);
+    const prefix = inDatasets ? "" : fleet === undefined ? undefined : importPrefixOf(fleet);
+    const imported = prefix === undefined ? undefined : await imports?.erase(whose, ids, prefix);
     await this.#turns.take(() => (rewriter ? this.#eraseEverywhere(trips, rewriter) : this.#eraseFromLog(trips)));
     // The map's caches may hold a data set's drives.
     if (imported?.recordedTrips) await (rewriter?.wipe() ?? journal.emit("reduced", new Set(), "erasure"));

@@ -10,9 +10,6 @@ export interface Identity {
 
 export const keyOf = ({ id, owner }: Identity) => vehicleKey(id, owner);
 
-export const ownerOfFleet = (fleet?: string) => (fleet === undefined ? undefined : `fleet:${fleet}`);
-export const fleetOfOwner = (owner?: string) => owner?.slice("fleet:".length);
-
 /** A driver's own car is in nobody's fleet. */
 export function vehicleOf(trip: Trip): Identity | undefined {
   const { vehicle, owner } = trip.controls;

@@ -1,3 +1,4 @@
+import { gunzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { Trip } from "../../../backend/protocol/trips.ts";
 import { drawMap } from "../../support/draw-map.ts";
@@ -74,4 +75,23 @@ test("a fleet has its own imports, rounds and addresses", async () => {
     expect((await server.delete(`/v1/imports/${encodeURIComponent(name)}`, undefined, other)).status).toBe(404);
   }
   expect((await server.delete("/v1/imports/monday", undefined, acme)).body.removed).toBe(1);
+});
+
+test("a fleet's erasure reaches its own rejected rows, and a deleted address leaves the store", async () => {
+  const { key } = (await server.post("/v1/keys", { name: "bikes", role: "fleet" })).body;
+  const bikes = { authorization: `Bearer ${key}` };
+  const stored = async () => gunzipSync(await (await fetch(`${server.url}/v1/backup`)).arrayBuffer()).toString();
+  const address = { address: "Secret Corner 1", position: town.position("b") };
+  const { id } = (await server.post("/v1/addresses", address, bikes)).body;
+  const sheet = ["Vehicle,Address", "van,West Road", "van,Secret Corner 1", "van,Secret Close 2", "van,East Road 77"];
+  const imported = (await server.post("/v1/imports?name=monday", sheet.join("\n"), bikes)).body;
+  expect(imported).toMatchObject({ created: 1, rejections: [{ id: "bikes-van", address: "Secret Close 2" }] });
+  expect(imported.warnings.join()).toMatch(/lacks the house of 1 address, first in row 5\./);
+
+  expect((await server.delete("/v1/vehicles/van", undefined, bikes)).body).toMatchObject({ trips: 1, rejections: 1 });
+  expect((await server.get("/v1/imports/monday")).body.rejections).toMatchObject([{ id: "van" }]);
+  expect((await server.delete(`/v1/addresses/${id}`)).status).toBe(404);
+  expect(await stored()).toMatch(/Secret Corner/);
+  expect((await server.delete(`/v1/addresses/${id}`, undefined, bikes)).status).toBe(200);
+  expect(await stored()).not.toMatch(/Secret C|East Road 77/);
 });
