@@ -1,15 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import uPlot from "uplot";
+import type uPlot from "uplot";
 import type { Corridor, Diagram } from "../../../backend/protocol/corridors.ts";
-import { FONT } from "../../map/palette.ts";
 import { useDesk } from "../desk.ts";
+import { axesOf, mountChart, type ChartOptions } from "../kit/chart-frame.ts";
 import { markTimes } from "../kit/chart-marks.ts";
 import { CERTAINTIES, certaintyOf } from "../moment.ts";
 import { distance } from "../wording.ts";
 import { freeColourOf, nameRoads, paintDiagram, SPEED_BANDS } from "./paint-diagram.ts";
-
-/** The size of text for which the lengths below are given. A wall has larger. */
-const BASE_FONT_PX = 14;
 
 interface Props {
   diagram: Diagram;
@@ -60,16 +57,7 @@ export function DiagramChart(props: Props) {
   useEffect(() => {
     const holder = element.current;
     if (!holder) return;
-    const scale = parseFloat(getComputedStyle(document.documentElement).fontSize) / BASE_FONT_PX;
-    const font = FONT.replace(/^\d+/, (px) => String(Math.round(Number(px) * scale)));
-    const size = () => ({ width: holder.clientWidth, height: holder.clientHeight });
-    const axis = {
-      stroke: palette.label,
-      font,
-      gap: 4,
-      ticks: { show: false },
-      grid: { stroke: palette.grid, width: 1 },
-    };
+    const { scale, font, axis, timeAxis } = axesOf({ time, palette }, 80);
     const draw = (drawn: uPlot) => {
       const { desk, diagram, corridor, paths } = latest.current;
       paintDiagram(drawn, diagram, corridor, palette, paths);
@@ -80,19 +68,13 @@ export function DiagramChart(props: Props) {
       const { left = -1, top = -1 } = drawn.cursor;
       point(left < 0 ? undefined : [drawn.posToVal(left, "x"), drawn.posToVal(top, "y")]);
     };
-    const options: uPlot.Options = {
-      ...size(),
+    const options: ChartOptions = {
       padding: [16 * scale, (drawn) => Math.min(120 * scale, 0.22 * drawn.width), 0, 0],
       legend: { show: false },
       cursor: { points: { show: false }, drag: { x: false, y: false } },
       scales: { x: { time: false }, y: { range: () => [0, latest.current.corridor.lengthM] } },
       axes: [
-        {
-          ...axis,
-          size: 20 * scale,
-          splits: (drawn, _axis, first, last) => time.ticks(first, last, Math.max(3, drawn.width / (80 * scale))),
-          values: (_chart, ticks) => ticks.map(time.tick),
-        },
+        timeAxis,
         {
           ...axis,
           size: 48 * scale,
@@ -103,16 +85,9 @@ export function DiagramChart(props: Props) {
       series: [{}, { paths: () => null, points: { show: false } }],
       hooks: { draw: [draw], setCursor: [follow] },
     };
-    const created = (chart.current = new uPlot(options, [[], []], holder));
-    created.over.addEventListener("click", ({ offsetX }) =>
-      latest.current.desk.setAt(Math.round(created.posToVal(offsetX, "x") / 1000) * 1000),
-    );
-    const resizing = new ResizeObserver(() => created.setSize(size()));
-    resizing.observe(holder);
-    return () => {
-      resizing.disconnect();
-      created.destroy();
-    };
+    const { plot, unmount } = mountChart(holder, options, (at) => latest.current.desk.setAt(at));
+    chart.current = plot;
+    return unmount;
   }, [time, palette]);
 
   useEffect(

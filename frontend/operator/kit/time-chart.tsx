@@ -1,14 +1,13 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
-import { colourOf, FONT, type Colour } from "../../map/palette.ts";
+import { colourOf, type Colour } from "../../map/palette.ts";
 import { useDesk } from "../desk.ts";
 import { figure } from "../wording.ts";
+import { axesOf, BASE_FONT_PX, mountChart, type ChartOptions } from "./chart-frame.ts";
 import { markTimes, shadeCertainty } from "./chart-marks.ts";
 
 const WHOLE_NUMBERS = [1, 10, 100, 1000, 10_000, 100_000].flatMap((power) => [power, 2 * power, 5 * power]);
-/** The size of text for which the lengths below are given. A wall has larger. */
-const BASE_FONT_PX = 14;
 
 export interface Series {
   label: string;
@@ -78,20 +77,10 @@ export function TimeChart(props: Props) {
   useEffect(() => {
     const holder = element.current;
     if (!holder) return;
-    const scale = parseFloat(getComputedStyle(document.documentElement).fontSize) / BASE_FONT_PX;
-    const font = FONT.replace(/^\d+/, (px) => String(Math.round(Number(px) * scale)));
-    const size = () => ({ width: holder.clientWidth, height: holder.clientHeight });
-    const axis = {
-      stroke: palette.label,
-      font,
-      gap: 4,
-      ticks: { show: false },
-      grid: { stroke: palette.grid, width: 1 },
-    };
+    const { scale, font, axis, timeAxis } = axesOf({ time, palette }, 64);
     const pointed = (drawn: uPlot) =>
       (drawn.cursor.left ?? -1) < 0 ? undefined : drawn.posToVal(drawn.cursor.left ?? 0, "x");
-    const options: uPlot.Options = {
-      ...size(),
+    const options: ChartOptions = {
       padding: [16 * scale, 14 * scale, 0, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false }, sync: { key: "time" } },
@@ -100,12 +89,7 @@ export function TimeChart(props: Props) {
         y: { range: (_chart, least, most) => rangeOf(least, most) },
       },
       axes: [
-        {
-          ...axis,
-          size: 20 * scale,
-          splits: (drawn, _axis, first, last) => time.ticks(first, last, Math.max(3, drawn.width / (64 * scale))),
-          values: (_chart, ticks) => ticks.map(time.tick),
-        },
+        timeAxis,
         {
           ...axis,
           size: (_chart, labels) => (10 + 6.5 * Math.max(3, ...(labels ?? []).map(({ length }) => length))) * scale,
@@ -140,16 +124,9 @@ export function TimeChart(props: Props) {
         setCursor: [(drawn) => pointAt(pointed(drawn))],
       },
     };
-    const created = (chart.current = new uPlot(options, [[], ...series.map(() => [])], holder));
-    created.over.addEventListener("click", ({ offsetX }) =>
-      latest.current.desk.setAt(Math.round(created.posToVal(offsetX, "x") / 1000) * 1000),
-    );
-    const resizing = new ResizeObserver(() => created.setSize(size()));
-    resizing.observe(holder);
-    return () => {
-      resizing.disconnect();
-      created.destroy();
-    };
+    const { plot, unmount } = mountChart(holder, options, (at) => latest.current.desk.setAt(at));
+    chart.current = plot;
+    return unmount;
   }, [time, palette, looks]);
 
   useEffect(() => {
