@@ -107,7 +107,7 @@ export class Member extends EventEmitter<Events> {
 
   /** Resolves once this node has caught up with the log, and has a forecast to route by. */
   async start(traffic: Traffic): Promise<void> {
-    const { journal, dispatcher } = traffic;
+    const { journal, notebook } = traffic;
     const { peers, follower, duty, scribe } = this;
     const { stream, store, url } = this.#parts;
     const overtaken = () => new Overtaken("Trips were erased, or the stream was trimmed, while this node started.");
@@ -129,12 +129,7 @@ export class Member extends EventEmitter<Events> {
     );
 
     peers.start(() => ({ url, version, position: follower.position }));
-    duty.start(() =>
-      journal.answer(() => {
-        const { position, cti } = journal.live.mark;
-        journal.append({ position: position + 1, knownAt: dispatcher.now, cti, note: claimBy(peers.node) });
-      }),
-    );
+    duty.start(() => journal.answer(() => notebook.write(claimBy(peers.node))));
     // This node may lack a trip that the others hold until the erasure's end, and must not book its id before then.
     const isErasing = () => this.#referee.rewrite?.cause === "erasure" && !this.#referee.rewrite.done;
     for (const until = performance.now() + FIRST_FORECAST_MS; isErasing() || !(await relay.fetch()); await sleep(50)) {

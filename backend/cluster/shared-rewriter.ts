@@ -149,11 +149,10 @@ export class SharedRewriter implements Rewriter {
   }
 
   #write(step: Omit<Rewrite, "position" | "knownAt">, after: Rewrite | undefined): Promise<void> {
-    const { journal, dispatcher } = this.#traffic;
+    const { journal, notebook } = this.#traffic;
     return journal.answer(() => {
       if (this.#parts.referee.rewrite !== after) throw deposed();
-      const { position, cti } = journal.live.mark;
-      journal.append({ position: position + 1, knownAt: dispatcher.now, cti, note: rewriteNote(step) }, true);
+      notebook.write(rewriteNote(step), true);
     });
   }
 

@@ -30,6 +30,8 @@ function readTime(given: string | number): number | string {
   return time >= 0 && time < MOST_MS ? time : `"${given}" is not between the years 1970 and 9998`;
 }
 
+export const tenths = (value: number) => Math.round(value * 10) / 10;
+
 export function writeTime(ms: number): string {
   return new Date(ms).toISOString();
 }

@@ -9,6 +9,7 @@ import { SOLE_DUTY, type Duty } from "../traffic/duty.ts";
 import type { Notebook } from "../traffic/notebook.ts";
 import { digestOf } from "../trips/declare.ts";
 import { Asker } from "./asker.ts";
+import { explainedOnce } from "./explained-once.ts";
 import { stoppedBy } from "./stopped.ts";
 import { Keeper, orderOf } from "./keeper.ts";
 import type { EngineLink } from "./link.ts";
@@ -159,7 +160,7 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
   /** What is to be stored with a query or a view. It throws for one that is not valid. */
   async outline(question: Question): Promise<Outline> {
     const { kind, columns, uses, explain } = await this.#link.call("check", question);
-    if (explain) throw new Problem("invalid-query", "cql: EXPLAIN is answered once; send it to /v1/queries/run");
+    if (explain) throw explainedOnce();
     return { kind, columns, uses };
   }
 

@@ -15,12 +15,12 @@ import { ReadingsRequest, ReadingsTaken } from "../protocol/detectors.ts";
 import { parse, Problem } from "../protocol/problem.ts";
 import { MOST_REJECTED_ROWS } from "../protocol/row-imports.ts";
 import { PlacesQuery, TableImport } from "../protocol/table-imports.ts";
-import { writeTime } from "../protocol/values.ts";
 import type { Reading } from "../traffic/background/model.ts";
 import type { DetectorDesk } from "../traffic/detectors/desk.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { DAY_MS } from "../trips/trip.ts";
 import { Created, endpoint, type Endpoint } from "./endpoint.ts";
+import { checkRange } from "./time-range.ts";
 import { FileBytes } from "./upload.ts";
 
 export function detectorEndpoints({ atlas, dispatcher }: Traffic, desk: DetectorDesk): Endpoint[] {
@@ -32,9 +32,7 @@ export function detectorEndpoints({ atlas, dispatcher }: Traffic, desk: Detector
   function rangeOf(query: { from?: number; to?: number }): [from: number, to: number] {
     const { to = query.from === undefined ? dispatcher.now : query.from + DAY_MS } = query;
     const { from = Math.max(0, to - DAY_MS) } = query;
-    if (to <= from) throw new Problem("invalid-request", `to: must be after from, ${writeTime(from)}`);
-    if (to - from > MOST_READING_DAYS * DAY_MS)
-      throw new Problem("invalid-request", `to: is over ${MOST_READING_DAYS} days after from, ${writeTime(from)}`);
+    checkRange(from, to, MOST_READING_DAYS);
     return [from, to];
   }
 

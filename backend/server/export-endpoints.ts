@@ -17,6 +17,7 @@ import { datasetOf } from "./dataset.ts";
 import { streamingEndpoint, type Endpoint } from "./endpoint.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
 import { Streamed } from "./streamed.ts";
+import { checkRange } from "./time-range.ts";
 
 const [CSV, GEOJSON] = ["text/csv", "application/geo+json"];
 const CHUNK_LENGTH = 64 * 1024;
@@ -51,9 +52,7 @@ export function exportEndpoints({ atlas, dispatcher, occupancy }: Traffic, impor
     const { to = stored ? Date.parse(stored.to) : hourOn } = query;
     const begins = stored ? Date.parse(stored.from) : to - HOUR_MS;
     const { from = Math.max(0, begins - (local(begins) % Math.min(stepMs, DAY_MS))) } = query;
-    if (to <= from) throw new Problem("invalid-request", `to: must be after from, ${writeTime(from)}`);
-    if (to - from > MOST_EXPORT_DAYS * DAY_MS)
-      throw new Problem("invalid-request", `to: is over ${MOST_EXPORT_DAYS} days after from, ${writeTime(from)}`);
+    checkRange(from, to, MOST_EXPORT_DAYS);
     return { from, to };
   }
 

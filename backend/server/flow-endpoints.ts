@@ -7,10 +7,11 @@ import { writeTime } from "../protocol/values.ts";
 import { Pace } from "../traffic/exports/pace.ts";
 import type { Census, Scope } from "../traffic/flows/census.ts";
 import type { Traffic } from "../traffic/traffic.ts";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../trips/trip.ts";
+import { HOUR_MS, MINUTE_MS } from "../trips/trip.ts";
 import { endpoint, streamingEndpoint, type Endpoint } from "./endpoint.ts";
 import { extentOf, inChunks } from "./export-endpoints.ts";
 import { Streamed } from "./streamed.ts";
+import { checkRange } from "./time-range.ts";
 
 const QUARTER_MS = 15 * MINUTE_MS;
 const [CSV, GEOJSON] = ["text/csv", "application/geo+json"];
@@ -33,9 +34,7 @@ export function flowEndpoints({ atlas, dispatcher }: Traffic, census: Census): E
     const { to = query.from === undefined ? dispatcher.now - (dispatcher.now % QUARTER_MS) : query.from + usualMs } =
       query;
     const { from = Math.max(0, to - usualMs) } = query;
-    if (to <= from) throw new Problem("invalid-request", `to: must be after from, ${writeTime(from)}`);
-    if (to - from > MOST_FLOW_DAYS * DAY_MS)
-      throw new Problem("invalid-request", `to: is over ${MOST_FLOW_DAYS} days after from, ${writeTime(from)}`);
+    checkRange(from, to, MOST_FLOW_DAYS);
     const extent = extentOf(query, atlas);
     const segments = extent && new Set([...extent].filter((segment) => !atlas.isRetired(segment)));
     if (query.segment !== undefined && roads.indexOf(query.segment) === undefined)

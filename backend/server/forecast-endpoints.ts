@@ -10,7 +10,7 @@ import {
   SegmentSpeeds,
 } from "../protocol/forecast.ts";
 import { Problem } from "../protocol/problem.ts";
-import { writeTime } from "../protocol/values.ts";
+import { tenths, writeTime } from "../protocol/values.ts";
 import { WhatIf, WhatIfRequest } from "../protocol/what-if.ts";
 import { bottlenecksOf } from "../traffic/forecast/bottlenecks.ts";
 import { HORIZONS_MIN } from "../traffic/forecast/scorer.ts";
@@ -23,7 +23,6 @@ import { waitMsAt } from "../trips/closures.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../trips/trip.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
-import { tenths } from "./osrm/geometry.ts";
 import { roundPosition } from "./trip-view.ts";
 
 /** An empty segment is listed if it is slowed by at least this much. */

@@ -1,8 +1,8 @@
 import { shownTimeline } from "../traffic/shown-timeline.ts";
 import { isShown } from "../traffic/suppression.ts";
+import { datasetOf } from "./dataset.ts";
 import { lineMeetsBox } from "./line-in-box.ts";
 import { Occupancy, OccupancyQuery, Timeline, TimelineQuery } from "../protocol/occupancy.ts";
-import { Problem } from "../protocol/problem.ts";
 import { Id, writeTime } from "../protocol/values.ts";
 import type { ImportDesk } from "../traffic/imports/desk.ts";
 import type { Replay } from "../traffic/imports/replay.ts";
@@ -21,19 +21,16 @@ export function occupancyEndpoints({ atlas, dispatcher, occupancy }: Traffic, im
     knownAt: number | undefined,
     ask: (source: Source) => Promise<Answer>,
   ) {
-    if (name === undefined) {
-      return occupancy.asKnown(knownAt, (mark) =>
-        ask({
-          at: (time, extent) => occupancy.at(time, extent, mark),
-          during: (from, to, extent) => occupancy.during(from, to, extent, mark),
-          visitPlans: (from, to, extent, visit) => occupancy.visitPlans(from, to, extent, mark, visit),
-          finalUntil: mark.cti,
-        }),
-      );
-    }
-    if (knownAt !== undefined) throw new Problem("invalid-request", "knownAt: a data set has no earlier beliefs");
-    if (!imports) throw new Problem("not-found", `dataset: there is no data set "${name}"`);
-    return ask(imports.replay(name, "dataset"));
+    const recorded = datasetOf({ dataset: name, knownAt }, imports);
+    if (recorded) return ask(recorded.replay);
+    return occupancy.asKnown(knownAt, (mark) =>
+      ask({
+        at: (time, extent) => occupancy.at(time, extent, mark),
+        during: (from, to, extent) => occupancy.during(from, to, extent, mark),
+        visitPlans: (from, to, extent, visit) => occupancy.visitPlans(from, to, extent, mark, visit),
+        finalUntil: mark.cti,
+      }),
+    );
   }
 
   return [

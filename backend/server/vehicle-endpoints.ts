@@ -22,12 +22,12 @@ import { endOfDay, endOfShift, startOfDay } from "../traffic/vehicles/days.ts";
 import type { Garage } from "../traffic/vehicles/garage.ts";
 import type { Identity } from "../traffic/vehicles/identity.ts";
 import { ownerOfFleet } from "../trips/owner.ts";
-import { DAY_MS } from "../trips/trip.ts";
 import type { Caller } from "./access/caller.ts";
 import type { Pairings } from "./access/pairings.ts";
 import { Created, endpoint, streamingEndpoint, type Call, type Endpoint } from "./endpoint.ts";
 import { inChunks } from "./export-endpoints.ts";
 import { Streamed } from "./streamed.ts";
+import { checkRange } from "./time-range.ts";
 import { detailsOf, summaryOf } from "./trip-view.ts";
 import { legsShown, unknownTrackers, vehicleShown, type FleetViewing } from "./vehicle-view.ts";
 
@@ -48,12 +48,6 @@ function vehicleIn({ id, caller, query }: FleetCall): Identity {
   if (caller.vehicle !== undefined && caller.vehicle !== id)
     throw new Problem("forbidden", "id: this phone is paired with another vehicle");
   return { id, owner: ownerOf(caller, query.fleet) };
-}
-
-function checkRange(from: number, to: number, mostDays: number): void {
-  if (to <= from) throw new Problem("invalid-request", `to: must be after from, ${writeTime(from)}`);
-  if (to - from > mostDays * DAY_MS)
-    throw new Problem("invalid-request", `to: is over ${mostDays} days after from, ${writeTime(from)}`);
 }
 
 export function vehicleEndpoints(

@@ -5,4 +5,9 @@ export class Turns {
   take<Result>(task: () => Promise<Result>): Promise<Result> {
     return (this.#last = this.#last.then(task, task));
   }
+
+  /** Resolves once those that have come so far have ended, well or not. */
+  done(): Promise<void> {
+    return this.take(() => Promise.resolve());
+  }
 }

@@ -3,6 +3,7 @@ import { fromGeojsonVt } from "@maplibre/vt-pbf";
 import GeoJsonVt from "geojson-vt";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { TileAddress } from "../../protocol/exports.ts";
+import { tenths } from "../../protocol/values.ts";
 import type { Atlas } from "../../traffic/atlas.ts";
 import type { Pace } from "../../traffic/exports/pace.ts";
 import { isShown, shownCount } from "../../traffic/suppression.ts";
@@ -40,8 +41,6 @@ export interface Instant {
   /** A segment with fewer vehicles is an empty one, with no speed. */
   leastCount?: number;
 }
-
-const tenths = (value: number) => Math.round(value * 10) / 10;
 
 function featureOf(segment: SegmentIndex, { counts, weight, travelMsOf, leastCount }: Instant, atlas: Atlas) {
   const { id, name, lengthM, line, ...details } = atlas.describe(segment);

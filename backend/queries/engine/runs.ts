@@ -1,8 +1,8 @@
 import { reasonOf } from "../../cql/error.ts";
-import { Problem } from "../../protocol/problem.ts";
 import type { Service, Stop } from "../../protocol/queries.ts";
 import { sourcesOf } from "../../stream/runtime/box.ts";
 import type { QuerySettings } from "../../stream/runtime/index.ts";
+import { explainedOnce } from "../explained-once.ts";
 import type { Line } from "../line.ts";
 import type { Sources } from "../sources/sources.ts";
 import { SPEEDS } from "../sources/speeds.ts";
@@ -56,7 +56,7 @@ export class Runs {
     pump.absorb();
     const { from = pump.mark.cti, to = Infinity, origin = from } = order;
     const query = prepare(id, order, origin, this.#sources, pump.runtime.measured());
-    if (query.explain) throw new Problem("invalid-query", "cql: EXPLAIN is answered once; send it to /v1/queries/run");
+    if (query.explain) throw explainedOnce();
     const run = new Run(id, query, from, to, (reason) => {
       this.#release(id);
       onStop?.(reason);

@@ -12,11 +12,13 @@ const OVERVIEW_PIXELS = 1000;
 const SLIVER_M = 0.001;
 
 /** OSRM gives metres and seconds to one decimal, and degrees to six. */
-export const tenths = (value: number) => Math.round(value * 10) / 10;
-export const roundPosition = ([lon, lat]: Position): Position => [
+export { tenths } from "../../protocol/values.ts";
+export const osrmPosition = ([lon, lat]: Position): Position => [
   Math.round(lon * 1e6) / 1e6,
   Math.round(lat * 1e6) / 1e6,
 ];
+/** @deprecated Its first name, which is also that of the interface's own rounding, to seven. */
+export const roundPosition = osrmPosition;
 
 /** What a span drives of the straight line between two neighbouring OSM nodes. */
 export interface Piece {
@@ -57,7 +59,7 @@ export function simplified(line: Position[]): Position[] {
 }
 
 export function encode(line: Position[], format: RouteOptions["geometries"]) {
-  if (format === "geojson") return { type: "LineString", coordinates: line.map(roundPosition) };
+  if (format === "geojson") return { type: "LineString", coordinates: line.map(osrmPosition) };
   return polyline.encode(
     line.map(([lon, lat]) => [lat, lon]),
     format === "polyline6" ? 6 : 5,

@@ -2,7 +2,7 @@ import type { Manoeuvre } from "../../../routing/directions/manoeuvre.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex, Span } from "../../../routing/graph/roads.ts";
 import type { VehicleClass } from "../../../routing/search/routes.ts";
-import { roundPosition } from "./geometry.ts";
+import { osrmPosition } from "./geometry.ts";
 
 /** Bearings point away from the junction, so that of the road in is the reverse of the way it is driven. */
 const away = (heading: number) => Math.round(heading + 180) % 360;
@@ -26,7 +26,7 @@ function junctionOf(graph: RoadGraph, from: SegmentIndex, to: SegmentIndex, vehi
     .map((segment) => ({ segment, bearing: away(graph.endHeadingOf(segment)), entry: false }));
   const roads = [...leaving, ...onlyEntering].sort((a, b) => a.bearing - b.bearing);
   return {
-    location: roundPosition(graph.lineOf(to)[0]),
+    location: osrmPosition(graph.lineOf(to)[0]),
     bearings: roads.map(({ bearing }) => bearing),
     entry: roads.map(({ entry }) => entry),
     in: roads.findIndex(({ segment }) => segment === (graph.oppositeOf(from) ?? from)),
@@ -38,7 +38,7 @@ function junctionOf(graph: RoadGraph, from: SegmentIndex, to: SegmentIndex, vehi
 /** A step's `intersections`: where its manoeuvre is, then each junction passed. `before` is the span before it. */
 export function intersectionsOf(graph: RoadGraph, step: Manoeuvre, before?: Span, vehicleClass?: VehicleClass) {
   const { spans, bearingBefore, bearingAfter } = step;
-  const lone = { location: roundPosition(step.position), entry: [true] };
+  const lone = { location: osrmPosition(step.position), entry: [true] };
   if (spans.length === 0) return [{ ...lone, bearings: [away(bearingBefore)], in: 0 }];
 
   const [{ segment, fromM }] = spans;

@@ -7,7 +7,7 @@ import { lengthOf } from "../../../routing/graph/measure.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { Annotation, RouteOptions } from "../../protocol/osrm.ts";
 import { type Stretch } from "../../trips/stretches.ts";
-import { encode, lineOf, piecesOf, roundPosition, tenths, type Piece } from "./geometry.ts";
+import { encode, lineOf, piecesOf, osrmPosition, tenths, type Piece } from "./geometry.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { intersectionsOf } from "./intersections.ts";
 
@@ -67,7 +67,7 @@ function stepsOf({ graph, conditions }: Inquiry, manoeuvres: Manoeuvre<Driven>[]
     const line = spans.length > 0 ? lineOf(spans.flatMap(({ pieces }) => pieces)) : [position, position];
     const before = i > 0 ? manoeuvres[i - 1].spans.at(-1) : undefined;
     return {
-      ...osrmStepOf({ ...manoeuvre, position: roundPosition(position) }, graph.drivingSide),
+      ...osrmStepOf({ ...manoeuvre, position: osrmPosition(position) }, graph.drivingSide),
       ...totalsOf(spans),
       geometry: encode(line, geometries),
       intersections: intersectionsOf(graph, manoeuvre, before, conditions.vehicle?.class),

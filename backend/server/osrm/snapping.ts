@@ -4,7 +4,7 @@ import { positionOf } from "../../../routing/graph/measure.ts";
 import type { Place } from "../../../routing/graph/roads.ts";
 import { MAX_SNAP_M, offMap, type RoadPoint } from "../../../routing/search/snap.ts";
 import { OSRM_LIMITS, OsrmError } from "../../protocol/osrm.ts";
-import { roundPosition } from "./geometry.ts";
+import { osrmPosition } from "./geometry.ts";
 import type { Inquiry } from "./inquiry.ts";
 
 /** Closer than this, a coordinate is on neither side of the road, and two points on roads are the same. */
@@ -67,7 +67,7 @@ export function waypointOf({ graph, coordinates, options }: Inquiry, index: numb
     // Snapping is too quick to need hints. They are given because some clients expect one, and are never read.
     hint: options.generate_hints ? Buffer.from(graph.idOf(segment)).toString("base64url") : undefined,
     name: graph.streetNameOf(segment),
-    location: roundPosition(location),
+    location: osrmPosition(location),
     distance: Math.round(distanceM(coordinates[index], location) * 100) / 100,
   };
 }

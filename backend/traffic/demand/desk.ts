@@ -1,6 +1,6 @@
 import { DAYS, type DemandSummary, type DemandZone, type DemandZones } from "../../protocol/demand.ts";
 import type { MatrixCell, ProfilePeriod } from "../../protocol/demand.ts";
-import { writeTime } from "../../protocol/values.ts";
+import { tenths, writeTime } from "../../protocol/values.ts";
 import type { BackgroundModel, Demand } from "../background/model.ts";
 import type { Journal } from "../journal.ts";
 import type { Notebook } from "../notebook.ts";
@@ -16,7 +16,6 @@ export type DemandPart = keyof Parts;
 
 const MOST_NAMED = 10;
 
-const tenths = (value: number) => Math.round(value * 10) / 10;
 const named = (ids: Set<string>) =>
   [...ids]
     .slice(0, MOST_NAMED)

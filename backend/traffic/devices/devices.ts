@@ -17,6 +17,7 @@ import {
 import { Problem } from "../../protocol/problem.ts";
 import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { Traffic } from "../traffic.ts";
+import { Turns } from "../turns.ts";
 import { Inbox } from "./inbox.ts";
 import { drivesIn, NOT_SEEN, placeOf, roam, type Roaming } from "./roaming.ts";
 import { Roster, vehicleKey } from "./roster.ts";
@@ -46,8 +47,8 @@ interface Device {
   id: string;
   inbox: Inbox<Knowledge>;
   heardAt: number;
-  /** Its requests take turns. */
-  turn: Promise<unknown>;
+  /** Of its requests. */
+  turns: Turns;
   timer?: NodeJS.Timeout;
 }
 
@@ -114,7 +115,7 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
     if (sound.length === 0) return drops;
 
     const device = this.#heardFrom(id, now);
-    await this.#inTurn(device, async () => {
+    await device.turns.take(async () => {
       const { inbox } = device;
       for (const fix of sound.sort((a, b) => a.at - b.at))
         if (!inbox.add({ ...fix, receivedAt: now })) this.#drop("repeated", drops);
@@ -122,7 +123,7 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
       const trip = this.#roster.tripOf(id, now);
       if (trip) await this.#parts.traffic.dispatcher.heartbeat(trip.id);
       if (!inbox.hasHole(trip?.plan.departAt)) return this.#empty(device, drops);
-      const settle = () => this.#inTurn(device, () => this.#empty(device, {}));
+      const settle = () => device.turns.take(() => this.#empty(device, {}));
       device.timer = setTimeout(() => void settle().catch((error) => this.emit("failed", error)), this.#parts.settleMs);
       device.timer.unref();
     });
@@ -167,7 +168,7 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
       id,
       inbox: new Inbox<Knowledge>({ roaming: NOT_SEEN }),
       heardAt: now,
-      turn: Promise.resolve(),
+      turns: new Turns(),
     };
     device.heardAt = now;
     devices.delete(id);
@@ -177,10 +178,6 @@ export class Devices extends EventEmitter<{ fix: []; dropped: [DropReason]; fail
     }
     devices.set(id, device);
     return device;
-  }
-
-  #inTurn(device: Device, work: () => Promise<void>): Promise<void> {
-    return (device.turn = device.turn.then(work, work));
   }
 
   /** If the store fails, the fix stays where it is, and is taken when the device sends anything again. */

@@ -1,8 +1,7 @@
 import type { Comparison } from "../../protocol/flows.ts";
+import { tenths } from "../../protocol/values.ts";
 import type { Flow } from "../background/model.ts";
 import type { Measured } from "./measurements.ts";
-
-const tenths = (value: number) => Math.round(value * 10) / 10;
 
 /** Both are vehicles an hour: the statistic's thresholds hold for no other unit. */
 export function geh(modelled: number, measured: number): number {

@@ -12,6 +12,7 @@ import { Problem } from "../../protocol/problem.ts";
 import { writeTime } from "../../protocol/values.ts";
 import type { Atlas } from "../atlas.ts";
 import { SOLE_DUTY, type Duty } from "../duty.ts";
+import { Turns } from "../turns.ts";
 import type { ImportRecord } from "./archive.ts";
 import { Bookings, type BookingParts } from "./bookings.ts";
 import type { Contents } from "./contents.ts";
@@ -73,7 +74,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   readonly #cleared = new WeakSet<FileImportSummary>();
   #dryRunCount = 0;
   #closed = false;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   private constructor(parts: ImportParts) {
     super();
@@ -93,7 +94,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
       return { summary, created };
     });
     duty.watch((held) => {
-      if (held) return void (this.#takenUp = this.#inTurn(() => this.#takeUp()));
+      if (held) return void (this.#takenUp = this.#turns.take(() => this.#takeUp()));
       for (const controller of this.#running.values()) controller.abort(new Problem("unavailable", HANDED_OVER));
       this.#dryRuns.clear();
     });
@@ -178,7 +179,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     return {
       summary,
       created: !before && !dryRun,
-      ended: this.#inTurn(() => this.#run(name, contents, summary, controller.signal)),
+      ended: this.#turns.take(() => this.#run(name, contents, summary, controller.signal)),
     };
   }
 
@@ -187,7 +188,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     const dryRun = this.#dryRuns.get(id);
     if (!dryRun) this.#recordOf(id);
     this.#running.get(id)?.abort(new Problem("unavailable", "it was undone"));
-    await this.#inTurn(async () => {
+    await this.#turns.take(async () => {
       if (dryRun) return;
       const { summary, dataset } = this.#recordOf(id);
       // A run that was asked for since then comes after this, and has the last word.
@@ -218,7 +219,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     const searched = <One>(all: Map<string, One>) =>
       [...all].flatMap(([id, one]) => (id.startsWith(prefix) ? [one] : []));
     if (prefix && searched(this.#dryRuns).length + searched(this.#records).length === 0) return erased;
-    await this.#inTurn(async () => {
+    await this.#turns.take(async () => {
       for (const dryRun of searched(this.#dryRuns)) dryRun.rejections = without(dryRun.rejections);
       const recordings = prefix ? [] : await archive.eraseRecordings(whose);
       for (const { summary, dataset } of searched(this.#records)) {
@@ -248,7 +249,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     const due = () =>
       [...this.#records.values()].filter(({ summary }) => isDue(summary) && !this.#cleared.has(summary));
     if (due().length === 0) return;
-    await this.#inTurn(async () => {
+    await this.#turns.take(async () => {
       for (const one of due()) {
         await this.#archive.save(one, []);
         this.#cleared.add(one.summary);
@@ -260,7 +261,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   async close(): Promise<void> {
     this.#closed = true;
     for (const controller of this.#running.values()) controller.abort(new Problem("unavailable", "the server stopped"));
-    await this.#queue;
+    await this.#turns.done();
   }
 
   /** Whatever a holder finds running, nobody runs. */
@@ -322,12 +323,6 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     this.#running.delete(summary.id);
     // An edition whose last write failed may yet be the stored one, so only a run that ended well clears up.
     if (summary.status === "done") await this.#sweep().catch((error: unknown) => this.emit("failed", error));
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#queue.then(work);
-    this.#queue = done.catch(() => {});
-    return done;
   }
 
   /** Deletes the editions that were replaced, undone or never finished. */

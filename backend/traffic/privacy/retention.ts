@@ -1,5 +1,6 @@
 import { DAY_MS, HOUR_MS } from "../../trips/trip.ts";
 import type { Clock } from "../clock.ts";
+import { Turns } from "../turns.ts";
 import type { PrivacyParts } from "./eraser.ts";
 import { BATCH, batchOf, reduce } from "./reduce.ts";
 
@@ -13,7 +14,7 @@ export class Retention {
   readonly #parts: PrivacyParts & { clock: Clock };
   readonly #days: number;
   readonly #closing = new AbortController();
-  #sweeping: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(parts: PrivacyParts & { clock: Clock }, days: number) {
     this.#parts = parts;
@@ -36,15 +37,13 @@ export class Retention {
 
   /** Does all that is due, after any sweep that is under way, and says how many trips that was. Only a holder does. */
   sweep(): Promise<number> {
-    const sweep = this.#sweeping.then(() => this.#sweep());
-    this.#sweeping = sweep.catch(() => {});
-    return sweep;
+    return this.#turns.take(() => this.#sweep());
   }
 
   /** Waits for the batch in hand. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#sweeping;
+    await this.#turns.done();
   }
 
   async #sweep(): Promise<number> {
