@@ -1,9 +1,8 @@
 import type { Traffic } from "../traffic/traffic.ts";
-import type { Trip } from "../trips/trip.ts";
+import { isUnasked } from "../trips/trip.ts";
 import type { Peers } from "./peers.ts";
 
 const ANSWER_MS = 2000;
-const UNASKED: Trip["reason"][] = ["forecast", "incident", "map", "still-stopped", "lost"];
 
 /**
  * A driver's heartbeat or socket reaches one node, and is not in the log. So before the holder gives a trip up as
@@ -12,8 +11,7 @@ const UNASKED: Trip["reason"][] = ["forecast", "incident", "map", "still-stopped
  */
 export function shareSignsOfLife({ dispatcher: { leases }, journal, duty }: Traffic, peers: Peers): void {
   journal.on("committed", (group) => {
-    for (const { record } of group)
-      if (record.trip && !UNASKED.includes(record.trip.reason)) leases.renew(record.trip.id);
+    for (const { record } of group) if (record.trip && !isUnasked(record.trip)) leases.renew(record.trip.id);
   });
   duty.watch(() => leases.beginAgain());
   peers.on("went", () => leases.beginAgain());

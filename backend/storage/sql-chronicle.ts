@@ -1,12 +1,9 @@
 import type { QueryResultRow } from "pg";
 import type { Census, Chronicle, DeviationSelection, RevisionCounts } from "../traffic/insight/chronicle.ts";
+import { ADVICE_REASONS, LAPSE_REASONS } from "../trips/trip.ts";
 import type { Database } from "./database.ts";
 import type { SqlStore } from "./sql-store.ts";
 import { rowsOf } from "./statements.ts";
-
-const ADVICE = ["forecast", "incident", "map"];
-/** The revisions that the server makes when time runs out. */
-const LAPSES = ["still-stopped", "lost"];
 
 /** Adds up and searches the `log` table where it lies. */
 export class SqlChronicle implements Chronicle {
@@ -49,7 +46,7 @@ export class SqlChronicle implements Chronicle {
          OFFSET 0
        ) AS revisions
        GROUP BY minute`,
-      [from, to, asOf, ADVICE, LAPSES],
+      [from, to, asOf, ADVICE_REASONS, LAPSE_REASONS],
     );
     return new Map(rows.map(({ minute, ...counts }) => [minute, counts]));
   }

@@ -52,11 +52,18 @@ export interface Advice {
   moves: number;
 }
 
+/** Why the server revises a trip with no word from its driver: the outlook has changed, or time has run out. */
+export const ADVICE_REASONS = ["forecast", "incident", "map"] as const;
+export const LAPSE_REASONS = ["still-stopped", "lost"] as const;
+const UNASKED = [...ADVICE_REASONS, ...LAPSE_REASONS];
+
+export const isUnasked = ({ reason }: Trip) => UNASKED.some((one) => one === reason);
+
 /** One revision of a trip. It never changes: a report makes the next one. */
 export interface Trip {
   id: string;
   revision: number;
-  reason: "declared" | Report["kind"] | "still-stopped" | "lost" | "forecast" | "incident" | "map";
+  reason: "declared" | Report["kind"] | (typeof UNASKED)[number];
   /** When the revision became known, and when it takes effect. */
   knownAt: number;
   effectiveAt: number;

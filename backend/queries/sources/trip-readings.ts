@@ -4,13 +4,12 @@ import type { Position } from "../../protocol/values.ts";
 import { PlannedMotion } from "../../space/motion.ts";
 import type { Region } from "../../space/region.ts";
 import { REVIVAL_MS } from "../../trips/revise.ts";
-import { statusAt, type Trip } from "../../trips/trip.ts";
+import { isUnasked, statusAt, type Trip } from "../../trips/trip.ts";
 import type { Names } from "./names.ts";
 import type { Reading } from "./reading.ts";
 import { ofWholeTrips, type Counted } from "./reduced-stays.ts";
 import { TRIPS, type Scene } from "./scene.ts";
 
-const UNREPORTED: readonly Trip["reason"][] = ["declared", "still-stopped", "lost", "forecast", "incident", "map"];
 /** The indexes of a match on occupancy's `segment` or `road`. */
 const BY_PLACE = ["column:1", "column:2"];
 
@@ -90,7 +89,7 @@ export const trips = ofWholeTrips(({ record: { trip, knownAt, position } }, next
 
 export function reports({ atlas }: Names): Reading<Counted> {
   return ofWholeTrips(({ record: { trip, position }, laterMs = 0 }) => {
-    if (UNREPORTED.includes(trip.reason)) return [];
+    if (trip.reason === "declared" || isUnasked(trip)) return [];
     const { id, reason, effectiveAt: at, plan } = trip;
     const payload = [id, vehicleOf(trip), reason, at, laterMs / 1000, pointAt(new PlannedMotion(plan, atlas).at(at))];
     return [{ id: `${position}`.padStart(12, "0"), start: at, end: at + 1, payload }];
