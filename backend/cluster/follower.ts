@@ -4,7 +4,7 @@ import { Problem } from "../protocol/problem.ts";
 import type { Entry, LogStream } from "./log-stream.ts";
 
 /** NATS takes up to 9 s to replace a leader, and requests wait that out. */
-export const CUT_OFF_MS = 12_000;
+const CUT_OFF_MS = 12_000;
 const PROBE_MS = 500;
 const RETRY_MS = 150;
 /** A message that is known of but has not come by then is fetched. */

@@ -5,7 +5,7 @@ import type { LogStream } from "./log-stream.ts";
 import type { Proposal } from "./proposal.ts";
 
 /** The cluster's own notes: which node holds the duty, and up to where the stream may be emptied. */
-export const CLUSTER_TOPIC = "cluster";
+const CLUSTER_TOPIC = "cluster";
 export const claimBy = (node: string): Note<string> => ({ topic: CLUSTER_TOPIC, key: "holder", body: node });
 export const floorAt = (position: number): Note<number> => ({ topic: CLUSTER_TOPIC, key: "floor", body: position });
 
@@ -23,7 +23,7 @@ export const rewriteNote = (body: Omit<Rewrite, "position" | "knownAt">): Note =
 };
 
 /** A proposal may be overtaken by this many records. A node that joins has to know the subjects of as many. */
-export const MOST_UNSEEN = 20_000;
+const MOST_UNSEEN = 20_000;
 const READ_AT_ONCE = 256;
 
 /**

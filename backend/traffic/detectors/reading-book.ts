@@ -6,7 +6,7 @@ import type { History, Note } from "../log.ts";
 import type { Notebook } from "../notebook.ts";
 
 /** What memory holds. Anything older is read from the store. */
-export const HELD_MS = 2 * DAY_MS;
+const HELD_MS = 2 * DAY_MS;
 const TOPIC = "readings:";
 /** Under 300 KB. */
 const ROWS_IN_NOTE = 3000;
@@ -43,7 +43,7 @@ export function indexFrom(counts: readonly Count[], time: number): number {
   return low;
 }
 
-export const startingIn = (counts: readonly Count[], from: number, to: number) =>
+const startingIn = (counts: readonly Count[], from: number, to: number) =>
   counts.slice(indexFrom(counts, from), indexFrom(counts, to));
 
 function enter(all: Counts, entry: Entry, wanted: (serial: Serial, start: number) => boolean): Serial[] {
