@@ -1,6 +1,7 @@
 import { corridorEndpoints } from "../server/corridor-endpoints.ts";
 import type { Endpoint } from "../server/endpoint.ts";
 import { fleetEndpoints } from "../server/fleet-endpoints.ts";
+import { outcomeEndpoints } from "../server/outcome-endpoints.ts";
 import { roadEndpoints } from "../server/road-endpoints.ts";
 import { corridorStoreOf } from "../storage/corridor-store.ts";
 import type { Database } from "../storage/database.ts";
@@ -17,6 +18,7 @@ export function insightServices(traffic: Traffic, database: Database, store: Sql
   return [
     ...roadEndpoints(traffic.atlas, look),
     ...fleetEndpoints(parts, look),
+    ...outcomeEndpoints(traffic, look),
     ...corridorEndpoints(traffic, new CorridorDesk(corridorStoreOf(database), traffic), look),
   ];
 }

@@ -12,6 +12,7 @@ import { addInspectCommand } from "./inspect.ts";
 import { addPublishCommand } from "./query-publish.ts";
 import { addQueryCommand } from "./query.ts";
 import { addKeysCommand } from "./keys.ts";
+import { addRehearseCommand } from "./rehearse.ts";
 import { addRouteCommand } from "./route.ts";
 import { addServeOptions, serveOptionsOf } from "./serve-options.ts";
 import type { Teardown } from "./teardown.ts";
@@ -48,6 +49,7 @@ export function createProgram(startLasting: () => Teardown["defer"]): Command {
   addDetectorsCommand(program);
   addQueryCommand(program);
   addPublishCommand(program);
+  addRehearseCommand(program);
   addExportCommand(program);
   addKeysCommand(program);
   addEraseCommand(program);

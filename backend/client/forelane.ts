@@ -1,11 +1,13 @@
 import type { ClockReading } from "../protocol/clock.ts";
 import type { Correction, CorrectionList } from "../protocol/corrections.ts";
+import type { BookedCrowd, BookedCrowds } from "../protocol/crowds.ts";
 import type { Comparison, SavedWhatIf, WhatIfList } from "../protocol/saved-what-ifs.ts";
 import type { WhatIf } from "../protocol/what-if.ts";
 import type { Bottlenecks, SegmentSpeeds } from "../protocol/forecast.ts";
 import type { Incident, IncidentPage } from "../protocol/incidents.ts";
 import type { Key, NewKey } from "../protocol/keys.ts";
 import type { Occupancy, Timeline } from "../protocol/occupancy.ts";
+import type { Outcome } from "../protocol/outcome.ts";
 import type { Places } from "../protocol/places.ts";
 import type { Query, Result, ResultRow } from "../protocol/queries.ts";
 import type { BatchResults, IntentBody, ReportBody, Routes, Suggestion } from "../protocol/trips.ts";
@@ -99,6 +101,20 @@ export class Forelane {
     /** The best time to leave within a window. */
     departures: (intent: Requests.DeparturesBody): Promise<Departures> =>
       this.#post("/v1/routes/departures", intent, true),
+    /** What happened, beside what was forecast. */
+    outcome: (filter: Requests.OutcomeFilter = {}): Promise<Outcome> => this.#get("/v1/forecast/outcome", filter),
+    /** The same as CSV, with every road. */
+    exportOutcome: (search: Requests.OutcomeCsvFilter = {}): Promise<Response> =>
+      this.fetch("GET", "/v1/exports/outcome.csv", { search }),
+  };
+
+  readonly crowds = {
+    /** The same `id` again changes its trips. With `wait: false` it answers at once, and `get` tells the progress. */
+    book: (body: Requests.CrowdBody, search: { wait?: boolean } = {}): Promise<BookedCrowd> =>
+      this.request("POST", "/v1/crowds", { body, search, repeatable: true }),
+    get: (id: string): Promise<BookedCrowd> => this.#get(pathOf("crowds", id)),
+    list: async (): Promise<BookedCrowds["crowds"]> => (await this.#get<BookedCrowds>("/v1/crowds")).crowds,
+    withdraw: (id: string): Promise<BookedCrowd> => this.request("DELETE", pathOf("crowds", id)),
   };
 
   readonly incidents = {
@@ -173,6 +189,11 @@ export class Forelane {
 
   clock(): Promise<ClockReading> {
     return this.#get("/v1/clock");
+  }
+
+  /** Moves a manual clock forward, and resolves once all work due by then is done. */
+  setClock(now: string | number): Promise<ClockReading> {
+    return this.request("PUT", "/v1/clock", { body: { now } });
   }
 
   /** Resolves once the first events have been folded. It then keeps itself up to date until it is closed. */

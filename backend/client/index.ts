@@ -22,6 +22,8 @@ export type { Delivery, Event } from "../protocol/events.ts";
 export type { Incident } from "../protocol/incidents.ts";
 export type { Key, NewKey } from "../protocol/keys.ts";
 export type { Occupancy, Timeline } from "../protocol/occupancy.ts";
+export type { BookedCrowd } from "../protocol/crowds.ts";
+export type { Outcome } from "../protocol/outcome.ts";
 export type { ProblemCode, ProblemDetails } from "../protocol/problem.ts";
 export type { Query, Result } from "../protocol/queries.ts";
 export type { Comparison, SavedWhatIf } from "../protocol/saved-what-ifs.ts";

@@ -1,6 +1,7 @@
 /** What a caller writes, as the server's own schemas read it. */
 import type { z } from "zod";
 import type { CorrectionEdit, CorrectionRequest, CorrectionsQuery } from "../protocol/corrections.ts";
+import type { CrowdRequest } from "../protocol/crowds.ts";
 import type { MatrixQuery } from "../protocol/demand.ts";
 import type { DetectorRequest, ReadingRequest } from "../protocol/detectors.ts";
 import type { FlowSeriesQuery, FlowsQuery, TurnsQuery } from "../protocol/flows.ts";
@@ -9,6 +10,7 @@ import type { FileImportQuery } from "../protocol/imports.ts";
 import type { IncidentEdit, IncidentRequest, IncidentsQuery, IncidentStatus } from "../protocol/incidents.ts";
 import type { KeyRequest } from "../protocol/keys.ts";
 import type { OccupancyQuery, TimelineQuery } from "../protocol/occupancy.ts";
+import type { OutcomeCsvQuery, OutcomeQuery } from "../protocol/outcome.ts";
 import type { QueryRequest, ResultQuery, RunRequest } from "../protocol/queries.ts";
 import type { SaveRequest } from "../protocol/saved-what-ifs.ts";
 import type { WhatIfRequest } from "../protocol/what-if.ts";
@@ -51,6 +53,9 @@ export type CorrectionChange = z.input<typeof CorrectionEdit>;
 export type CorrectionFilter = z.input<typeof CorrectionsQuery>;
 export type WhatIfBody = z.input<typeof WhatIfRequest>;
 export type SavedWhatIfBody = z.input<typeof SaveRequest>;
+export type CrowdBody = z.input<typeof CrowdRequest>;
+export type OutcomeFilter = Written<typeof OutcomeQuery>;
+export type OutcomeCsvFilter = Written<typeof OutcomeCsvQuery>;
 export type QueryBody = z.input<typeof QueryRequest>;
 export type RunBody = Written<typeof RunRequest>;
 export type ResultSpan = Written<typeof ResultQuery>;

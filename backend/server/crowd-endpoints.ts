@@ -1,4 +1,4 @@
-import { CROWD_PREFIX } from "../protocol/crowd-prefix.ts";
+import { CROWD_PREFIX, tripOfCrowd } from "../protocol/crowd-prefix.ts";
 import { BookedCrowd, BookedCrowds, CrowdQuery, CrowdRequest } from "../protocol/crowds.ts";
 import type { FileImportSummary } from "../protocol/imports.ts";
 import { Problem } from "../protocol/problem.ts";
@@ -39,7 +39,7 @@ export function crowdEndpoints({ atlas, dispatcher, journal }: Traffic, imports:
           throw new Problem("in-the-past", `start: is before ${writeTime(cti)}, up to which all is final`);
         const trips = tripsOf(crowd, "", atlas.roads, dispatcher.now).map((intent, index) => ({
           row: index + 1,
-          intent: { ...intent, id: `${id}#${index + 1}` },
+          intent: { ...intent, id: tripOfCrowd(id, index + 1) },
         }));
         const contents = { kind: "trips" as const, format: "json" as const, warnings: [], rejections: [], trips };
         const { summary, created } = await imports.submit(CROWD_PREFIX + id, contents, {

@@ -32,7 +32,7 @@ export class Client {
   }
 
   async setClock(now: number): Promise<void> {
-    await this.#server.request("PUT", "/v1/clock", { body: { now } }).catch(asProblem);
+    await this.#server.setClock(now).catch(asProblem);
   }
 
   book(trips: IntentBody[], detail: "summary" | "full" = "summary"): Promise<BatchResults["results"]> {
@@ -50,6 +50,11 @@ export class Client {
   /** The trips that are on the road, in full. The last page's cursor is the end of the log. */
   underWay(after?: string): Promise<TripPage> {
     return this.#get("/v1/trips", { status: "driving,stopped", detail: "full", limit: PAGE_SIZE, after });
+  }
+
+  /** The trips that have not left yet. */
+  planned(after?: string): Promise<TripPage> {
+    return this.#get("/v1/trips", { status: "planned", limit: PAGE_SIZE, after });
   }
 
   revisions(after?: string): Promise<TripPage> {

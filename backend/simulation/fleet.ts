@@ -1,21 +1,21 @@
 import { Problem } from "../protocol/problem.ts";
 import type { Client } from "./client.ts";
 import { driversOf, MINUTE_MS, type Demand, type Driver } from "./demand.ts";
-import { dawdleMs, drawDeviation, reportOf, sequelOf, type Deviation } from "./deviations.ts";
 import type { Journeys } from "./journeys.ts";
-import { EVERYDAY_REFUSALS, inGroups } from "./requests.ts";
+import { EVERYDAY_REFUSALS } from "./requests.ts";
+import { Whims } from "./whims.ts";
 
 /** Those who leave this soon get their routes with their bookings. The others ask as they set off. */
 const SOON_MS = 3 * MINUTE_MS;
 
-/** Books the simulated drivers and plays their deviations. It remembers only those still to come. */
+/** Books the simulated drivers and plays their deviations. */
 export class Fleet {
   private readonly client: Client;
   private readonly demand: Demand;
   private readonly onError: (error: unknown) => void;
   private readonly journeys?: Journeys;
+  private readonly whims: Whims;
   private nextMinute = 0;
-  private deviations: Deviation[] = [];
 
   /** Without `journeys`, the vehicles keep to their plans between deviations. */
   constructor(client: Client, demand: Demand, onError: (error: unknown) => void, journeys?: Journeys) {
@@ -23,6 +23,7 @@ export class Fleet {
     this.client = client;
     this.demand = demand;
     this.onError = onError;
+    this.whims = new Whims(client, demand.town, onError, journeys);
   }
 
   /**
@@ -47,10 +48,8 @@ export class Fleet {
     return true;
   }
 
-  async playDeviations(now: number): Promise<void> {
-    const due = this.deviations.filter(({ dueAt, lapsesAt }) => dueAt <= now && now < lapsesAt);
-    this.deviations = this.deviations.filter(({ dueAt }) => dueAt > now);
-    await inGroups(due, (deviation) => this.play(deviation, now), this.onError);
+  playDeviations(now: number): Promise<void> {
+    return this.whims.play(now);
   }
 
   private async book(drivers: Driver[], detail: "summary" | "full", journeys?: Journeys): Promise<void> {
@@ -66,24 +65,8 @@ export class Fleet {
         continue;
       }
       journeys?.expect(result);
-      const deviation = drawDeviation(result, drivers[index].random);
-      if (deviation) this.deviations.push(deviation);
+      this.whims.draw(result, drivers[index].random);
     }
     if (fault) this.onError(fault);
-  }
-
-  private async play(deviation: Deviation, now: number): Promise<void> {
-    const { journeys } = this;
-    const { trip: id, kind, random } = deviation;
-    const seen = journeys?.whereabouts(id);
-    if (journeys && !seen && kind !== "cancel") return;
-    // The phone reports it by itself, once the vehicle has fallen far enough behind.
-    if (journeys && kind === "run-late") return journeys.hold(id, now + dawdleMs(random));
-    const report = reportOf(deviation, await this.client.trip(id), this.demand.town, now, seen);
-    if (!report) return;
-    const trip = await this.client.report(id, report);
-    journeys?.deviated(trip, now);
-    const sequel = sequelOf(deviation, now);
-    if (sequel) this.deviations.push(sequel);
   }
 }

@@ -13,14 +13,24 @@ import { fixOf, vehicleOf, type Vehicle } from "./vehicle.ts";
 
 /** A longer jump of the clock is not driven through: the vehicles begin again from where their plans have them. */
 const LONGEST_DRIVE_MS = 15 * MINUTE_MS;
-const ROADS_ASKED_PER_MOVE = 100;
 /** A driver whose `resumed` did not get through drives on all the same. */
 const LONGEST_STOP_MS = 20 * MINUTE_MS;
 /** An arrival that is this long past, as the plan's is too, has been presumed by the server and is not worth a report. */
 const OLD_NEWS_MS = 3 * MINUTE_MS;
-const DEMO_ID = /^demo-(\d+)-(\d+)$/;
 /** Sets a driver's draws on the road apart from those that made the trip. */
 const DRIVING_KEY = 1;
+
+/** Whose vehicles are driven, and how much trouble is taken over it. */
+export interface Charge {
+  /** The numbers that seed a trip's driver. Nothing for a trip that is left to a driver of its own. */
+  keysOf(id: string): number[] | undefined;
+  roadsAskedPerMove: number;
+}
+
+const DEMO: Charge = {
+  keysOf: (id) => /^demo-(\d+)-(\d+)$/.exec(id)?.slice(1).map(Number),
+  roadsAskedPerMove: 100,
+};
 
 interface Journey {
   vehicle: Vehicle;
@@ -40,24 +50,31 @@ export class Journeys {
   private readonly roads: Roads;
   private readonly seed: number;
   private readonly onError: (error: unknown) => void;
+  private readonly charge: Charge;
   private readonly journeys = new Map<string, Journey>();
   private motion = new Motion(0);
   private arrivals: Arrival[] = [];
   private now = -Infinity;
   private cursor?: string;
 
-  constructor(client: Client, roads: Roads, seed: number, onError: (error: unknown) => void) {
+  constructor(client: Client, roads: Roads, seed: number, onError: (error: unknown) => void, charge = DEMO) {
+    this.charge = charge;
     this.client = client;
     this.roads = roads;
     this.seed = seed;
     this.onError = onError;
   }
 
-  /** A trip that has been booked. Those that are not the demo's are left to their own drivers. */
+  /** How many vehicles have yet to arrive. */
+  get size(): number {
+    return this.journeys.size;
+  }
+
+  /** A trip that has been booked. */
   expect(trip: Trip | TripSummary): void {
-    const [, minute, index] = DEMO_ID.exec(trip.id) ?? [];
-    if (!minute || this.journeys.has(trip.id) || isOver(trip)) return;
-    const vehicle = vehicleOf(trip.id, trip.speed, seededRandom(this.seed, Number(minute), Number(index), DRIVING_KEY));
+    const keys = this.charge.keysOf(trip.id);
+    if (!keys || this.journeys.has(trip.id) || isOver(trip)) return;
+    const vehicle = vehicleOf(trip.id, trip.speed, seededRandom(this.seed, ...keys, DRIVING_KEY));
     const journey = { vehicle, latest: newsOf(trip) };
     this.journeys.set(trip.id, journey);
     if ("segments" in trip) this.takeUp(journey, trip);
@@ -69,7 +86,7 @@ export class Journeys {
     if (now - this.now > LONGEST_DRIVE_MS) await this.beginAt(now);
     await this.readRevisions();
     await this.fetchPlans(({ latest, held }) => !held && latest.departAt <= now);
-    const wanted = this.roads.wanted(ROADS_ASKED_PER_MOVE);
+    const wanted = this.roads.wanted(this.charge.roadsAskedPerMove);
     const segments = await inGroups(wanted, (id) => this.client.segment(id), this.onError);
     this.roads.learn(segments.map(([, segment]) => segment));
     this.motion.hindrances = hindrancesOf(await this.client.activeIncidents());
@@ -140,7 +157,7 @@ export class Journeys {
     return { kind: astray ? "off-route" : barred ? "replan" : "progress", at: now, ...fixOf(vehicle) };
   }
 
-  /** Takes over the demo's trips that are under way, which an earlier run may have booked. */
+  /** Takes over the trips that are under way, which an earlier run may have booked. */
   private async beginAt(now: number): Promise<void> {
     const trips: TripSummary[] = [];
     let cursor: string | undefined;

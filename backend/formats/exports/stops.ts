@@ -1,8 +1,8 @@
 /** Planned against actual, a row for each stop. */
 import type { Leg } from "../../protocol/rounds.ts";
 import type { TripSummary } from "../../protocol/trips.ts";
-import { writeTime } from "../../protocol/values.ts";
 import { csvOf, type Cell } from "./csv.ts";
+import { localText } from "./local-text.ts";
 
 const COLUMNS = [
   "fleet",
@@ -24,14 +24,6 @@ const COLUMNS = [
   "after_plan_s",
   "late_s",
 ] as const;
-
-/** On the map's clock, which is the one that the stops were promised by, and with its offset. */
-function localText(text: string | undefined, local: (time: number) => number): string | null {
-  if (text === undefined) return null;
-  const time = Date.parse(text);
-  const offsetMs = local(time) - time;
-  return `${writeTime(Math.round(local(time) / 1000) * 1000).slice(0, 19)}${offsetMs < 0 ? "-" : "+"}${writeTime(Math.abs(offsetMs)).slice(11, 16)}`;
-}
 
 export function stopsCsv(
   trips: AsyncIterable<TripSummary & { legs: Leg[] }>,

@@ -95,7 +95,8 @@ const TABLE: [Rule, string][] = [
      GET /v1/datasets, GET /v1/datasets/:id, DELETE /v1/datasets/:id,
      GET /v1/what-ifs, POST /v1/what-ifs, GET /v1/what-ifs/:id, PATCH /v1/what-ifs/:id, DELETE /v1/what-ifs/:id,
      POST /v1/what-ifs/:id/run, POST /v1/what-if/comparison,
-     GET /v1/crowds, POST /v1/crowds, GET /v1/crowds/:id, DELETE /v1/crowds/:id`,
+     GET /v1/crowds, POST /v1/crowds, GET /v1/crowds/:id, DELETE /v1/crowds/:id,
+     GET /v1/forecast/outcome, GET /v1/exports/outcome.csv`,
   ],
   [
     { roles: STAFF, audit: "change roads" },

@@ -1,0 +1,85 @@
+/** Drives the cars of a booked event, which have no drivers of their own, so that it has an outcome. */
+import { crowdOfTrip } from "../protocol/crowd-prefix.ts";
+import { Problem } from "../protocol/problem.ts";
+import type { TripSummary } from "../protocol/trips.ts";
+import { Client, PAGE_SIZE } from "./client.ts";
+import { MINUTE_MS } from "./demand.ts";
+import { Journeys } from "./journeys.ts";
+import { seededRandom } from "./random.ts";
+import { Roads } from "./roads.ts";
+import { readStreets } from "./streets.ts";
+import { surveyTown } from "./town.ts";
+import { Whims } from "./whims.ts";
+
+/** Drivers who cancel do so in this time before they were to leave. */
+const LEAD_MS = 10 * MINUTE_MS;
+/** Vehicles that wait for a closure with no end would keep it going for ever. */
+const LONGEST_AFTERMATH_MS = 6 * 60 * MINUTE_MS;
+
+export interface RehearsalOptions {
+  url: string;
+  key?: string;
+  crowd: string;
+  seed: number;
+  /** How far the clock moves between two rounds of reports. */
+  stepMs: number;
+  /** `share` of the cars have arrived or given up. */
+  onProgress: (share: number) => void;
+  /** For failures that it carries on after. */
+  onError: (error: unknown) => void;
+}
+
+export interface Rehearsal {
+  cars: number;
+  /** Those still on the road when it gave up. */
+  stranded: number;
+  firstDepartAt: number;
+  endedAt: number;
+}
+
+async function plannedTrips(client: Client, wanted: (id: string) => unknown): Promise<TripSummary[]> {
+  const trips: TripSummary[] = [];
+  for (let after: string | undefined; ;) {
+    const page = await client.planned(after);
+    trips.push(...page.trips.filter(({ id }) => wanted(id)));
+    if (page.trips.length < PAGE_SIZE) return trips;
+    after = page.cursor;
+  }
+}
+
+/**
+ * Moves the server's clock, which must be manual, until the last car has arrived.
+ *
+ * @throws Problem
+ */
+export async function rehearse({ url, key, crowd, seed, stepMs, ...tell }: RehearsalOptions): Promise<Rehearsal> {
+  const client = new Client(url, key);
+  const keysOf = (id: string) => {
+    const trip = crowdOfTrip(id);
+    return trip?.crowd === crowd ? [trip.number] : undefined;
+  };
+  const planned = await plannedTrips(client, keysOf);
+  if (planned.length === 0) throw new Problem("not-found", `The event "${crowd}" has no car that has yet to leave.`);
+  const departures = planned.map(({ departAt }) => Date.parse(departAt)).sort((a, b) => a - b);
+  let now = Math.max(await client.now(), departures[0] - LEAD_MS);
+  await client.setClock(now);
+
+  const map = await client.segments();
+  const journeys = new Journeys(client, new Roads(map), seed, tell.onError, { keysOf, roadsAskedPerMove: 500 });
+  const whims = new Whims(client, surveyTown(readStreets(map)), tell.onError, journeys);
+  await journeys.drive(now);
+  for (const trip of planned) {
+    journeys.expect(trip);
+    whims.draw(trip, seededRandom(seed, ...(keysOf(trip.id) ?? [])));
+  }
+
+  const cars = journeys.size;
+  while (journeys.size > 0 && now < departures[departures.length - 1] + LONGEST_AFTERMATH_MS) {
+    await client.setClock((now += stepMs));
+    await journeys.drive(now);
+    await whims.play(now);
+    await journeys.report(now);
+    tell.onProgress(1 - journeys.size / cars);
+  }
+  return { cars, stranded: journeys.size, firstDepartAt: departures[0], endedAt: now };
+}

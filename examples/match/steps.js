@@ -1,0 +1,82 @@
+// What the operator asks of the server, step by step.
+const MINUTE_MS = 60_000;
+const WHISTLE = Date.parse("2026-05-16T19:45:00Z");
+const after = (minutes) => WHISTLE + minutes * MINUTE_MS;
+
+export const EVENT = "match";
+export const TIMES = {
+  planning: after(-120),
+  briefing: after(-60),
+  closed: after(-30),
+  whistle: WHISTLE,
+  reopened: after(180),
+  nextDay: after(12 * 60),
+};
+
+export async function findStadium(forelane, stadium) {
+  if (stadium.position) return stadium;
+  for (;;) {
+    // The first search has the server read the map's places, and it knows only streets until it has.
+    const { places, partial } = await forelane.request("GET", "/v1/places", { search: { q: stadium.name, limit: 1 } });
+    if (partial) continue;
+    if (places.length === 0) throw new Error(`Nothing on the map is called "${stadium.name}". Give its lon,lat.`);
+    return places[0];
+  }
+}
+
+export function findJams(forelane, { stadium: { position }, bridge, cars }) {
+  return forelane.whatIfs.save({
+    name: "As planned",
+    crowds: [{ position, direction: "from", count: cars, start: TIMES.whistle, overS: 30 * 60, parkingM: 800 }],
+    incidents: [{ road: bridge, effect: "closed", start: TIMES.closed, end: TIMES.reopened }],
+  });
+}
+
+export async function compareRemedies(forelane, { bridge }, problem) {
+  const { crowds, incidents } = problem.request;
+  const remedies = [
+    await forelane.whatIfs.save({
+      name: "Let the cars out over an hour",
+      crowds: [{ ...crowds[0], overS: 60 * 60 }],
+      incidents,
+    }),
+    await forelane.whatIfs.save({
+      name: `Keep half of ${bridge} open`,
+      crowds,
+      incidents: [{ ...incidents[0], effect: "capacity", capacityShare: 0.5 }],
+    }),
+  ];
+  const lostS = ({ result }) => result.totals.delayVehicleS.after;
+  return {
+    comparison: await forelane.whatIfs.compare([problem, ...remedies].map(({ id }) => id)),
+    best: remedies.toSorted((a, b) => lostS(a) - lostS(b))[0],
+  };
+}
+
+export async function applyRemedy(forelane, { request: { crowds, incidents } }) {
+  await forelane.incidents.open(incidents[0]);
+  await forelane.crowds.book({ id: EVENT, ...crowds[0] });
+  // Each move of the clock brings a pass of the forecast, after which up to 1,000 plans are brought in line with it.
+  for (let now = TIMES.planning; now < TIMES.briefing;) await forelane.setClock((now += 5 * MINUTE_MS));
+}
+
+/** Watches the named road on which the remedy still loses most time, for a hundredth of the cars at once. */
+export async function setAlert(forelane, { result }, { cars }) {
+  const road = result.roads.find(({ name }) => name)?.name ?? "";
+  const limit = Math.floor(cars / 100);
+  const { id } = await forelane.queries.register({
+    name: `Over ${limit} cars on ${road}`,
+    alert: true,
+    cql: `SELECT road, count(*) AS cars FROM occupancy WHERE road = '${road.replaceAll("'", "''")}'
+          GROUP BY road HAVING count(*) > ${limit}`,
+  });
+  return { id, road, limit };
+}
+
+/** When the alert holds that evening, by all that is known now. Nothing if it never does. */
+export async function spellOf(forelane, { id }) {
+  const { rows, lifetimes } = await forelane.queries.result(id, { from: TIMES.whistle, to: TIMES.nextDay });
+  if (rows.length === 0) return undefined;
+  const times = lifetimes.flatMap(({ start, end }) => [start, end]).sort();
+  return { start: times[0], end: times.at(-1), peak: rows.reduce((most, { cars }) => Math.max(most, cars), 0) };
+}
