@@ -9,6 +9,7 @@ import { BookingPanel } from "./booking/booking-panel.tsx";
 import { CorridorsPanel } from "./corridors/corridors-panel.tsx";
 import { ExportPanel } from "./export/export-panel.tsx";
 import { DeadDetectors } from "./flows/dead-detectors.tsx";
+import { OutcomePanel } from "./outcome/outcome-panel.tsx";
 import { lazily } from "./queries/lazily.tsx";
 import { RoadPanel } from "./road/road-panel.tsx";
 import type { Panel } from "./shell/panel.ts";
@@ -54,6 +55,7 @@ export const PANELS: Panel[] = [
     shows: ["incident"],
     lasting: true,
   },
+  { id: "outcome", title: "Forecast and outcome", label: "Outcome", icon: "history", component: OutcomePanel },
 
   { id: "book", title: "Book a trip", label: "Book", icon: "plus", component: BookingPanel, lasting: true },
 

@@ -34,17 +34,30 @@ export function newDraft({ segment, road }: Selection): Draft {
   };
 }
 
+function amountsOf({ lanesLost = 1, capacityShare = 0.5, kmh = 30 }: Pick<Incident, "lanesLost" | "capacityShare" | "kmh">) {
+  const capacityPercent = String(Number((100 * capacityShare).toPrecision(12)));
+  return { lanesLost: String(lanesLost), capacityPercent, kmh: String(kmh) };
+}
+
 export function draftOf(incident: Incident): Draft {
-  const { segments, effect, lanesLost = 1, capacityShare = 0.5, kmh = 30, start, end, description = "" } = incident;
+  const { segments, effect, start, end, description = "" } = incident;
   return {
     ...newDraft({}),
     ...{ segments, effect, description },
-    lanesLost: String(lanesLost),
-    capacityPercent: String(Number((100 * capacityShare).toPrecision(12))),
-    kmh: String(kmh),
+    ...amountsOf(incident),
     start: Date.parse(start),
     end: end ? Date.parse(end) : undefined,
   };
+}
+
+/** The form knows segments and whole roads, and no geometry. */
+export const isPlacedByName = ({ geometry }: IncidentRequest) => geometry === undefined;
+
+/** Of an incident that is so far only part of a what-if. */
+export function draftOfRequest(request: IncidentRequest): Draft {
+  const { road, segments = [], bothDirections = false, effect, start, end, description = "" } = request;
+  const place = { ...newDraft({ road }), segments, bothDirections };
+  return { ...place, ...amountsOf(request), effect, description, start, end: end ?? undefined };
 }
 
 /** The ids of all that it covers. */

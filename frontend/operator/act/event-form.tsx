@@ -3,7 +3,8 @@ import type { Position } from "../../../backend/protocol/values.ts";
 import type { Crowd } from "../../../backend/protocol/what-if.ts";
 import { post } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
-import { Button, Field, Row, Switch, TimeField } from "../kit/index.ts";
+import { PlaceSearch } from "../fleet/place-search.tsx";
+import { Field, Row, Switch, TimeField } from "../kit/index.ts";
 import { counted } from "../wording.ts";
 import { NumberField } from "./parts.tsx";
 import { Proposal } from "./proposal.tsx";
@@ -14,7 +15,8 @@ import { Collecting } from "./what-ifs/parts.ts";
 interface Draft {
   name: string;
   position?: Position;
-  road?: string;
+  /** The venue's name, or the road's. */
+  place?: string;
   direction: "to" | "from";
   count: string;
   start?: number;
@@ -23,7 +25,7 @@ interface Draft {
   parkingM: string;
 }
 
-const FIRST: Draft = { name: "", direction: "to", count: "500", overMin: "30", radiusKm: "5", parkingM: "" };
+const FIRST: Draft = { name: "", direction: "to", count: "500", overMin: "30", radiusKm: "5", parkingM: "500" };
 
 function draftOf({ position, direction, count, start, overS, radiusM, parkingM }: Crowd): Draft {
   const figures = { count: String(count), overMin: String(overS / 60), radiusKm: String(radiusM / 1000) };
@@ -39,12 +41,12 @@ interface Props {
 }
 
 export function EventForm({ taken = [], event, onClose }: Props) {
-  const { network, summary } = useDesk();
+  const { network, summary, focus } = useDesk();
   const isTried = useContext(Collecting) !== undefined;
   const [draft, setDraft] = useState(event ? draftOf(event) : FIRST);
   const change = (changes: Partial<Draft>) => setDraft((last) => ({ ...last, ...changes }));
-  const { button, put } = useMapQuestion();
-  const { position, road, direction, start } = draft;
+  const { button, put, withdraw } = useMapQuestion();
+  const { position, place, direction, start } = draft;
   const id = draft.name.trim();
   const crowd = {
     ...{ position, direction, start },
@@ -56,7 +58,7 @@ export function EventForm({ taken = [], event, onClose }: Props) {
   const pick = () =>
     put(
       (ask) => ask.point("Click where the event is."),
-      (picked) => change({ position: picked.position, road: network.names[picked.segment ?? -1] }),
+      (picked) => change({ position: picked.position, place: network.names[picked.segment ?? -1] }),
     );
   useEffect(() => void (event ?? pick()), []);
   useActOverlay(
@@ -74,14 +76,19 @@ export function EventForm({ taken = [], event, onClose }: Props) {
       apply={() => post("/v1/crowds?wait=false", { id, ...crowd }).then(onClose)}
       onClose={onClose}
     >
-      <div class="place" ref={button}>
+      <div ref={button} class="venue"><PlaceSearch
+        label="Venue"
+        onChoose={(spot) => {
+          withdraw();
+          change({ position: spot.position, place: spot.name });
+          focus(network.boxAround([spot.position]));
+        }}
+      /></div>
+      <div class="place">
         <p role="status">
-          {position && <b>{road ? `At ${road}` : "On the map"}</b>}
+          {position && <b>{place ? `At ${place}` : "On the map"}</b>}
           <small>{position ? `${position[1].toFixed(5)}, ${position[0].toFixed(5)}` : "No place yet"}</small>
         </p>
-        <Button icon="pin" onClick={pick}>
-          Pick on the map
-        </Button>
       </div>
       {!isTried && (
         <Field

@@ -3,7 +3,8 @@ import type { BookedCrowds } from "../../../backend/protocol/crowds.ts";
 import { request } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Button, Card, Empty, Failed, Icon, List, ListRow } from "../kit/index.ts";
+import { Answered, Button, Card, Empty, Failed, Icon, IconButton, List, ListRow } from "../kit/index.ts";
+import { showOutcome } from "../outcome/outcome-panel.tsx";
 import { counted, figure } from "../wording.ts";
 import { EventForm } from "./event-form.tsx";
 import { GuardedButton } from "./parts.tsx";
@@ -62,12 +63,13 @@ export function Events() {
                     detail={stateOf(crowd, momentOf(crowd.startedAt, clock.now, time))}
                     actions={
                       crowd.status !== "undone" && (
+<><IconButton icon="history" label={`Forecast and outcome of ${crowd.id}`} onClick={() => showOutcome(crowd.id)} />
                         <GuardedButton
                           label="Withdraw"
                           sure="Yes, cancel its trips"
                           busy={busy === crowd.id}
                           onClick={() => withdraw(crowd.id)}
-                        />
+                        /></>
                       )
                     }
                   />

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
-import type { Incident } from "../../../backend/protocol/incidents.ts";
+import type { Incident, IncidentRequest } from "../../../backend/protocol/incidents.ts";
 import { post, send } from "../../api/requests.ts";
 import { newId } from "../../driver/drive/new-id.ts";
 import { useDesk } from "../desk.ts";
 import { Field, Row, Switch, TimeField } from "../kit/index.ts";
 import { MINUTE_MS } from "../wording.ts";
-import { draftOf, editOf, newDraft, requestOf, segmentsOf, type Draft } from "./draft.ts";
+import { draftOf, draftOfRequest, editOf, newDraft, requestOf, segmentsOf, type Draft } from "./draft.ts";
 import { NumberField } from "./parts.tsx";
 import { PlaceFields } from "./place-fields.tsx";
 import { Proposal } from "./proposal.tsx";
@@ -15,11 +15,18 @@ import { effectOf, roadsOf } from "./wording.ts";
 const EFFECTS = { closed: "Closed", lanes: "Lanes lost", capacity: "Less capacity", speed: "Lower limit" };
 const LENGTHS = { "30": "30 min", "60": "1 h", "120": "2 h", "480": "8 h", open: "Until ended" };
 
-/** With `incident` it edits that one. */
-export function IncidentForm({ incident, onClose }: { incident?: Incident; onClose: () => void }) {
+interface Props {
+  /** The live one to edit. */
+  incident?: Incident;
+  /** A what-if's, to begin from. */
+  model?: IncidentRequest;
+  onClose: () => void;
+}
+
+export function IncidentForm({ incident, model, onClose }: Props) {
   const { network, selection, select, clock, summary, toast } = useDesk();
   // The id is fixed here, so that a second click after a lost answer makes no second incident.
-  const [{ first, id }] = useState({ first: incident ? draftOf(incident) : newDraft(selection), id: newId() });
+  const [{ first, id }] = useState({ first: incident ? draftOf(incident) : model ? draftOfRequest(model) : newDraft(selection), id: newId() });
   const [draft, setDraft] = useState(first);
   const [length, setLength] = useState(draft.end === undefined ? "open" : "");
   const change = (changes: Partial<Draft>) => setDraft((last) => ({ ...last, ...changes }));
@@ -51,9 +58,9 @@ export function IncidentForm({ incident, onClose }: { incident?: Incident; onClo
 
   return (
     <Proposal
-      title={incident ? "Edit the incident" : "New incident"}
+      title={(incident ?? model) ? "Edit the incident" : "New incident"}
       name={`${roadsOf(network.indexesOf(ids).map((segment) => network.names[segment]))}: ${effectOf(request).toLowerCase()}`}
-      question={incident ? undefined : { incidents: [{ ...request, description: undefined }] }}
+      question={incident ? undefined : { incidents: [{ ...request, id: model?.id, description: request.description || undefined }] }}
       ready={ids.length > 0 && !backwards}
       applyLabel={incident ? "Save" : "Apply"}
       {...{ apply, onClose }}

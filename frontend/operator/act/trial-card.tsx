@@ -4,6 +4,7 @@ import type { WhatIf } from "../../../backend/protocol/what-if.ts";
 import { useDesk } from "../desk.ts";
 import { Badge, Card, Empty, List, ListRow, Notice, Stat, Stats, Switch, Tabs } from "../kit/index.ts";
 import { counted, figure } from "../wording.ts";
+import { Compared, Comparison } from "./comparison.tsx";
 import { Jams } from "./jams.tsx";
 import { Arriving } from "./parts.tsx";
 import { drawnAs, trialOverlay, type Measure } from "./trial-overlay.ts";
@@ -11,42 +12,7 @@ import { useActOverlay } from "./use-act-overlay.ts";
 import { exactly, seconds, signed, UNNAMED } from "./wording.ts";
 
 const ROADS_SHOWN = 12;
-
-interface ComparedProps {
-  pair: { before: number; after: number };
-  write: (value: number) => string;
-  children: ComponentChildren;
-}
-
-function Compared({ pair: { before, after }, write, children }: ComparedProps) {
-  return (
-    <tr>
-      <th scope="row">{children}</th>
-      <td>{write(before)}</td>
-      <td>{write(after)}</td>
-      <td class={after > before ? "tone-warning" : after < before ? "tone-accent" : "tone-neutral"}>
-        {signed(after - before, write)}
-      </td>
-    </tr>
-  );
-}
-
-function Comparison({ label, heading, children }: { label: string; heading: string; children: ComponentChildren }) {
-  return (
-    <table class="comparison" aria-label={label}>
-      <thead>
-        <tr>
-          {[heading, "As it is", "What if", "Change"].map((name) => (
-            <th key={name} scope="col">
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
-  );
-}
+const COLUMNS = ["As it is", "What if", "Change"];
 
 function Roads({ roads, measure }: { roads: WhatIf["roads"]; measure: Measure }) {
   const { network, focus } = useDesk();
@@ -55,7 +21,7 @@ function Roads({ roads, measure }: { roads: WhatIf["roads"]; measure: Measure })
   const changed = roads.filter(sizeOf).sort((a, b) => Number(!a.name) - Number(!b.name) || sizeOf(b) - sizeOf(a));
   if (changed.length === 0) return <Empty title="No road changes" />;
   return (
-    <Comparison label="Roads that change" heading="Road">
+    <Comparison label="Roads that change" columns={["Road", ...COLUMNS]}>
       {changed.slice(0, ROADS_SHOWN).map((road) => (
         <Compared key={road.segments[0]} pair={road[measure]} write={measure === "vehicles" ? figure : seconds}>
           <button
@@ -134,7 +100,7 @@ export function TrialCard({ result, title, children }: Props) {
             {result.refused[0].error.detail.replace(/, by incident .*/, "")}.
           </Notice>
         )}
-        <Comparison label="The whole map" heading="Whole map">
+        <Comparison label="The whole map" columns={["Whole map", ...COLUMNS]}>
           {summary.trips > 0 && (
             <Compared pair={totals.meanTripS} write={exactly}>
               Mean trip

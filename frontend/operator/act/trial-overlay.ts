@@ -17,11 +17,12 @@ export function drawnAs(id: string, network: Network): string {
   return network.indexOf(id) === undefined ? `${way}:${to}:${from}` : id;
 }
 
-export function trialOverlay(
-  { segments }: Pick<WhatIf, "segments">,
-  measure: Measure,
+export function trialOverlay<Shown extends Measure>(
+  { segments }: { segments: Pick<WhatIf["segments"][number], "id" | Shown>[] },
+  measure: Shown,
   { diverging }: Palette,
   network: Network,
+  title = `What if: change in ${measure === "vehicles" ? "vehicles" : "time lost"}`,
 ): Overlay {
   const changes = segments.map(({ id, [measure]: { before, after } }) => ({ id, by: after - before }));
   const largest = changes.reduce((most, { by }) => Math.max(most, Math.abs(by)), 0);
@@ -58,6 +59,6 @@ export function trialOverlay(
         ids: changes.filter(({ by }) => has(by)).map(({ id }) => drawnAs(id, network)),
       }))
       .sort((a, b) => a.widthPx - b.widthPx),
-    legend: { title: `What if: change in ${measure === "vehicles" ? "vehicles" : "time lost"}`, entries: classes },
+    legend: { title, entries: classes },
   };
 }

@@ -2,15 +2,15 @@ import type { Zone } from "../../../backend/protocol/catalog.ts";
 import type { Query } from "../../../backend/protocol/queries.ts";
 import type { Trip } from "../../../backend/protocol/trips.ts";
 import { get, post } from "../../api/requests.ts";
-import { useDesk, type Desk } from "../desk.ts";
+import { useDesk, useUrlState, type Desk } from "../desk.ts";
 import { Answered, Badge, Button, Card, CertaintyBadge, Empty, Failed, Icon, List, ListRow } from "../kit/index.ts";
 import { showStanding } from "../queries/console-address.ts";
 import { boxOfPlaces, placeNamed, placeOf } from "../queries/places.ts";
 import { textsIn } from "../queries/query-text.ts";
 import { hasStopped, queryPath, titleOf, useStanding } from "../queries/standing.ts";
 import { useWrite } from "../queries/use-write.ts";
-import { changeAddress } from "../shell/address.ts";
 import { counted, figure } from "../wording.ts";
+import { AlertForm } from "./alert-form.tsx";
 import "./alerts.css";
 import type { Alert } from "./spells.ts";
 import { KEPT_MS, watched } from "./watch.ts";
@@ -93,7 +93,7 @@ function AlertList({ title, listed }: { title: string; listed: Listed[] }) {
   );
 }
 
-function Alerts({ queries }: { queries: Query[] }) {
+function Alerts({ queries, onNew }: { queries: Query[]; onNew: () => void }) {
   const { now } = useDesk().clock;
   const all = watched.use();
   const { failure, write } = useWrite();
@@ -129,24 +129,22 @@ function Alerts({ queries }: { queries: Query[] }) {
       </Card>
     );
 
+  const add = (
+    <Button kind="primary" icon="plus" onClick={onNew}>
+      New alert
+    </Button>
+  );
+
   if (queries.length === 0) {
-    const write = () => changeAddress({ dock: "queries", "queries.tab": "examples" });
     return (
-      <Empty
-        icon="bell"
-        title="No alerts are set"
-        action={
-          <Button kind="primary" onClick={write}>
-            Write an alert
-          </Button>
-        }
-      >
-        Save a query as an alert, and you are told before it comes true, and again if the forecast changes.
+      <Empty icon="bell" title="No alerts are set" action={add}>
+        You are told before an alert comes true, and again if the forecast changes.
       </Empty>
     );
   }
   return (
     <>
+      <Card>{add}</Card>
       {rules("Not being watched", troubled)}
       {coming.length === 0 && troubled.length < queries.length && (
         <Card>
@@ -167,9 +165,14 @@ function Alerts({ queries }: { queries: Query[] }) {
 }
 
 export function AlertsPanel() {
+  const { network, selection } = useDesk();
+  const [drafting, draft] = useUrlState("alerts-new");
+  const fetched = useStanding();
+  const selected = selection.road ?? network.names[network.indexOf(selection.segment ?? "") ?? -1] ?? "";
+  if (drafting !== undefined) return <AlertForm road={drafting} onClose={() => draft(undefined)} />;
   return (
-    <Answered fetched={useStanding()}>
-      {({ queries }) => <Alerts queries={queries.filter(({ alert }) => alert)} />}
+    <Answered fetched={fetched}>
+      {({ queries }) => <Alerts queries={queries.filter(({ alert }) => alert)} onNew={() => draft(selected)} />}
     </Answered>
   );
 }

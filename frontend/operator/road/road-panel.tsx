@@ -5,6 +5,7 @@ import { NEW_CORRECTION } from "../act/corrections/corrections.tsx";
 import { SmallCounts } from "../access/small-counts.tsx";
 import { useDesk, useUrlState } from "../desk.ts";
 import { Button, Card, CertaintyBadge, Empty, IconButton, Notice, Row, Switch, Tabs } from "../kit/index.ts";
+import { changeAddress } from "../shell/address.ts";
 import { usePaced } from "../use-figures.ts";
 import { bound, counted, distance } from "../wording.ts";
 import { Flows } from "./flows.tsx";
@@ -45,6 +46,9 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
           />
         )}
         {opposite >= 0 && <Button onClick={() => select({ segment: network.ids[opposite] })}>Other direction</Button>}
+        {operates && isMapped && name && (
+          <IconButton icon="bell" label="Set an alert on this road" onClick={() => changeAddress({ panel: "alerts", "alerts-new": name })} />
+        )}
         {operates && isMapped && (
           <IconButton icon="edit" label="Correct the map here" onClick={() => showCorrection(NEW_CORRECTION)} />
         )}

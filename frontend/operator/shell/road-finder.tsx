@@ -1,39 +1,64 @@
 import { useMemo, useState } from "preact/hooks";
-import { useDesk } from "../desk.ts";
+import type { Place } from "../../../backend/protocol/places.ts";
+import { useDesk, useOverlay } from "../desk.ts";
 import { Icon } from "../kit/index.ts";
 import { counted, plain } from "../wording.ts";
+import { usePlaces } from "./use-places.ts";
 
-const MOST_MATCHES = 8;
+const MOST_MATCHES = { roads: 6, places: 4 };
 
 export function RoadFinder() {
   const { network, select, focus } = useDesk();
   const [query, setQuery] = useState("");
   const [active, setActive] = useState(0);
+  const [shown, show] = useState<Place>();
   const roads = useMemo(
     () => [...network.roads].map(([name, segments]) => ({ name, segments, key: plain(name) })),
     [network],
   );
   const sought = plain(query.trim());
-  const matches = useMemo(() => {
+  const named = useMemo(() => {
     const found = sought ? roads.filter(({ key }) => key.includes(sought)) : [];
     found.sort((a, b) => a.key.indexOf(sought) - b.key.indexOf(sought) || a.key.length - b.key.length);
-    return found.slice(0, MOST_MATCHES);
+    return found.slice(0, MOST_MATCHES.roads);
   }, [roads, sought]);
+  const places = usePlaces(query.trim());
+  const matches = [
+    ...named.map(({ name, segments }) => ({
+      name,
+      detail: counted(segments.length, "segment"),
+      go() {
+        select({ road: name });
+        focus(network.boxOf(segments));
+      },
+    })),
+    ...(places ?? []).slice(0, MOST_MATCHES.places).map((place) => ({
+      ...place,
+      go() {
+        show(place);
+        focus(network.boxAround([place.position]));
+      },
+    })),
+  ];
+  useOverlay(
+    () => shown && { markers: [{ position: shown.position, text: "•", title: shown.name, onClick: () => show(undefined) }] },
+    [shown],
+  );
 
   const type = (text: string) => {
     setQuery(text);
     setActive(0);
+    show(undefined);
   };
-  const choose = ({ name, segments }: (typeof roads)[number]) => {
+  const choose = ({ go }: { go: () => void }) => {
     type("");
-    select({ road: name });
-    focus(network.boxOf(segments));
+    go();
   };
   const press = (event: KeyboardEvent) => {
     const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (matches.length === 0) return;
     if (move) setActive((active + move + matches.length) % matches.length);
-    else if (event.key === "Enter") choose(matches[active]);
+    else if (event.key === "Enter") choose(matches[active] ?? matches[0]);
     else return;
     event.preventDefault();
   };
@@ -44,10 +69,10 @@ export function RoadFinder() {
       <input
         id="finder"
         type="search"
-        aria-label="Find a road"
+        aria-label="Find a road or place"
         aria-controls="finder-matches"
         aria-activedescendant={matches.length > 0 ? `finder-match-${active}` : undefined}
-        placeholder="Find a road"
+        placeholder="Find a road or place"
         autocomplete="off"
         value={query}
         onInput={({ currentTarget }) => type(currentTarget.value)}
@@ -55,23 +80,23 @@ export function RoadFinder() {
       />
       {!query && <kbd aria-hidden="true">/</kbd>}
       <div class="matches" hidden={!sought} onMouseDown={(event) => event.preventDefault()}>
-        <ul id="finder-matches" role="listbox" aria-label="Matching roads" hidden={matches.length === 0}>
-          {matches.map((road, index) => (
+        <ul id="finder-matches" role="listbox" aria-label="Matching roads and places" hidden={matches.length === 0}>
+          {matches.map((match, index) => (
             <li
-              key={road.name}
+              key={index}
               id={`finder-match-${index}`}
               role="option"
               aria-selected={index === active}
-              onClick={() => choose(road)}
+              onClick={() => choose(match)}
             >
-              <span>{road.name}</span>
-              <small>{counted(road.segments.length, "segment")}</small>
+              <span>{match.name}</span>
+              <small>{match.detail}</small>
             </li>
           ))}
         </ul>
         {matches.length === 0 && (
           <p class="hint" role="status">
-            No road on this map has that name.
+            {places ? "Nothing on this map has that name." : "Searching…"}
           </p>
         )}
       </div>

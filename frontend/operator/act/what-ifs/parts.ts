@@ -3,11 +3,11 @@ import { createContext } from "preact";
 import type { WhatIfRequest } from "../../../../backend/protocol/what-if.ts";
 import { request } from "../../../api/requests.ts";
 import type { Network } from "../../../map/network.ts";
-import type { Overlay } from "../../desk.ts";
+import type { Desk, Overlay } from "../../desk.ts";
 import type { IconName } from "../../kit/index.ts";
 import { counted } from "../../wording.ts";
 import { placeOf, settingsOf } from "../corrections/wording.ts";
-import { effectOf } from "../wording.ts";
+import { effectOf, momentOf } from "../wording.ts";
 
 export type Question = Partial<Omit<WhatIfRequest, "limit">>;
 
@@ -23,15 +23,18 @@ export const Collecting = createContext<((question: Question) => void) | undefin
 
 export function partsOf(
   { incidents = [], corrections = [], crowds = [], trips = [] }: Question,
-  network: Network,
+  { network, clock, time }: Desk,
 ): Part[] {
+  const moment = (at: number) => momentOf(new Date(at).toISOString(), clock.now, time);
+  const during = (start?: number, end?: number | null) =>
+    `${start === undefined ? "" : ` from ${moment(start)}`}${end ? ` until ${moment(end)}` : ""}`;
   return [
     ...crowds.map((crowd): Part => {
       const title = `${counted(crowd.count, "vehicle")} ${crowd.direction === "to" ? "arriving" : "leaving"}`;
       return {
         icon: "crowd",
         title,
-        detail: `Over ${Math.round(crowd.overS / 60)} min`,
+        detail: `Over ${Math.round(crowd.overS / 60)} min${during(crowd.start)}`,
         question: { crowds: [crowd] },
       };
     }),
@@ -39,7 +42,7 @@ export function partsOf(
       ? [{ icon: "car" as const, title: counted(trips.length, "extra trip"), question: { trips } }]
       : []),
     ...incidents.map((incident): Part => {
-      const [title, detail] = [placeOf(incident, network), effectOf(incident)];
+      const [title, detail] = [placeOf(incident, network), effectOf(incident) + during(incident.start, incident.end)];
       return {
         icon: incident.effect === "closed" ? "closure" : "cone",
         title,

@@ -8,6 +8,7 @@ import { GuardedButton } from "../parts.tsx";
 import { TrialCard } from "../trial-card.tsx";
 import { useActOverlay } from "../use-act-overlay.ts";
 import { useAction } from "../use-action.ts";
+import { ApplyForm } from "./apply-form.tsx";
 import { overlayOf, partsOf, run } from "./parts.ts";
 import { Parts } from "./what-if-form.tsx";
 
@@ -18,11 +19,13 @@ interface Props {
 }
 
 export function SavedCard({ id, onVary, onGone }: Props) {
-  const { network, toast } = useDesk();
+  const desk = useDesk();
+  const { network, toast } = desk;
   const path = `/v1/what-ifs/${encodeURIComponent(id)}`;
   const action = useAction();
   const [writes, setWrites] = useState(0);
   const [name, setName] = useState<string>();
+  const [applying, setApplying] = useState(false);
   const fetched = useAnswer<SavedWhatIf>(path, { version: writes });
   useActOverlay(() => fetched.answer && overlayOf(fetched.answer.request, network), [fetched.answer]);
   const write = (work: string, request: () => Promise<unknown>) =>
@@ -40,12 +43,15 @@ export function SavedCard({ id, onVary, onGone }: Props) {
     <Answered fetched={fetched}>
       {(saved) => (
         <TrialCard result={saved.result} title={saved.name}>
-          <Parts parts={partsOf(saved.request, network)} />
+          <Parts parts={partsOf(saved.request, desk)} />
           {action.failure && <Failed failure={action.failure} />}
-          {name === undefined ? (
-            <div class="figures">
+          {applying ? (<ApplyForm saved={saved} onClose={() => setApplying(false)} />) : name === undefined ? (
+            <div class="additions">
               <Button kind="primary" icon="copy" onClick={() => onVary(saved)}>
                 Make a variant
+              </Button>
+              <Button icon="check" onClick={() => setApplying(true)}>
+                Apply…
               </Button>
               <Button icon="flask" busy={action.busy === "run"} onClick={() => write("run", () => run(`${path}/run`))}>
                 Run again

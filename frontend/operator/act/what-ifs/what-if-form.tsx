@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { SavedWhatIf } from "../../../../backend/protocol/saved-what-ifs.ts";
-import type { Crowd } from "../../../../backend/protocol/what-if.ts";
 import { useDesk } from "../../desk.ts";
 import { Button, Card, Failed, Field, Icon, IconButton, List, ListRow, Row } from "../../kit/index.ts";
 import { CorrectionForm } from "../corrections/correction-form.tsx";
+import { isPlacedByName } from "../draft.ts";
 import { EventForm } from "../event-form.tsx";
 import { IncidentForm } from "../incident-form.tsx";
 import { Arriving } from "../parts.tsx";
@@ -38,13 +38,14 @@ interface Props {
 }
 
 export function WhatIfForm({ model, onSaved, onClose }: Props) {
-  const { network } = useDesk();
+  const desk = useDesk();
+  const { network } = desk;
   const [name, setName] = useState("");
   const [question, setQuestion] = useState(questionOf(model ? [model.request] : []));
   const [adding, setAdding] = useState<keyof typeof KINDS>();
-  const [editing, setEditing] = useState<Crowd>();
+  const [editing, setEditing] = useState<Question>();
   const action = useAction();
-  const parts = partsOf(question, network);
+  const parts = partsOf(question, desk);
   useActOverlay(() => overlayOf(question, network), [question]);
 
   const back = () => {
@@ -52,15 +53,17 @@ export function WhatIfForm({ model, onSaved, onClose }: Props) {
     setEditing(undefined);
   };
   const add = (more: Question) => {
-    setQuestion(questionOf([{ ...question, crowds: question.crowds?.filter((crowd) => crowd !== editing) }, more]));
+    const crowds = question.crowds?.filter((crowd) => crowd !== editing?.crowds?.[0]);
+    const incidents = question.incidents?.filter((incident) => incident !== editing?.incidents?.[0]);
+    setQuestion(questionOf([{ ...question, crowds, incidents }, more]));
     back();
   };
   const remove = (gone: Part) =>
     setQuestion(questionOf(parts.filter((part) => part !== gone).map((part) => part.question)));
   const actionsOf = (part: Part) => (
     <>
-      {part.question.crowds && (
-        <IconButton icon="edit" label={`Edit ${part.title}`} onClick={() => setEditing(part.question.crowds?.[0])} />
+      {(part.question.crowds ?? part.question.incidents?.find(isPlacedByName)) && (
+        <IconButton icon="edit" label={`Edit ${part.title}`} onClick={() => setEditing(part.question)} />
       )}
       <IconButton icon="close" label={`Remove ${part.title}`} onClick={() => remove(part)} />
     </>
@@ -73,12 +76,12 @@ export function WhatIfForm({ model, onSaved, onClose }: Props) {
   if (adding ?? editing) {
     return (
       <Collecting.Provider value={add}>
-        {adding === "incident" ? (
-          <IncidentForm onClose={back} />
+        {adding === "incident" || editing?.incidents ? (
+          <IncidentForm model={editing?.incidents?.[0]} onClose={back} />
         ) : adding === "correction" ? (
           <CorrectionForm onClose={back} />
         ) : (
-          <EventForm event={editing} onClose={back} />
+          <EventForm event={editing?.crowds?.[0]} onClose={back} />
         )}
       </Collecting.Provider>
     );
@@ -120,7 +123,9 @@ export function WhatIfForm({ model, onSaved, onClose }: Props) {
               {action.busy ? "Running…" : "Run and save"}
             </Button>
           </Row>
-          <p class="hint">It runs on a copy of the present, and changes nothing.</p>
+          <p class="hint">
+            It runs on a copy of the present, and changes nothing. Thousands of vehicles can take a minute or more.
+          </p>
         </Card>
       </form>
     </Arriving>

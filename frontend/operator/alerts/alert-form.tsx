@@ -1,0 +1,83 @@
+import { useId, useMemo, useState } from "preact/hooks";
+import { post } from "../../api/requests.ts";
+import { NumberField } from "../act/parts.tsx";
+import { useDesk } from "../desk.ts";
+import { Button, Card, Failed, Field, Row, Switch } from "../kit/index.ts";
+import { showQuery } from "../queries/console-address.ts";
+import { useWrite } from "../queries/use-write.ts";
+import { plain } from "../wording.ts";
+import { ruleOf, type Measure } from "./rules.ts";
+
+const MOST_SUGGESTED = 12;
+
+/** The usual alerts, for an operator who writes no CQL. */
+export function AlertForm({ road: proposed, onClose }: { road: string; onClose: () => void }) {
+  const { network, toast } = useDesk();
+  const { busy, failure, write } = useWrite();
+  const listId = useId();
+  const [typed, setTyped] = useState(proposed);
+  const [measure, setMeasure] = useState<Measure>("vehicles");
+  const [limits, setLimits] = useState({ vehicles: "50", wait: "2" });
+  const names = useMemo(() => [...network.roads.keys()].map((name) => ({ name, key: plain(name) })), [network]);
+  const sought = plain(typed.trim());
+  const road = network.roads.has(typed) ? typed : names.find(({ key }) => key === sought)?.name;
+  const suggested = names.filter(({ key }) => sought && key.includes(sought)).slice(0, MOST_SUGGESTED);
+  const rule = road || !sought ? ruleOf(measure, Number(limits[measure]), road) : undefined;
+  const submit = (event: SubmitEvent) => {
+    event.preventDefault();
+    write(async () => {
+      await post("/v1/queries", { ...rule, alert: true, priority: "high" });
+      toast(`Watching for: ${rule?.name}`);
+      onClose();
+    });
+  };
+
+  return (
+    <form onSubmit={submit}>
+      <Card title="New alert" label="New alert" onClose={onClose}>
+        <Field label="Road" error={!rule && suggested.length === 0 ? "No road has that name" : undefined}>
+          <input
+            list={listId}
+            autocomplete="off"
+            placeholder="If empty, any road"
+            value={typed}
+            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+          />
+          <datalist id={listId}>
+            {suggested.map(({ name }) => (
+              <option key={name} value={name} />
+            ))}
+          </datalist>
+        </Field>
+        <Switch
+          label="What to watch"
+          options={{ vehicles: "Many vehicles", wait: "A long wait" }}
+          value={measure}
+          onChange={setMeasure}
+        />
+        <NumberField
+          label={measure === "vehicles" ? "More vehicles on it than" : "A wait on one segment of over, min"}
+          min={0}
+          max={100_000}
+          step={measure === "vehicles" ? 1 : "any"}
+          value={limits[measure]}
+          onChange={(limit) => setLimits({ ...limits, [measure]: limit })}
+        />
+        <p class="hint">
+          {measure === "vehicles"
+            ? "It rings as soon as the booked trips would bring it about, however far ahead."
+            : "It rings up to an hour ahead."}
+        </p>
+        {failure && <Failed failure={failure} />}
+        <Row>
+          <Button type="submit" kind="primary" icon="bell" busy={busy} disabled={!rule}>
+            Set the alert
+          </Button>
+          <Button icon="code" disabled={!rule} onClick={() => rule && showQuery(rule.cql)}>
+            Open as a query
+          </Button>
+        </Row>
+      </Card>
+    </form>
+  );
+}
