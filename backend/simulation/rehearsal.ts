@@ -11,8 +11,6 @@ import { readStreets } from "./streets.ts";
 import { surveyTown } from "./town.ts";
 import { Whims } from "./whims.ts";
 
-/** Drivers who cancel do so in this time before they were to leave. */
-const LEAD_MS = 10 * MINUTE_MS;
 /** Vehicles that wait for a closure with no end would keep it going for ever. */
 const LONGEST_AFTERMATH_MS = 6 * 60 * MINUTE_MS;
 
@@ -61,11 +59,11 @@ export async function rehearse({ url, key, crowd, seed, stepMs, ...tell }: Rehea
   const planned = await plannedTrips(client, keysOf);
   if (planned.length === 0) throw new Problem("not-found", `The event "${crowd}" has no car that has yet to leave.`);
   const departures = planned.map(({ departAt }) => Date.parse(departAt)).sort((a, b) => a - b);
-  let now = Math.max(await client.now(), departures[0] - LEAD_MS);
+  let now = Math.max(await client.now(), departures[0] - stepMs);
   await client.setClock(now);
 
   const map = await client.segments();
-  const journeys = new Journeys(client, new Roads(map), seed, tell.onError, { keysOf, roadsAskedPerMove: 500 });
+  const journeys = new Journeys(client, new Roads(map), seed, tell.onError, { keysOf, roadsAskedPerMove: 200 });
   const whims = new Whims(client, surveyTown(readStreets(map)), tell.onError, journeys);
   await journeys.drive(now);
   for (const trip of planned) {

@@ -5,10 +5,11 @@ import { Forelane, ForelaneError } from "forelane/client";
 import { readOptions } from "./options.js";
 import { Report } from "./report.js";
 import { startServer } from "./server.js";
-import { applyRemedy, compareRemedies, EVENT, findJams, findStadium, setAlert, spellOf, TIMES } from "./steps.js";
+import { applyRemedy, checkUnused, compareRemedies, EVENT, findJams, findStadium, setAlert, spellOf, TIMES } from "./steps.js";
 
 async function play(server, options) {
   const forelane = new Forelane(server.url);
+  await checkUnused(forelane);
   const map = await forelane.request("GET", "/v1/map");
   const report = new Report(map.timeZone);
   const stadium = await findStadium(forelane, options.stadium);

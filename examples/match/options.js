@@ -30,6 +30,7 @@ export function readOptions() {
         .choices(["before", "after"])
         .preset("after"),
     )
+    .option("--data <folder>", "a new folder in which the server's data is kept (default: removed at the end)", path)
     .option("--port <number>", "the dashboard's; 0 is any free one", between(0, 65_535), 0)
     .parse();
   const options = command.opts();

@@ -121,6 +121,6 @@ export class Report {
   invitation(url, command) {
     console.log(`\nThe dashboard is at ${url}`);
     if (command) console.log(`To play the evening: npm run forelane -- ${command}`);
-    console.log("Ctrl+C ends it, and removes its data.");
+    console.log("Ctrl+C ends it.");
   }
 }

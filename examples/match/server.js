@@ -1,4 +1,4 @@
-// Runs the `forelane` command: a server with a manual clock in a folder that is then removed, and the drivers.
+// Runs the `forelane` command: a server with a manual clock, and the drivers.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -14,8 +14,8 @@ const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(FORELANE_|DATABASE_URL$|NATS_URL$)/.test(name)),
 );
 
-export function startServer({ map, port }, clock) {
-  const data = mkdtempSync(join(tmpdir(), "forelane-match-"));
+export function startServer({ map, port, data: kept }, clock) {
+  const data = kept ?? mkdtempSync(join(tmpdir(), "forelane-match-"));
   const children = [];
   const run = (...args) => {
     const child = spawn(process.execPath, [...process.execArgv, COMMAND, ...args.map(String)], {
@@ -37,7 +37,7 @@ export function startServer({ map, port }, clock) {
   }
 
   async function rehearse(url, event, seed) {
-    const { child, exited } = run("rehearse", event, "--url", url, "--seed", seed);
+    const { child, exited } = run("rehearse", event, "--url", url, "--seed", seed, "--step-s", 120);
     child.stdout.resume();
     const [code] = await exited;
     if (code !== 0) throw new Error("The cars could not be driven.");
@@ -49,7 +49,7 @@ export function startServer({ map, port }, clock) {
       child.kill();
       await exited;
     }
-    rmSync(data, { recursive: true, force: true });
+    if (!kept) rmSync(data, { recursive: true, force: true });
   }
 
   return { ready: ready(), exited: server.exited, stop };

@@ -13,11 +13,17 @@ export const TIMES = {
   nextDay: after(12 * 60),
 };
 
+export async function checkUnused(forelane) {
+  const [{ now }, whatIfs] = await Promise.all([forelane.clock(), forelane.whatIfs.list()]);
+  if (Date.parse(now) !== TIMES.planning || whatIfs.length > 0)
+    throw new Error("The data folder has been used before. Give --data a new one.");
+}
+
 export async function findStadium(forelane, stadium) {
   if (stadium.position) return stadium;
   for (;;) {
     // The first search has the server read the map's places, and it knows only streets until it has.
-    const { places, partial } = await forelane.request("GET", "/v1/places", { search: { q: stadium.name, limit: 1 } });
+    const { places, partial } = await forelane.places({ q: stadium.name, limit: 1 });
     if (partial) continue;
     if (places.length === 0) throw new Error(`Nothing on the map is called "${stadium.name}". Give its lon,lat.`);
     return places[0];
@@ -57,7 +63,8 @@ export async function applyRemedy(forelane, { request: { crowds, incidents } }) 
   await forelane.incidents.open(incidents[0]);
   await forelane.crowds.book({ id: EVENT, ...crowds[0] });
   // Each move of the clock brings a pass of the forecast, after which up to 1,000 plans are brought in line with it.
-  for (let now = TIMES.planning; now < TIMES.briefing;) await forelane.setClock((now += 5 * MINUTE_MS));
+  for (let left = Math.ceil(crowds[0].count / 1000) - 1; left >= 0; left--)
+    await forelane.setClock(TIMES.briefing - left * 5 * MINUTE_MS);
 }
 
 /** Watches the named road on which the remedy still loses most time, for a hundredth of the cars at once. */

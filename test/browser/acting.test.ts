@@ -103,6 +103,22 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", { time
       "0",
     ]);
     await expectAccessible();
+
+    await page.getByRole("button", { name: /^A High Street: one-way/ }).click();
+    await button("Apply…").click();
+    await button("Yes, apply it").click();
+    await page.getByRole("button", { name: "One-way · 2 lanes" }).waitFor();
+    const { corrections } = await read("/v1/corrections");
+    expect(corrections).toMatchObject([{ lanes: 2, direction: "one-way" }]);
+    await server.delete(`/v1/corrections/${corrections[0].id}`);
+
+    await page.getByRole("navigation").getByRole("button", { name: /^Alerts/ }).click();
+    await button("New alert").click();
+    await page.getByRole("combobox", { name: "Road" }).fill("high street");
+    await field("More vehicles on it than").fill("0");
+    await button("Set the alert").click();
+    await page.getByRole("list", { name: "Now and ahead" }).getByText("Over 0 vehicles on High Street").first().waitFor();
+    await server.delete(`/v1/queries/${(await read("/v1/queries")).queries[0].id}`);
   });
 
   test("a closure is placed on the map, tried, applied, edited and ended", async () => {
@@ -189,6 +205,11 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", { time
     await page.getByText("12 trips booked").waitFor();
     const planned = async () => (await read("/v1/trips?status=planned")).trips;
     expect(Date.parse((await planned())[0].departAt)).toBe(now + 30 * MINUTE_MS);
+    await button("Forecast and outcome of Cup final").click();
+    await eventually(() => page.getByRole("row", { name: /^Trips/ }).getByRole("cell").allTextContents()).toEqual(["12", "12", "0"]);
+    await page.getByText("It is not over").waitFor();
+    await expectAccessible();
+    await page.goBack();
     await button("Withdraw").click();
     await button("Yes, cancel its trips").click();
     await page.getByText("Withdrawn: 12 trips cancelled").waitFor();

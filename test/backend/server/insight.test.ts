@@ -73,6 +73,37 @@ afterAll(async () => {
 
 const highStreet = { road: "High Street", ...during("08:00", "08:08") };
 
+describe("forecast against outcome", () => {
+  const question = during("08:10", "08:20");
+  const both = (forecast, outcome) => ({ forecast, outcome });
+
+  test("a detour and a stop are set beside the plans from before them", async () => {
+    const { totals, trips, roads, steps, knownAt, final } = await get("/v1/forecast/outcome", question);
+    expect([knownAt, final]).toEqual([iso("08:10"), false]);
+    // One takes 220 s for 140, and the other 320 s for 40.
+    expect(totals).toMatchObject({ trips: both(2, 2), meanTripS: both(90, 270), slowTripS: both(140, 320) });
+    expect(trips).toEqual({ compared: 2, reported: 2, rerouted: 1, onTime: 2, medianErrorS: 80, unforeseen: 0, dropped: 0 });
+    expect(column(steps, "vehicles").slice(3, 7)).toEqual([both(0, 1.7), both(0, 1), both(0, 0.3), both(0, 0)]);
+    expect(roads[0]).toMatchObject({ name: "Quay", vehicles: both(1, 2), lostVehicleS: both(0, near(280)) });
+    expect(roads[0].jam.forecast).toBeNull();
+    expect(roads.find(({ name }) => name === "High Street").vehicles).toEqual(both(1, 0));
+  });
+
+  test("trips that were booked after the forecast are told apart", async () => {
+    const { totals, trips } = await get("/v1/forecast/outcome", { ...question, knownAt: iso("07:00") });
+    expect([totals.trips, totals.meanTripS, trips.unforeseen]).toEqual([both(0, 2), both(null, null), 2]);
+  });
+
+  test("the file has the same figures, and a wrong question is refused", async () => {
+    const search = new URLSearchParams({ ...question, decimal: "comma" });
+    const rows = (await (await fetch(`${api.url}/v1/exports/outcome.csv?${search}`)).text()).split("\r\n");
+    expect(rows).toContain("totals;;mean_trip_s;90;270;180");
+    expect(rows.filter((row) => row.startsWith("step"))[3]).toMatch(/;vehicles;0;1,7;1,7$/);
+    expect(await get("/v1/forecast/outcome", { crowd: "none" })).toMatchObject({ code: "not-found" });
+    expect((await get("/v1/forecast/outcome", during("08:10", "08:00"))).detail).toMatch(/^to: must be after from/);
+  });
+});
+
 describe("a road", () => {
   test("has a count and a speed in each step, which is final, provisional or forecast", async () => {
     const { steps } = await get("/v1/roads/series", { ...highStreet, to: iso("08:12") });
