@@ -5,7 +5,17 @@ import { Forelane, ForelaneError } from "forelane/client";
 import { readOptions } from "./options.js";
 import { Report } from "./report.js";
 import { startServer } from "./server.js";
-import { applyRemedy, checkUnused, compareRemedies, EVENT, findJams, findStadium, setAlert, spellOf, TIMES } from "./steps.js";
+import {
+  applyRemedy,
+  checkUnused,
+  compareRemedies,
+  EVENT,
+  findJams,
+  findStadium,
+  setAlert,
+  spellOf,
+  TIMES,
+} from "./steps.js";
 
 async function play(server, options) {
   const forelane = new Forelane(server.url);

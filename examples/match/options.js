@@ -34,6 +34,7 @@ export function readOptions() {
     .option("--port <number>", "the dashboard's; 0 is any free one", between(0, 65_535), 0)
     .parse();
   const options = command.opts();
-  if (options.map && !(options.stadium && options.bridge)) command.error("With --map, give --stadium and --bridge too.");
+  if (options.map && !(options.stadium && options.bridge))
+    command.error("With --map, give --stadium and --bridge too.");
   return { ...GOTHENBURG, ...options };
 }

@@ -28,7 +28,9 @@ export class Report {
 
   match({ cars, stadium, bridge }, city) {
     const closure = this.#span({ start: TIMES.closed, end: TIMES.reopened });
-    console.log(`${city}: ${figure(cars)} cars leave ${stadium.name} within 30 minutes of ${this.#time(TIMES.whistle)}.`);
+    console.log(
+      `${city}: ${figure(cars)} cars leave ${stadium.name} within 30 minutes of ${this.#time(TIMES.whistle)}.`,
+    );
     console.log(`${bridge} is closed ${closure}. There is no other traffic.`);
   }
 

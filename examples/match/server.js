@@ -26,7 +26,18 @@ export function startServer({ map, port, data: kept }, clock) {
     children.push(started);
     return started;
   };
-  const server = run("serve", "--data", data, "--log-level", "warn", "--port", port, "--clock", new Date(clock).toISOString(), ...(map ? ["--map", map] : []));
+  const server = run(
+    "serve",
+    "--data",
+    data,
+    "--log-level",
+    "warn",
+    "--port",
+    port,
+    "--clock",
+    new Date(clock).toISOString(),
+    ...(map ? ["--map", map] : []),
+  );
 
   async function ready() {
     for await (const line of createInterface(server.child.stdout)) {

@@ -112,12 +112,19 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", { time
     expect(corrections).toMatchObject([{ lanes: 2, direction: "one-way" }]);
     await server.delete(`/v1/corrections/${corrections[0].id}`);
 
-    await page.getByRole("navigation").getByRole("button", { name: /^Alerts/ }).click();
+    await page
+      .getByRole("navigation")
+      .getByRole("button", { name: /^Alerts/ })
+      .click();
     await button("New alert").click();
     await page.getByRole("combobox", { name: "Road" }).fill("high street");
     await field("More vehicles on it than").fill("0");
     await button("Set the alert").click();
-    await page.getByRole("list", { name: "Now and ahead" }).getByText("Over 0 vehicles on High Street").first().waitFor();
+    await page
+      .getByRole("list", { name: "Now and ahead" })
+      .getByText("Over 0 vehicles on High Street")
+      .first()
+      .waitFor();
     await server.delete(`/v1/queries/${(await read("/v1/queries")).queries[0].id}`);
   });
 
@@ -206,7 +213,12 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", { time
     const planned = async () => (await read("/v1/trips?status=planned")).trips;
     expect(Date.parse((await planned())[0].departAt)).toBe(now + 30 * MINUTE_MS);
     await button("Forecast and outcome of Cup final").click();
-    await eventually(() => page.getByRole("row", { name: /^Trips/ }).getByRole("cell").allTextContents()).toEqual(["12", "12", "0"]);
+    await eventually(() =>
+      page
+        .getByRole("row", { name: /^Trips/ })
+        .getByRole("cell")
+        .allTextContents(),
+    ).toEqual(["12", "12", "0"]);
     await page.getByText("It is not over").waitFor();
     await expectAccessible();
     await page.goBack();

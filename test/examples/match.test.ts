@@ -45,7 +45,12 @@ test("the match is played from the first what-if to the next day's report", asyn
   expect(stdout).toMatch(/The alert on .* held 21:4\d-22:/);
 
   const rows = readFileSync(csv, "utf8").split("\r\n");
-  const figuresOf = (start) => rows.find((row) => row.startsWith(start)).split(",").slice(3).map(Number);
+  const figuresOf = (start) =>
+    rows
+      .find((row) => row.startsWith(start))
+      .split(",")
+      .slice(3)
+      .map(Number);
   expect(figuresOf("totals,match,trips")[0]).toBe(40);
   expect(figuresOf("trips,match,reported")[1]).toBe(figuresOf("trips,match,compared")[1]);
   // The drivers keep their own time, and not their plans'.

@@ -32,7 +32,8 @@ function quantileS(ms: number[], share: number): number | null {
 
 function vehiclesOf({ trips }: Account, steps: Steps): number[] {
   const vehicleMs = new Float64Array(steps.count);
-  for (const { plan } of trips.values()) steps.spread(plan.departAt, plan.arriveAt, (step, ms) => (vehicleMs[step] += ms));
+  for (const { plan } of trips.values())
+    steps.spread(plan.departAt, plan.arriveAt, (step, ms) => (vehicleMs[step] += ms));
   return steps.map((step) => rounded(vehicleMs[step] / (steps.endOf(step) - steps.startOf(step)), 1));
 }
 
@@ -70,13 +71,16 @@ export function compareAccounts(
       peakVehicles: each(vehicles, (counts) => Math.round(most(counts))),
       meanTripS: each(durations, (ms) => (ms.length > 0 ? seconds(sum(ms) / ms.length) : null)),
       slowTripS: each(durations, (ms) => quantileS(ms, 0.9)),
-      lastArriveAt: each(plans, (side) => (side.length > 0 ? writeTime(most(side.map((plan) => plan.arriveAt))) : null)),
+      lastArriveAt: each(plans, (side) =>
+        side.length > 0 ? writeTime(most(side.map((plan) => plan.arriveAt))) : null,
+      ),
     },
     trips: {
       compared: pairs.length,
       reported: pairs.filter(({ outcome }) => outcome.reportedAt !== undefined).length,
-      rerouted: pairs.filter(({ forecast, outcome }) => !sameRoute(forecast.plan.drive(atlas), outcome.plan.drive(atlas)))
-        .length,
+      rerouted: pairs.filter(
+        ({ forecast, outcome }) => !sameRoute(forecast.plan.drive(atlas), outcome.plan.drive(atlas)),
+      ).length,
       onTime: errors.filter((ms) => ms <= ON_TIME_MS).length,
       medianErrorS: quantileS(errors, 0.5),
       unforeseen: [...accounts.outcome.trips.keys()].filter((id) => !accounts.forecast.trips.has(id)).length,
@@ -95,7 +99,9 @@ export function compareAccounts(
           segments: ids,
           vehicles: each(road, (side) => side?.vehicles ?? 0),
           lostVehicleS: each(road, (side) => seconds(side?.lostMs ?? 0)),
-          jam: each(road, (side) => (side?.jam ? { start: writeTime(side.jam.start), end: writeTime(side.jam.end) } : null)),
+          jam: each(road, (side) =>
+            side?.jam ? { start: writeTime(side.jam.start), end: writeTime(side.jam.end) } : null,
+          ),
         };
       })
       .sort((a, b) => higher(b.lostVehicleS) - higher(a.lostVehicleS)),

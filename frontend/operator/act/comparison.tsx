@@ -13,7 +13,14 @@ interface ComparedProps {
   children: ComponentChildren;
 }
 
-export function Compared({ pair: { before, after }, write, writeChange = write, neutral, note, children }: ComparedProps) {
+export function Compared({
+  pair: { before, after },
+  write,
+  writeChange = write,
+  neutral,
+  note,
+  children,
+}: ComparedProps) {
   return (
     <>
       <tr class={note ? "noted" : undefined}>
@@ -34,7 +41,15 @@ export function Compared({ pair: { before, after }, write, writeChange = write, 
 }
 
 /** A table of `Compared` rows. */
-export function Comparison({ label, columns, children }: { label: string; columns: string[]; children: ComponentChildren }) {
+export function Comparison({
+  label,
+  columns,
+  children,
+}: {
+  label: string;
+  columns: string[];
+  children: ComponentChildren;
+}) {
   return (
     <table class="comparison" aria-label={label}>
       <thead>

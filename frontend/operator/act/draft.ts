@@ -34,7 +34,11 @@ export function newDraft({ segment, road }: Selection): Draft {
   };
 }
 
-function amountsOf({ lanesLost = 1, capacityShare = 0.5, kmh = 30 }: Pick<Incident, "lanesLost" | "capacityShare" | "kmh">) {
+function amountsOf({
+  lanesLost = 1,
+  capacityShare = 0.5,
+  kmh = 30,
+}: Pick<Incident, "lanesLost" | "capacityShare" | "kmh">) {
   const capacityPercent = String(Number((100 * capacityShare).toPrecision(12)));
   return { lanesLost: String(lanesLost), capacityPercent, kmh: String(kmh) };
 }

@@ -76,14 +76,16 @@ export function EventForm({ taken = [], event, onClose }: Props) {
       apply={() => post("/v1/crowds?wait=false", { id, ...crowd }).then(onClose)}
       onClose={onClose}
     >
-      <div ref={button} class="venue"><PlaceSearch
-        label="Venue"
-        onChoose={(spot) => {
-          withdraw();
-          change({ position: spot.position, place: spot.name });
-          focus(network.boxAround([spot.position]));
-        }}
-      /></div>
+      <div ref={button} class="venue">
+        <PlaceSearch
+          label="Venue"
+          onChoose={(spot) => {
+            withdraw();
+            change({ position: spot.position, place: spot.name });
+            focus(network.boxAround([spot.position]));
+          }}
+        />
+      </div>
       <div class="place">
         <p role="status">
           {position && <b>{place ? `At ${place}` : "On the map"}</b>}

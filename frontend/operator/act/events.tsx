@@ -63,13 +63,19 @@ export function Events() {
                     detail={stateOf(crowd, momentOf(crowd.startedAt, clock.now, time))}
                     actions={
                       crowd.status !== "undone" && (
-<><IconButton icon="history" label={`Forecast and outcome of ${crowd.id}`} onClick={() => showOutcome(crowd.id)} />
-                        <GuardedButton
-                          label="Withdraw"
-                          sure="Yes, cancel its trips"
-                          busy={busy === crowd.id}
-                          onClick={() => withdraw(crowd.id)}
-                        /></>
+                        <>
+                          <IconButton
+                            icon="history"
+                            label={`Forecast and outcome of ${crowd.id}`}
+                            onClick={() => showOutcome(crowd.id)}
+                          />
+                          <GuardedButton
+                            label="Withdraw"
+                            sure="Yes, cancel its trips"
+                            busy={busy === crowd.id}
+                            onClick={() => withdraw(crowd.id)}
+                          />
+                        </>
                       )
                     }
                   />

@@ -26,7 +26,10 @@ interface Props {
 export function IncidentForm({ incident, model, onClose }: Props) {
   const { network, selection, select, clock, summary, toast } = useDesk();
   // The id is fixed here, so that a second click after a lost answer makes no second incident.
-  const [{ first, id }] = useState({ first: incident ? draftOf(incident) : model ? draftOfRequest(model) : newDraft(selection), id: newId() });
+  const [{ first, id }] = useState({
+    first: incident ? draftOf(incident) : model ? draftOfRequest(model) : newDraft(selection),
+    id: newId(),
+  });
   const [draft, setDraft] = useState(first);
   const [length, setLength] = useState(draft.end === undefined ? "open" : "");
   const change = (changes: Partial<Draft>) => setDraft((last) => ({ ...last, ...changes }));
@@ -60,7 +63,11 @@ export function IncidentForm({ incident, model, onClose }: Props) {
     <Proposal
       title={(incident ?? model) ? "Edit the incident" : "New incident"}
       name={`${roadsOf(network.indexesOf(ids).map((segment) => network.names[segment]))}: ${effectOf(request).toLowerCase()}`}
-      question={incident ? undefined : { incidents: [{ ...request, id: model?.id, description: request.description || undefined }] }}
+      question={
+        incident
+          ? undefined
+          : { incidents: [{ ...request, id: model?.id, description: request.description || undefined }] }
+      }
       ready={ids.length > 0 && !backwards}
       applyLabel={incident ? "Save" : "Apply"}
       {...{ apply, onClose }}

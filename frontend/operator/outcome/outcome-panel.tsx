@@ -22,7 +22,11 @@ function QuestionForm({ asked, onAsk }: { asked: Question; onAsk: (question: Que
   const { at, summary } = useDesk();
   const booked = useAnswer<BookedCrowds>("/v1/crowds").answer?.crowds ?? [];
   const minute = Math.floor(at / MINUTE_MS) * MINUTE_MS;
-  const [draft, setDraft] = useState<Question>({ ...asked, from: asked.from ?? minute - HOUR_MS, to: asked.to ?? minute });
+  const [draft, setDraft] = useState<Question>({
+    ...asked,
+    from: asked.from ?? minute - HOUR_MS,
+    to: asked.to ?? minute,
+  });
   const change = (changes: Question) => setDraft({ ...draft, ...changes });
   const { crowd, from, to, knownAt } = draft;
   const events = new Set([...booked.map(({ id }) => id), ...(crowd ? [crowd] : [])]);
@@ -36,7 +40,10 @@ function QuestionForm({ asked, onAsk }: { asked: Question; onAsk: (question: Que
     <form onSubmit={submit}>
       <Card>
         <Field label="Of">
-          <select value={crowd ?? ""} onChange={({ currentTarget }) => change({ crowd: currentTarget.value || undefined })}>
+          <select
+            value={crowd ?? ""}
+            onChange={({ currentTarget }) => change({ crowd: currentTarget.value || undefined })}
+          >
             <option value="">All trips in a period</option>
             {[...events].map((id) => (
               <option key={id} value={id}>

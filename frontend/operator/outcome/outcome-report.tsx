@@ -160,7 +160,11 @@ export function OutcomeReport({ outcome }: { outcome: Outcome }) {
           <Button kind="primary" icon="download" busy={action.busy === "point"} onClick={() => save()}>
             CSV
           </Button>
-          <Button title="With decimal commas and semicolons" busy={action.busy === "comma"} onClick={() => save("comma")}>
+          <Button
+            title="With decimal commas and semicolons"
+            busy={action.busy === "comma"}
+            onClick={() => save("comma")}
+          >
             CSV with 1,5
           </Button>
           <Button icon="history" onClick={replay}>

@@ -47,7 +47,11 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
         )}
         {opposite >= 0 && <Button onClick={() => select({ segment: network.ids[opposite] })}>Other direction</Button>}
         {operates && isMapped && name && (
-          <IconButton icon="bell" label="Set an alert on this road" onClick={() => changeAddress({ panel: "alerts", "alerts-new": name })} />
+          <IconButton
+            icon="bell"
+            label="Set an alert on this road"
+            onClick={() => changeAddress({ panel: "alerts", "alerts-new": name })}
+          />
         )}
         {operates && isMapped && (
           <IconButton icon="edit" label="Correct the map here" onClick={() => showCorrection(NEW_CORRECTION)} />

@@ -41,7 +41,10 @@ export function RoadFinder() {
     })),
   ];
   useOverlay(
-    () => shown && { markers: [{ position: shown.position, text: "•", title: shown.name, onClick: () => show(undefined) }] },
+    () =>
+      shown && {
+        markers: [{ position: shown.position, text: "•", title: shown.name, onClick: () => show(undefined) }],
+      },
     [shown],
   );
 

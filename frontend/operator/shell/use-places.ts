@@ -16,9 +16,12 @@ export function usePlaces(typed: string): Place[] | undefined {
     const timer = setTimeout(setSought, SETTLE_MS, typed);
     return () => clearTimeout(timer);
   }, [typed]);
-  const pathOf = (q: string) => (q.length < LEAST_LETTERS ? undefined : withQuery("/v1/places", { q: q.slice(0, 200) }));
+  const pathOf = (q: string) =>
+    q.length < LEAST_LETTERS ? undefined : withQuery("/v1/places", { q: q.slice(0, 200) });
   const { answer, path, failure } = useAnswer<Places>(pathOf(sought), { everyMs: partial ? AGAIN_MS : undefined });
   useEffect(() => setPartial(Boolean(answer?.partial)), [answer]);
   if (pathOf(typed) === undefined || failure) return [];
-  return path === pathOf(typed) && !answer?.partial ? answer?.places.filter(({ kind }) => kind !== "street") : undefined;
+  return path === pathOf(typed) && !answer?.partial
+    ? answer?.places.filter(({ kind }) => kind !== "street")
+    : undefined;
 }

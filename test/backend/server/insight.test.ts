@@ -82,7 +82,15 @@ describe("forecast against outcome", () => {
     expect([knownAt, final]).toEqual([iso("08:10"), false]);
     // One takes 220 s for 140, and the other 320 s for 40.
     expect(totals).toMatchObject({ trips: both(2, 2), meanTripS: both(90, 270), slowTripS: both(140, 320) });
-    expect(trips).toEqual({ compared: 2, reported: 2, rerouted: 1, onTime: 2, medianErrorS: 80, unforeseen: 0, dropped: 0 });
+    expect(trips).toEqual({
+      compared: 2,
+      reported: 2,
+      rerouted: 1,
+      onTime: 2,
+      medianErrorS: 80,
+      unforeseen: 0,
+      dropped: 0,
+    });
     expect(column(steps, "vehicles").slice(3, 7)).toEqual([both(0, 1.7), both(0, 1), both(0, 0.3), both(0, 0)]);
     expect(roads[0]).toMatchObject({ name: "Quay", vehicles: both(1, 2), lostVehicleS: both(0, near(280)) });
     expect(roads[0].jam.forecast).toBeNull();

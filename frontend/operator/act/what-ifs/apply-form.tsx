@@ -30,7 +30,8 @@ export function ApplyForm({ saved, onClose }: { saved: SavedWhatIf; onClose: () 
   return (
     <form class="applying" onSubmit={submit}>
       <Notice tone="warning">
-        All of the above will act on the live roads.{corrections.length > 0 && " A correction holds from now until it is withdrawn."}
+        All of the above will act on the live roads.
+        {corrections.length > 0 && " A correction holds from now until it is withdrawn."}
       </Notice>
       {crowds.length > 0 && (
         <Field

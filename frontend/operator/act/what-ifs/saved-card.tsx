@@ -45,7 +45,9 @@ export function SavedCard({ id, onVary, onGone }: Props) {
         <TrialCard result={saved.result} title={saved.name}>
           <Parts parts={partsOf(saved.request, desk)} />
           {action.failure && <Failed failure={action.failure} />}
-          {applying ? (<ApplyForm saved={saved} onClose={() => setApplying(false)} />) : name === undefined ? (
+          {applying ? (
+            <ApplyForm saved={saved} onClose={() => setApplying(false)} />
+          ) : name === undefined ? (
             <div class="additions">
               <Button kind="primary" icon="copy" onClick={() => onVary(saved)}>
                 Make a variant
