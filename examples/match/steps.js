@@ -19,14 +19,19 @@ export async function checkUnused(forelane) {
     throw new Error("The data folder has been used before. Give --data a new one.");
 }
 
+const plain = (name) => name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
+/** The search also gives what only resembles the name, which may be in another town. */
 export async function findStadium(forelane, stadium) {
   if (stadium.position) return stadium;
   for (;;) {
     // The first search has the server read the map's places, and it knows only streets until it has.
-    const { places, partial } = await forelane.places({ q: stadium.name, limit: 1 });
+    const { places, partial } = await forelane.places({ q: stadium.name });
     if (partial) continue;
-    if (places.length === 0) throw new Error(`Nothing on the map is called "${stadium.name}". Give its lon,lat.`);
-    return places[0];
+    const found = places.find(({ name }) => plain(name).includes(plain(stadium.name)));
+    if (found) return found;
+    const nearest = places.length > 0 ? ` The nearest name is "${places[0].name}".` : "";
+    throw new Error(`Nothing on the map is called "${stadium.name}".${nearest} Give --stadium its lon,lat.`);
   }
 }
 
