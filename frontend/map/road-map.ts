@@ -74,8 +74,11 @@ export class RoadMap {
     map.on("moveend", () => this.writeLabels());
 
     map.on("click", ({ latlng }) => onPick(this.pickAt(latlng)));
-    map.on("keydown", ({ originalEvent: { key, target } }) => {
-      if (key === "Enter" && target === element) onPick(this.pickAt(map.getCenter()));
+    map.on("keydown", ({ originalEvent: event }) => {
+      if (event.key !== "Enter" || event.target !== element) return;
+      // Or the key would go on to press the button that the answer gives the focus to.
+      event.preventDefault();
+      onPick(this.pickAt(map.getCenter()));
     });
     if (matchMedia("(hover: hover)").matches) this.nameRoadsOnHover();
 

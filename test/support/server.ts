@@ -10,7 +10,10 @@ import { scratchFolder } from "./folders.ts";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** Most of a server's code runs too few times in a test to repay being optimized. Later versions of V8 lack the flag. */
-const SHORT_LIFE = [...QUICK_START, ...(process.version.startsWith("v20.") ? ["--interrupt-budget=2000000"] : [])];
+export const SHORT_LIFE = [
+  ...QUICK_START,
+  ...(process.version.startsWith("v20.") ? ["--interrupt-budget=2000000"] : []),
+];
 
 /** Runs the command line as a process, with none of the settings that the person testing may have. */
 export function spawnForelane(args, env = {}, { built = BUILT } = {}) {

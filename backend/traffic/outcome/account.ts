@@ -42,7 +42,7 @@ export async function accountOf(
   const account: Account = { trips: new Map(), roads: new Map(), lostMs: new Map() };
   await view.visitTrips(from, to, undefined, (trip) => {
     const { id, plan } = trip;
-    if (!wanted(id) || plan.arriveAt === plan.departAt) return;
+    if (!wanted(id) || Math.min(to, plan.arriveAt) <= Math.max(from, plan.departAt)) return;
     account.trips.set(id, trip);
     const stays = new Map<string, { lostMs: number; start: number; end: number }>();
     plan.visits(view.atlas).forEach((visit, index, visits) => {

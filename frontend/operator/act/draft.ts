@@ -59,9 +59,9 @@ export const isPlacedByName = ({ geometry }: IncidentRequest) => geometry === un
 
 /** Of an incident that is so far only part of a what-if. */
 export function draftOfRequest(request: IncidentRequest): Draft {
-  const { road, segments = [], bothDirections = false, effect, start, end, description = "" } = request;
+  const { road, segments = [], bothDirections = false, effect, start, end, description } = request;
   const place = { ...newDraft({ road }), segments, bothDirections };
-  return { ...place, ...amountsOf(request), effect, description, start, end: end ?? undefined };
+  return { ...place, ...amountsOf(request), effect, description: description ?? "", start, end: end ?? undefined };
 }
 
 /** The ids of all that it covers. */

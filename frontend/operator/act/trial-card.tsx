@@ -66,12 +66,14 @@ export function TrialCard({ result, title, children }: Props) {
   const { palette, time, network, focus } = useDesk();
   const { summary, totals } = result;
   const [measure, setMeasure] = useState<Measure>("vehicles");
-  const [tab, setTab] = useState<string>("roads");
+  const [tab, setTab] = useState<string>(summary.extraTrips > 0 && result.jams.length > 0 ? "jams" : "roads");
+  const triedAt = time.second(Date.parse(result.at));
   useActOverlay(
     () => (tab === "jams" ? undefined : trialOverlay(result, measure, palette, network)),
     [result, measure, palette, tab],
   );
   useEffect(() => {
+    if (tab === "jams") return;
     const drawn =
       trialOverlay(result, "vehicles", palette, network).segments?.flatMap(({ ids }) => network.indexesOf(ids)) ?? [];
     if (drawn.length > 0) focus(network.coreOf(drawn, 0.02));
@@ -82,18 +84,27 @@ export function TrialCard({ result, title, children }: Props) {
       <Card
         title={title}
         label="What if"
-        subtitle={`Tried on the ${counted(summary.trips, "trip")} booked at ${time.second(Date.parse(result.at))}`}
+        subtitle={
+          summary.trips > 0
+            ? `Tried on the ${counted(summary.trips, "trip")} booked at ${triedAt}`
+            : `Tried at ${triedAt}, with no other trip booked`
+        }
         actions={<Badge tone="forecast">What if</Badge>}
       >
-        <Stats>
-          <Stat label="Rerouted" value={figure(summary.rerouted)} testId="trial-rerouted" />
-          {summary.extraTrips > 0 ? (
-            <Stat label="Extra trip takes" value={seconds(summary.extraMeanS ?? 0)} />
-          ) : (
+        {summary.extraLastArriveAt && (
+          <Stats>
+            <Stat label="Extra trips" value={figure(summary.extraTrips)} />
+            <Stat label="Each takes" value={seconds(summary.extraMeanS ?? 0)} />
+            <Stat label="Last arrives" value={time.minute(Date.parse(summary.extraLastArriveAt))} />
+          </Stats>
+        )}
+        {(summary.trips > 0 || !summary.extraLastArriveAt) && (
+          <Stats>
+            <Stat label="Rerouted" value={figure(summary.rerouted)} testId="trial-rerouted" />
             <Stat label="Blocked" value={figure(summary.blocked)} tone={summary.blocked > 0 ? "danger" : undefined} />
-          )}
-          <Stat label="Later, in all" value={signed(summary.laterS, seconds)} />
-        </Stats>
+            <Stat label="Later, in all" value={signed(summary.laterS, seconds)} />
+          </Stats>
+        )}
         {summary.refusedTrips > 0 && (
           <Notice tone="warning">
             {counted(summary.refusedTrips, "extra trip")} could not be booked:{" "}

@@ -14,6 +14,9 @@ export const seconds = (s: number) =>
 /** With the seconds, where a change of a few is what matters. */
 export const exactly = (s: number) => (s < 60 || s >= 3600 ? seconds(s) : `${Math.floor(s / 60)} min ${s % 60} s`);
 
+/** To a tenth of a minute, since means seldom differ by a whole one. */
+export const tripTime = (s: number) => (s < 60 || s >= 3600 ? seconds(s) : `${(s / 60).toFixed(1)} min`);
+
 export function roadsOf(names: string[]): string {
   const [first = UNNAMED, ...others] = new Set(names.filter(Boolean));
   return others.length > 1 ? `${first} and ${others.length} other roads` : [first, ...others].join(" and ");

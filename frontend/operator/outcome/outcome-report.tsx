@@ -4,7 +4,7 @@ import { withQuery } from "../../api/requests.ts";
 import { Compared, Comparison } from "../act/comparison.tsx";
 import { trialOverlay } from "../act/trial-overlay.ts";
 import { useAction } from "../act/use-action.ts";
-import { momentOf, seconds } from "../act/wording.ts";
+import { momentOf, seconds, tripTime } from "../act/wording.ts";
 import { useDesk, useOverlay } from "../desk.ts";
 import { download } from "../export/download-form.tsx";
 import { Badge, Button, Card, Empty, Failed, Notice, Row, Stat, Stats, TimeChart } from "../kit/index.ts";
@@ -24,7 +24,6 @@ export interface Question {
 type Both<Value> = { forecast: Value; outcome: Value };
 
 const pairOf = ({ forecast, outcome }: Both<number | null>) => ({ before: forecast ?? 0, after: outcome ?? 0 });
-const minutes = (s: number) => (s < 60 || s >= 3600 ? seconds(s) : `${(s / 60).toFixed(1)} min`);
 
 function Totals({ outcome: { totals, trips } }: { outcome: Outcome }) {
   const { time } = useDesk();
@@ -43,10 +42,10 @@ function Totals({ outcome: { totals, trips } }: { outcome: Outcome }) {
       </Compared>
       {trips.compared > 0 && due && came && (
         <>
-          <Compared pair={pairOf(totals.meanTripS)} write={minutes}>
+          <Compared pair={pairOf(totals.meanTripS)} write={tripTime}>
             Mean trip
           </Compared>
-          <Compared pair={pairOf(totals.slowTripS)} write={minutes}>
+          <Compared pair={pairOf(totals.slowTripS)} write={tripTime}>
             9 in 10 within
           </Compared>
           <Compared

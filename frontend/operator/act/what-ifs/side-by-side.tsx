@@ -7,7 +7,7 @@ import { figure } from "../../wording.ts";
 import { Jams } from "../jams.tsx";
 import { Arriving } from "../parts.tsx";
 import { useAction } from "../use-action.ts";
-import { momentOf, seconds, signed } from "../wording.ts";
+import { momentOf, seconds, signed, tripTime } from "../wording.ts";
 import { run } from "./parts.ts";
 
 export const LETTERS = ["A", "B", "C", "D"];
@@ -65,7 +65,7 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
         </Line>
         {whatIfs.some(({ summary }) => summary.extraTrips > 0) && (
           <>
-            <Line values={each(({ summary }) => summary.extraMeanS)} write={seconds}>
+            <Line values={each(({ summary }) => summary.extraMeanS)} write={tripTime}>
               Extra trip takes
             </Line>
             <Line
@@ -76,12 +76,16 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
             </Line>
           </>
         )}
-        <Line values={each(({ summary }) => summary.laterS)} write={gain}>
-          Booked trips later
-        </Line>
-        <Line values={each(({ summary }) => summary.rerouted)} write={figure}>
-          Rerouted
-        </Line>
+        {whatIfs.some(({ summary }) => summary.trips > 0) && (
+          <>
+            <Line values={each(({ summary }) => summary.laterS)} write={gain}>
+              Booked trips later
+            </Line>
+            <Line values={each(({ summary }) => summary.rerouted)} write={figure}>
+              Rerouted
+            </Line>
+          </>
+        )}
         <Line values={each(({ summary }) => summary.blocked + summary.refusedTrips)} write={figure}>
           With no way
         </Line>
