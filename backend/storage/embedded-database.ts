@@ -6,9 +6,7 @@ import { shared, type Database } from "./database.ts";
 import type { WorkerRequest } from "./embedded-worker.ts";
 import { PortSocket } from "./port-socket.ts";
 import { StoreError } from "./store-error.ts";
-
-const CHECKPOINT_EVERY_MS = 60_000;
-const VACUUM_EVERY = 10;
+import { startUpkeep } from "./upkeep.ts";
 
 async function startDatabase(folder: string): Promise<Worker> {
   const worker = startWorker(new URL("./embedded-worker.ts", import.meta.url), folder);
@@ -42,13 +40,7 @@ export async function openEmbeddedDatabase(folder: string, onError: (error: unkn
   const session = { user: "postgres", database: "postgres", ssl: false, max: 1, idleTimeoutMillis: 0 };
   const pool = new pg.Pool({ ...session, stream }).on("error", onError);
 
-  // PGlite has no background processes: without these its write-ahead log grows for ever and its plans go stale.
-  let rounds = 0;
-  const keepUp = async () => {
-    if (rounds++ % VACUUM_EVERY === 0) await pool.query("VACUUM (ANALYZE)");
-    await pool.query("CHECKPOINT");
-  };
-  const upkeep = setInterval(() => void keepUp().catch(onError), CHECKPOINT_EVERY_MS).unref();
+  const stopUpkeep = startUpkeep(pool, onError);
 
   let reclaiming: Promise<unknown> | undefined;
   const reclaim = shared(async () => {
@@ -57,7 +49,7 @@ export async function openEmbeddedDatabase(folder: string, onError: (error: unkn
   });
 
   async function close() {
-    clearInterval(upkeep);
+    stopUpkeep();
     await Promise.allSettled([pool.end(), reclaiming]);
     if (!worker) return;
     worker.postMessage("close" satisfies WorkerRequest);
