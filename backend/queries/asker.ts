@@ -4,17 +4,21 @@ import type { Question, Result, ResultQuery } from "../protocol/queries.ts";
 import type { Notebook } from "../traffic/notebook.ts";
 import type { Moment } from "./engine/results.ts";
 import type { Order } from "./engine/runs.ts";
+import type { Engines } from "./engines.ts";
 import type { EngineLink } from "./link.ts";
 
 /** Runs and readers that last only as long as whoever asked for them. */
 export class Asker {
+  readonly #engines: Engines;
+  /** A run for one asker never shares a thread with the queries of top priority. */
   readonly #link: EngineLink;
   readonly #notebook: Notebook;
   readonly #standingFor = new Map<string, string>();
   #made = 0;
 
-  constructor(link: EngineLink, notebook: Notebook) {
-    this.#link = link;
+  constructor(engines: Engines, notebook: Notebook) {
+    this.#engines = engines;
+    this.#link = engines.common;
     this.#notebook = notebook;
   }
 
@@ -39,16 +43,19 @@ export class Asker {
 
   /** A registered query's events. If the engine's thread dies, they begin again from its successor. */
   follow(query: string, after: string | undefined, signal: AbortSignal): Promise<AsyncIterable<Delivery>> {
-    const open = (reader: string, cursor = after) => this.#link.call("follow", reader, query, cursor);
-    return this.#read(open, signal, open);
+    let link = this.#link;
+    const open = (reader: string, cursor = after) =>
+      (link = this.#engines.of(query)).call("follow", reader, query, cursor);
+    return this.#read(() => link, open, signal, open);
   }
 
   /** `query` is the registered query that the order stands for, if any. */
   ask(order: Order, signal: AbortSignal, query?: string): Promise<AsyncIterable<Delivery>> {
-    return this.#read(async (reader) => {
+    const open = async (reader: string) => {
       await this.#link.call("ask", reader, order);
       if (query !== undefined && !signal.aborted) this.#standingFor.set(reader, query);
-    }, signal);
+    };
+    return this.#read(() => this.#link, open, signal);
   }
 
   endRunsOf(deleted: string): void {
@@ -56,14 +63,15 @@ export class Asker {
   }
 
   async #read(
+    link: () => EngineLink,
     open: (reader: string) => Promise<void>,
     signal: AbortSignal,
     reopen?: (reader: string, cursor: string) => Promise<void>,
   ) {
-    const [link, reader] = [this.#link, this.#newId()];
+    const reader = this.#newId();
     const leave = () => {
       this.#standingFor.delete(reader);
-      link.tell("leave", reader);
+      link().tell("leave", reader);
     };
     await this.#notebook.settled();
     signal.throwIfAborted();
@@ -80,7 +88,7 @@ export class Asker {
         );
         return again ? next() : { cursor, events: [], stopped: { kind: "suspended", message: error.message } };
       };
-      const next = () => link.call("next", reader).catch(recover);
+      const next = () => link().call("next", reader).catch(recover);
       try {
         for (let delivery; !signal.aborted && (delivery = await next());) {
           ({ cursor } = delivery);

@@ -9,10 +9,10 @@ import { SOLE_DUTY, type Duty } from "../traffic/duty.ts";
 import type { Notebook } from "../traffic/notebook.ts";
 import { digestOf } from "../trips/declare.ts";
 import { Asker } from "./asker.ts";
+import type { Engines } from "./engines.ts";
 import { explainedOnce } from "./explained-once.ts";
 import { stoppedBy } from "./stopped.ts";
 import { Keeper, orderOf } from "./keeper.ts";
-import type { EngineLink } from "./link.ts";
 import type { Outline, Standing } from "./notes.ts";
 import { resumable } from "./resuming.ts";
 import type { Shelves } from "./shelves.ts";
@@ -39,26 +39,26 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
   readonly addView: (view: View) => Promise<boolean>;
   readonly #startIfStopped: (id: string) => Promise<unknown>;
   readonly #isAlone: boolean;
-  readonly #link: EngineLink;
+  readonly #engines: Engines;
   readonly #shelves: Shelves;
   readonly #notebook: Notebook;
   readonly #keeper: Keeper;
   readonly #asker: Asker;
 
-  constructor(link: EngineLink, shelves: Shelves, notebook: Notebook, duty: Duty = SOLE_DUTY) {
+  constructor(engines: Engines, shelves: Shelves, notebook: Notebook, duty: Duty = SOLE_DUTY) {
     super();
-    this.#link = link;
+    this.#engines = engines;
     this.#shelves = shelves;
     this.#notebook = notebook;
-    this.#keeper = new Keeper(link, shelves.queries, duty);
-    this.#asker = new Asker(link, notebook);
+    this.#keeper = new Keeper(engines, shelves.queries, duty);
+    this.#asker = new Asker(engines, notebook);
     this.#isAlone = duty === SOLE_DUTY;
     this.register = duty.atHolder("register-query", this.#register.bind(this));
     this.edit = duty.atHolder("edit-query", this.#edit.bind(this));
     this.remove = duty.atHolder("remove-query", this.#remove.bind(this));
     this.resume = duty.atHolder("resume-query", this.#resume.bind(this));
     this.describe = duty.atHolder("describe-queries", this.#describe.bind(this));
-    this.explain = duty.atHolder("explain-query", (id: string) => link.call("explain", this.#running(id).id));
+    this.explain = duty.atHolder("explain-query", (id: string) => engines.of(id).call("explain", this.#running(id).id));
     this.addView = duty.atHolder("add-view", (view: View) =>
       shelves.addView(view, () => this.outline({ cql: view.cql })),
     );
@@ -101,7 +101,8 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
       await this.#shelves.queries.put(id, standing);
       return { standing, created: true };
     });
-    await this.#link.call("started", registered.standing.id, START_WAIT_MS);
+    const { id } = registered.standing;
+    await this.#engines.of(id).call("started", id, START_WAIT_MS);
     return registered;
   }
 
@@ -125,22 +126,17 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
   async #resume(id: string): Promise<Standing> {
     const standing = this.#shelves.query(id);
     await this.#startIfStopped(id);
-    await this.#link.call("started", id, START_WAIT_MS);
+    await this.#engines.of(id).call("started", id, START_WAIT_MS);
     return standing;
   }
 
   async #describe(queries: readonly Standing[]): Promise<Omit<Query, "sinks">[]> {
     const running = queries.some(({ id }) => !this.#keeper.stopOf(id));
-    const states = running
-      ? await this.#link.call(
-          "states",
-          queries.map(({ id }) => id),
-        )
-      : [];
-    return queries.map(({ id, request: { sinks, ...request }, createdAt, from, kind, columns }, index) => {
+    const states = running ? await this.#engines.states(queries.map(({ id }) => id)) : undefined;
+    return queries.map(({ id, request: { sinks, ...request }, createdAt, from, kind, columns }) => {
       const [stop, { caughtUp = false, cti = 0, lateInputs = 0, quality = {} } = {}] = [
         this.#keeper.stopOf(id),
-        states.at(index),
+        states?.get(id),
       ];
       const status = stop ? (stop.kind === "failed" ? "failed" : "suspended") : caughtUp ? "running" : "starting";
       const times = {
@@ -153,13 +149,13 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
   }
 
   async check(question: Question): Promise<Explanation> {
-    const { kind, columns, plan, notes } = await this.#link.call("check", question);
+    const { kind, columns, plan, notes } = await this.#engines.common.call("check", question);
     return { kind, columns, plan, notes };
   }
 
   /** What is to be stored with a query or a view. It throws for one that is not valid. */
   async outline(question: Question): Promise<Outline> {
-    const { kind, columns, uses, explain } = await this.#link.call("check", question);
+    const { kind, columns, uses, explain } = await this.#engines.common.call("check", question);
     if (explain) throw explainedOnce();
     return { kind, columns, uses };
   }
@@ -169,13 +165,13 @@ export class QueryDesk extends EventEmitter<Record<"added" | "removed" | "resume
     const standing = this.#running(id);
     const moment = await this.#asker.momentOf(query, standing.request);
     const leave = query.knownAt === undefined ? this.#keeper.admit(standing) : undefined;
-    const held = leave && (await this.#link.call("held", id, moment).finally(leave));
+    const held = leave && (await this.#engines.of(id).call("held", id, moment).finally(leave));
     return held ?? this.#asker.answer(orderOf(standing), standing.from, moment, signal);
   }
 
   /** Answers once. At an instant, a window without a bound holds all history; over a range, it counts from `from`. */
   async run({ at, from, to, knownAt, limit, ...question }: RunRequest, signal?: AbortSignal): Promise<Result> {
-    const { explain, plan, notes } = await this.#link.call("check", question);
+    const { explain, plan, notes } = await this.#engines.common.call("check", question);
     if (explain)
       return {
         columns: [{ name: "plan", type: "text" }],

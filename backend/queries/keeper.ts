@@ -3,6 +3,7 @@ import { SOLE_DUTY, type Duty } from "../traffic/duty.ts";
 import type { Shelf } from "../traffic/notebook.ts";
 import { isOutage, OUTAGE_MS } from "./engine/host.ts";
 import type { Order } from "./engine/runs.ts";
+import type { Engines } from "./engines.ts";
 import type { EngineLink } from "./link.ts";
 import type { Standing } from "./notes.ts";
 
@@ -23,41 +24,29 @@ export const orderOf = ({ request: { sinks, ...request }, area, from }: Standing
  * does not hold the duty runs only those that are read there.
  */
 export class Keeper {
-  readonly #link: EngineLink;
+  readonly #engines: Engines;
   readonly #stops = new Map<string, Stop>();
   readonly #duty: Duty;
   /** Those that have been started here, whether or not they have stopped since. */
   readonly #kept = new Set<string>();
   readonly #readers = new Map<string, { count: number; lingering?: NodeJS.Timeout }>();
-  #lostAt = -Infinity;
 
-  constructor(link: EngineLink, queries: Shelf<Standing>, duty = SOLE_DUTY) {
-    this.#link = link;
+  constructor(engines: Engines, queries: Shelf<Standing>, duty = SOLE_DUTY) {
+    this.#engines = engines;
     this.#duty = duty;
-    const running = () => queries.list().filter(({ id }) => this.#kept.has(id) && !this.#stops.has(id));
     queries.on("change", (now, before) => {
-      if (now && before) return void (this.#kept.has(now.id) && link.tell("configure", now.id, now.request));
+      if (now && before)
+        return void (this.#kept.has(now.id) && engines.of(now.id).tell("configure", now.id, now.request));
       if (now && duty.held) this.start(now);
       if (before) this.#end(before.id);
     });
-    link.on("stopped", (id, reason, metOutage) => {
+    engines.on("stopped", (id, reason, metOutage) => {
       if (!this.#kept.has(id)) return;
       this.#stops.set(id, reason);
       if (metOutage)
         setTimeout(() => this.#stops.get(id) === reason && this.start(queries.get(id)!), OUTAGE_MS).unref();
     });
-    link.on("restarted", () => {
-      for (const standing of running()) this.start(standing);
-    });
-    link.on("lost", () => {
-      const relapsed = performance.now() < this.#lostAt + RELAPSE_MS;
-      this.#lostAt = performance.now();
-      const message = "The thread that runs queries failed twice running; resume them one by one to find the cause";
-      for (const standing of running()) {
-        if (relapsed) this.#stops.set(standing.id, { kind: "suspended", message });
-        else this.start(standing);
-      }
-    });
+    for (const link of engines.links) this.#restartWith(link, queries);
     const heed = (held: boolean) => {
       for (const standing of queries.list()) {
         if (held && !this.#kept.has(standing.id)) this.start(standing);
@@ -90,9 +79,28 @@ export class Keeper {
   start(standing: Standing): void {
     this.#kept.add(standing.id);
     this.#stops.delete(standing.id);
-    this.#link.call("start", standing.id, orderOf(standing)).catch((error: Error) => {
+    const link = this.#engines.place(standing.id, standing.request.priority);
+    link.call("start", standing.id, orderOf(standing)).catch((error: Error) => {
       // It compiled once, but the administrator's module may have changed since.
       if (!isOutage(error)) this.#stops.set(standing.id, { kind: "failed", message: error.message });
+    });
+  }
+
+  #restartWith(link: EngineLink, queries: Shelf<Standing>): void {
+    const runsThere = ({ id }: Standing) => this.#kept.has(id) && !this.#stops.has(id) && this.#engines.of(id) === link;
+    const running = () => queries.list().filter(runsThere);
+    let lostAt = -Infinity;
+    link.on("restarted", () => {
+      for (const standing of running()) this.start(standing);
+    });
+    link.on("lost", () => {
+      const relapsed = performance.now() < lostAt + RELAPSE_MS;
+      lostAt = performance.now();
+      const message = "The thread that runs queries failed twice running; resume them one by one to find the cause";
+      for (const standing of running()) {
+        if (relapsed) this.#stops.set(standing.id, { kind: "suspended", message });
+        else this.start(standing);
+      }
     });
   }
 
@@ -100,6 +108,6 @@ export class Keeper {
     this.#kept.delete(id);
     this.#readers.delete(id);
     this.#stops.delete(id);
-    this.#link.tell("end", id);
+    this.#engines.end(id);
   }
 }

@@ -1,5 +1,4 @@
 import { EventEmitter } from "node:events";
-import { rm } from "node:fs/promises";
 import type { Worker } from "node:worker_threads";
 import { reasonOf } from "../cql/error.ts";
 import { Problem } from "../protocol/problem.ts";
@@ -23,28 +22,28 @@ interface Thread {
   watch?: NodeJS.Timeout;
 }
 
-/**
- * The server's end of the thread in which queries run. The thread starts with the first call, and is sent every record
- * that is committed from then on, so a call sees all that was committed before it. It emits `lost` if the thread dies;
- * the next call starts another, which knows no queries.
- */
-export class EngineLink extends EventEmitter<{
+export type LinkSettings = EngineSettings & Pick<EngineStart, "definitions" | "policy" | "urgent">;
+
+export interface LinkEvents {
   lost: [cause: unknown];
   restarted: [];
   stopped: [id: string, reason: Stop, metOutage: boolean];
-}> {
+}
+
+/**
+ * The server's end of a thread in which queries run. The thread starts with the first call, and is sent every record
+ * that is committed from then on, so a call sees all that was committed before it. It emits `lost` if the thread dies;
+ * the next call starts another, which knows no queries.
+ */
+export class EngineLink extends EventEmitter<LinkEvents> {
   readonly #traffic: Traffic;
   readonly #store: History;
-  readonly #startWith: () => EngineSettings & Pick<EngineStart, "definitions" | "policy">;
+  readonly #startWith: () => LinkSettings;
   #thread?: Thread;
   #unsent: LogRecord[] = [];
   #closed = false;
 
-  constructor(
-    traffic: Traffic,
-    store: History,
-    startWith: () => EngineSettings & Pick<EngineStart, "definitions" | "policy">,
-  ) {
+  constructor(traffic: Traffic, store: History, startWith: () => LinkSettings) {
     super();
     this.#traffic = traffic;
     this.#store = store;
@@ -56,10 +55,6 @@ export class EngineLink extends EventEmitter<{
       for (const { record } of group) this.#unsent.push(record);
     });
     for (const event of ["pass", "adopted"] as const) traffic.lookout.on(event, () => this.tell("forecastChanged"));
-    // To a query the map is a constant. The new thread starts once this commit has been announced to all.
-    traffic.corrections.on("edited", () =>
-      queueMicrotask(() => void this.restart("the map was corrected").catch(() => {})),
-    );
   }
 
   get started(): boolean {
@@ -77,8 +72,8 @@ export class EngineLink extends EventEmitter<{
     if (this.#thread) this.call(name, ...values).catch(() => {});
   }
 
-  /** Ends the thread, and with it all that queries hold, in memory or spilled. It emits `restarted` for a new one to begin. */
-  async restart(cause = "trips were erased"): Promise<void> {
+  /** Ends the thread, and emits `restarted` for a new one to begin. */
+  async restart(cause: string): Promise<void> {
     if (!this.#thread) return;
     const ending = this.#end(
       this.#thread,
@@ -86,8 +81,11 @@ export class EngineLink extends EventEmitter<{
     );
     this.emit("restarted");
     await ending;
-    const { spillFolder } = this.#startWith();
-    if (spillFolder !== undefined) await rm(spillFolder, { recursive: true, force: true });
+  }
+
+  /** Ends a thread that runs nothing. The next call starts another. */
+  rest(): Promise<void> {
+    return this.#end(this.#thread, new Problem("unavailable", "the query no longer runs here"));
   }
 
   async close(): Promise<void> {

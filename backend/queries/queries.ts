@@ -5,8 +5,8 @@ import { Notebook } from "../traffic/notebook.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { QueryDesk } from "./desk.ts";
 import type { EngineSettings } from "./engine/worker.ts";
+import { Engines } from "./engines.ts";
 import { Intake } from "./intake.ts";
-import { EngineLink } from "./link.ts";
 import { Shelves } from "./shelves.ts";
 
 const SCHEDULER = "scheduler";
@@ -15,7 +15,7 @@ export interface Queries {
   desk: QueryDesk;
   shelf: Shelves;
   intake: Intake;
-  link: EngineLink;
+  link: Engines;
   catalog(): Promise<Catalog>;
   monitor(): Promise<Description>;
   setScheduler(policy: PolicyName): Promise<void>;
@@ -27,7 +27,7 @@ export async function openQueries(traffic: Traffic, store: History, settings: En
   const notebook = new Notebook(traffic.journal, store, () => traffic.dispatcher.now);
   const shelf = await Shelves.open(notebook, duty);
   const choices = await notebook.shelf<PolicyName>("query-settings");
-  const link = new EngineLink(traffic, store, () => ({
+  const link = new Engines(traffic, store, () => ({
     ...settings,
     definitions: shelf.definitions,
     policy: choices.get(SCHEDULER),
@@ -36,15 +36,15 @@ export async function openQueries(traffic: Traffic, store: History, settings: En
   shelf.sources.on("change", define);
   shelf.views.on("change", define);
   choices.on("change", (policy) => policy && link.tell("setPolicy", policy));
-  if (settings.extensions !== undefined) await link.call("catalog");
+  if (settings.extensions !== undefined) await link.common.call("catalog");
   return {
     desk: new QueryDesk(link, shelf, notebook, duty),
     shelf,
     intake: new Intake(notebook, shelf),
     link,
-    catalog: async () => ({ sources: shelf.catalog, routines: await link.call("catalog") }),
+    catalog: async () => ({ sources: shelf.catalog, routines: await link.common.call("catalog") }),
     // Only the holder runs all queries.
-    monitor: duty.atHolder("query-monitor", () => link.call("describe")),
+    monitor: duty.atHolder("query-monitor", () => link.describe()),
     setScheduler: (policy) => choices.put(SCHEDULER, policy),
   };
 }

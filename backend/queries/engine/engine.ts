@@ -178,6 +178,16 @@ export class Engine {
     return this.#pump.runtime.describe();
   }
 
+  /** Sets the budget for all of this thread's queries, and gives the bytes that they hold. */
+  allowMemory(memoryMb: number): number {
+    const { runtime } = this.#pump;
+    if (memoryMb !== runtime.budgets.memoryMb) {
+      runtime.setBudgets({ memoryMb });
+      this.#pump.wake();
+    }
+    return runtime.memoryBytes;
+  }
+
   setPolicy(policy: PolicyName): void {
     this.#pump.runtime.setPolicy(policy);
   }

@@ -34,14 +34,19 @@ export interface EngineStart extends EngineSettings {
   edits: MapEdits;
   definitions: Definitions;
   policy?: PolicyName;
+  /** It runs the queries of top priority. */
+  urgent?: boolean;
   /** The engine reads the log up to here, and is sent the rest. */
   mark: Mark;
 }
 
-// Bookings come first when the cores are all busy. Only on Linux is a priority a thread's own, and not the process's.
-if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+const { map, retired, edits, extensions, definitions, mark, spillFolder, urgent, ...tuning } =
+  workerData as EngineStart;
 
-const { map, retired, edits, extensions, definitions, mark, spillFolder, ...tuning } = workerData as EngineStart;
+// Bookings and alerts come first when the cores are all busy. Only on Linux is a priority a thread's own.
+if (process.platform === "linux" && !urgent)
+  setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+
 const { graph, router } = openMap(map);
 graph.edit(edits);
 const atlas = new Atlas(graph);

@@ -110,6 +110,14 @@ export class Runtime<Payload> {
     };
   }
 
+  get budgets(): Readonly<Budgets> {
+    return this.#warden.budgets;
+  }
+
+  get memoryBytes(): number {
+    return this.#memory.bytes;
+  }
+
   /** Whether `add` on the live feed can give the plan a right start from contents alone. */
   canSeed(plan: Plan<Payload>, since?: number): boolean {
     return this.#merger(since).canSeed(withStores(plan));

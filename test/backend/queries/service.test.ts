@@ -323,7 +323,9 @@ describe("faults", () => {
     expect((await town.post(`/v1/queries/${id}/resume`)).status).toBe("running");
   });
 
-  test("that end the queries' thread lose nothing", async () => {
+  test("that end the queries' thread lose nothing, and a query of top priority does not notice", async () => {
+    await town.register("SELECT cost FROM orders [Now] WHERE cost > 60", { id: "alarm", priority: "top" });
+    const alarm = await town.follow({ query: "alarm" });
     const takings = await town.follow({ query: "takings" });
     await town.post("/v1/sources/orders/rows", { rows: [{ values: { clerk: "Ann", cost: 66 } }] });
     expect((await town.server.post("/v1/queries/run", { cql: "SELECT fatal(cost) FROM orders [Now]" })).status).toBe(
@@ -332,6 +334,17 @@ describe("faults", () => {
     expect(await town.rows("takings", "18:30")).toContainEqual({ clerk: "Ann", total: 66 });
     await vi.waitFor(() => expect(takings.messages.some(({ reset }) => reset)).toBe(true));
     await takings.folds(["18:25:00– Joe 12", "18:25:00– Sue\u0000 14", "18:30:00– Ann 66"]);
+    await vi.waitFor(() => expect(alarm.rows).toMatchObject([{ payload: { cost: 66 } }]));
+    expect(alarm.messages.some(({ reset }) => reset)).toBe(false);
+
+    const { boxes, arrows, queries } = await town.get("/v1/query-monitor");
+    const readerOf = (box) => boxes.find(({ id }) => id === box).queries;
+    expect(new Set(boxes.map(({ id }) => id)).size).toBe(boxes.length);
+    expect(queries.map(({ id }) => id)).toEqual(expect.arrayContaining(["alarm", "takings"]));
+    for (const { id, box } of queries) expect(readerOf(box)).toEqual([id]);
+    for (const { from, to } of arrows) expect(readerOf(from)).toEqual(expect.arrayContaining(readerOf(to)));
+    await town.server.delete("/v1/queries/alarm");
+    await vi.waitFor(() => expect(alarm.messages.at(-1).stopped).toMatchObject({ kind: "deleted" }));
   });
 
   test("in the administrator's module stop the server from starting", async () => {
@@ -351,7 +364,7 @@ describe("faults", () => {
     ];
     expect(await spawnForelane(["serve", ...flags]).exited).toMatchObject({
       code: 1,
-      stderr: expect.stringMatching(/^--extensions: .*broken\.mjs/),
+      stderr: expect.stringMatching(/^--extensions: .*broken\.mjs/m),
     });
   });
 });
