@@ -1,14 +1,18 @@
 import { METRES_PER_DEGREE, wrapDegrees, type Box } from "../../routing/graph/geo.ts";
 import { centreOf } from "../../routing/graph/spatial-index.ts";
-import type { Stay } from "../stream/operator.ts";
 import { eastReach, eastScaleAt } from "./crossings.ts";
 import type { PlannedMotion } from "./motion.ts";
+import { SegmentCells, type CellStay } from "./segment-cells.ts";
 import { boxOf, type Shape } from "./shape.ts";
 
 /** Covers what counts as touching, and the few centimetres by which a point may be moved onto a junction. */
 const SLACK_M = 0.1;
 /** Two motions that share a coarse key are in one cell in one such period. */
 const PERIOD_MS = 300_000;
+
+/** A grid remembers the cells of the segments that it has met, so the latest are kept for each map. */
+const KEPT_GRIDS = 64;
+const gridsByBounds = new WeakMap<Box, Map<string, Grid>>();
 
 /** Numbers the cells along one axis, from the map's centre. Beyond the map, each is twice as wide as the one before. */
 class Axis {
@@ -34,6 +38,7 @@ export class Grid {
   readonly #columns: Axis;
   readonly #rows: Axis;
   readonly #marginM: number;
+  #segments?: SegmentCells;
 
   private constructor(bounds: Box, cellM: number, mostCells: number, marginM: number) {
     [this.#lon, this.#lat] = centreOf(bounds);
@@ -43,19 +48,29 @@ export class Grid {
     this.#marginM = 1.002 * marginM + SLACK_M;
   }
 
+  static #of(bounds: Box, cellM: number, mostCells: number, marginM: number): Grid {
+    let grids = gridsByBounds.get(bounds);
+    if (!grids) gridsByBounds.set(bounds, (grids = new Map<string, Grid>()));
+    const name = `${cellM} ${mostCells} ${marginM}`;
+    let grid = grids.get(name);
+    if (!grid) grids.set(name, (grid = new Grid(bounds, cellM, mostCells, marginM)));
+    if (grids.size > KEPT_GRIDS) grids.delete(grids.keys().next().value!);
+    return grid;
+  }
+
   /** For keys that a row keeps for life. A long trip has a few dozen, and a zone over the whole map some thousands. */
   static coarse(bounds: Box, metres: number): Grid {
-    return new Grid(bounds, Math.max(1000, 2 * metres), 128, metres / 2);
+    return Grid.#of(bounds, Math.max(1000, 2 * metres), 128, metres / 2);
   }
 
   /** For keys that are compared and thrown away. */
   static sieving(bounds: Box): Grid {
-    return new Grid(bounds, 150, 512, 0);
+    return Grid.#of(bounds, 150, 512, 0);
   }
 
   /** For stays. One side takes the whole margin, so that the other is in one cell at a time. */
   static fine(bounds: Box, metres: number, widely: boolean): Grid {
-    return new Grid(bounds, Math.max(500, 2 * metres), 30_000, widely ? metres : 0);
+    return Grid.#of(bounds, Math.max(500, 2 * metres), 30_000, widely ? metres : 0);
   }
 
   keysOfShape({ parts: { points, lines, polygons } }: Shape): number[] {
@@ -79,59 +94,14 @@ export class Grid {
   }
 
   /** The cells that a vehicle passes in `[from, to)`, and when, in whole milliseconds. */
-  staysOf(motion: PlannedMotion, from: number, to: number): (Stay & { key: number })[] {
-    const stays: (Stay & { key: number })[] = [];
-    const [columns, rows] = [this.#columns, this.#rows];
-    const latMargin = this.#marginM / METRES_PER_DEGREE;
-    let open: typeof stays = [];
-    let [left, right, bottom, top, until] = [NaN, NaN, NaN, NaN, NaN];
-    let [lonMargin, marginLat] = [0, Infinity];
-    const close = () => open.forEach((stay) => (stay.end = Math.ceil(until)));
-    for (const piece = motion.pieces(from); piece.next() && piece.start < to;) {
-      // A long piece is taken in steps of a quarter of a cell, so that the times are close.
-      const pace = Math.abs(piece.lonPerMs) * columns.cellsPerDegree + Math.abs(piece.latPerMs) * rows.cellsPerDegree;
-      const stepMs = Math.max(1, 0.25 / pace);
-      for (let start = piece.start, end; start < piece.end; until = start = end) {
-        end = Math.min(piece.end, start + stepMs);
-        const south = Math.min(piece.latAt(start), piece.latAt(end));
-        const north = Math.max(piece.latAt(start), piece.latAt(end));
-        const west = Math.min(piece.lonAt(start), piece.lonAt(end));
-        const east = Math.max(piece.lonAt(start), piece.lonAt(end));
-        // One cosine serves for a whole degree of latitude.
-        const lat = Math.ceil(Math.max(-south, north));
-        if (lat !== marginLat) [lonMargin, marginLat] = [eastReach(this.#marginM, -lat, lat), lat];
-        const x = wrapDegrees(west - lonMargin - this.#lon);
-        const nextLeft = columns.cellOf(x);
-        const nextRight = columns.cellOf(x + east - west + 2 * lonMargin);
-        const nextBottom = rows.cellOf(south - latMargin - this.#lat);
-        const nextTop = rows.cellOf(north + latMargin - this.#lat);
-        const goesOn = start === until;
-        if (goesOn && nextLeft === left && nextRight === right && nextBottom === bottom && nextTop === top) continue;
-        left = nextLeft;
-        right = nextRight;
-        bottom = nextBottom;
-        top = nextTop;
-        close();
-        const before = goesOn ? open : [];
-        open = [];
-        for (const key of this.#cellsOf(west, south, east, north, lonMargin)) {
-          let stay = before.find((one) => one.key === key);
-          if (!stay) stays.push((stay = { key, start: Math.floor(start), end: 0.5 }));
-          open.push(stay);
-        }
-      }
-    }
-    close();
-    return stays;
+  staysOf(motion: PlannedMotion, from: number, to: number): CellStay[] {
+    const { lines, plan } = motion;
+    if (this.#segments?.lines !== lines) this.#segments = new SegmentCells(lines, this.#cellsOf.bind(this));
+    return this.#segments.staysOf(plan, from, to);
   }
 
-  #cellsOf(
-    west: number,
-    south: number,
-    east: number,
-    north: number,
-    lonMargin = eastReach(this.#marginM, south, north),
-  ) {
+  #cellsOf(west: number, south: number, east: number, north: number): number[] {
+    const lonMargin = eastReach(this.#marginM, south, north);
     const cells: number[] = [];
     const latMargin = this.#marginM / METRES_PER_DEGREE;
     const bottom = this.#rows.cellOf(south - latMargin - this.#lat);

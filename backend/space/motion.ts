@@ -20,6 +20,10 @@ export class PlannedMotion implements Motion {
     this.#lines = SegmentLines.of(network);
   }
 
+  get lines(): SegmentLines {
+    return this.#lines;
+  }
+
   pieces(from = -Infinity, reused = new Pieces()): Pieces {
     return reused.open(this.plan, this.#lines, from);
   }

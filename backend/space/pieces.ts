@@ -12,6 +12,14 @@ export function entryAfter(plan: Plan, time: number): number {
   return low;
 }
 
+/** The first entry from this one on that is on a road and lasts. There is none if it is the plan's size or more. */
+export function drivenEntryFrom(plan: Plan, entry: number): number {
+  while (entry < plan.size && (plan.segmentOf(entry) === OFF_ROAD || plan.enterAt(entry) === plan.exitAt(entry))) {
+    entry++;
+  }
+  return entry;
+}
+
 /**
  * Steps through the pieces of a plan: the times in which the vehicle goes straight at one speed, or stands. Each lasts
  * for some time, and a gap in the plan has none. The fields describe the piece that `next` has come to.
@@ -76,10 +84,7 @@ export class Pieces {
 
   #enter(): boolean {
     const plan = this.#plan;
-    let entry = this.#entry + 1;
-    while (entry < plan.size && (plan.segmentOf(entry) === OFF_ROAD || plan.enterAt(entry) === plan.exitAt(entry))) {
-      entry++;
-    }
+    const entry = drivenEntryFrom(plan, this.#entry + 1);
     if (entry >= plan.size) return false;
     this.#entry = entry;
     this.segment = plan.segmentOf(entry);
@@ -94,7 +99,16 @@ export class Pieces {
     this.metresPerMs = (this.#toM - this.#fromM) / (this.#exitAt - this.#enterAt);
     this.#corner = 3;
     while (this.#corner + 3 < corners.length && corners[this.#corner] <= this.#fromM) this.#corner += 3;
+    if (this.#from > this.#enterAt) this.#skip();
     return true;
+  }
+
+  /** Passes the corners that are well behind at `from`, and leaves `end` just as measuring each piece would. */
+  #skip(): void {
+    const [corners, first] = [this.#corners, this.#corner];
+    const passedM = this.#fromM + (this.#from - this.#enterAt - 1) * this.metresPerMs;
+    while (this.#corner + 3 < corners.length && corners[this.#corner] < passedM) this.#corner += 3;
+    if (this.#corner > first) this.end = this.#enterAt + (corners[this.#corner - 3] - this.#fromM) / this.metresPerMs;
   }
 
   #measure(): void {

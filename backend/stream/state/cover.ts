@@ -18,12 +18,17 @@ export class Cover {
 
   /** The first time from this one on that is not covered. */
   openFrom(time: number): number {
+    // Times are mostly added in order.
+    const last = this.intervals.length - 1;
+    if (last < 0 || this.intervals[last][0] <= time) return last < 0 ? time : Math.max(time, this.intervals[last][1]);
     const next = this.intervals.at(firstWhere(this.intervals, (interval) => interval[1] > time));
     return next && next[0] <= time ? next[1] : time;
   }
 
   /** The end of the last time before this one that is not covered. */
   openUntil(time: number): number {
+    const last = this.intervals.length - 1;
+    if (last < 0 || this.intervals[last][1] < time) return time;
     const next = this.intervals.at(firstWhere(this.intervals, (interval) => interval[1] >= time));
     return next && next[0] < time ? next[0] : time;
   }
