@@ -12,6 +12,8 @@ import { holdingHistory, isOutage, OUTAGE_MS, type Host } from "./host.ts";
 
 /** The runtime works this long before the thread looks for messages. */
 const SLICE_MS = 1;
+/** A new query's first rows are made as it needs them, so they neither stop the thread nor fill its queues. */
+const SEED_LOT_ROWS = 256;
 
 export type Tuning = Omit<RuntimeOptions<Tuple>, "now" | "contents">;
 
@@ -39,6 +41,7 @@ export class Pump {
     this.live = live;
     this.runtime = new Runtime({
       ...tuning,
+      seedLotRows: SEED_LOT_ROWS,
       now: () => performance.now(),
       contents: (source, match) => this.contents(source, match),
     });

@@ -4,8 +4,8 @@ import { changesBetween, type Change, type Row } from "../../stream/events.ts";
 import type { Match } from "../../stream/runtime/box.ts";
 import type { Scene, Succession, Version } from "./scene.ts";
 
-/** Rows are put in order this many at a time, which keeps the pause short. */
-const MOST_SORTED = 100_000;
+/** The most rows that are made ahead of their turn. Past it, they come only roughly in order. */
+const MOST_HELD = 500_000;
 
 /** The rows that are wanted: those that end at `from` or later, and start before `to`. */
 export interface Span {
@@ -18,7 +18,7 @@ export interface Reading<Record = never> {
   topic: string;
   /** An id fixes a row's start and payload. It may give rows outside the span, and rows that do not last. */
   rows(version: Version<Record>, next: Version<Record> | undefined, span: Span): Row<Tuple>[];
-  /** For a source with many rows to a version: a time before which none of them starts. */
+  /** For a source with many rows to a version: a time before which none starts. They are in order of start. */
   firstStart?(version: Version<Record>): number;
   /** The same, leaving out cheaply some rows that fail the match. */
   narrowed?(match: Match<Tuple>): Reading<Record>;
@@ -33,17 +33,22 @@ function rowsOf(reading: Reading, [version, next]: Succession, span: Span): Row<
 
 /** An aggregate that is given its first rows in order of time writes each part of its output once, not again and again. */
 function* inOrderOfTime(reading: Reading, successions: Succession[], span: Span): Iterable<Row<Tuple>> {
-  const waiting = new FlatQueue<Row<Tuple>>();
+  // What is left of each version's rows, last first, by the start of the next.
+  const waiting = new FlatQueue<Row<Tuple>[]>();
+  let held = 0;
   const timed = successions.map((succession) => ({
     succession,
     start: reading.firstStart!(succession[0] as Version<never>),
   }));
-  for (const { succession, start } of timed.sort((a, b) => a.start - b.start)) {
-    const until = waiting.length > MOST_SORTED ? Infinity : start;
-    while ((waiting.peekValue() ?? Infinity) < until) yield waiting.pop()!;
-    for (const row of rowsOf(reading, succession, span)) waiting.push(row, row.start);
+  timed.sort((a, b) => b.start - a.start);
+  while (timed.length > 0 || waiting.length > 0) {
+    const isDue =
+      timed.length > 0 && held < MOST_HELD && timed[timed.length - 1].start < (waiting.peekValue() ?? Infinity);
+    const rows = isDue ? rowsOf(reading, timed.pop()!.succession, span).reverse() : waiting.pop()!;
+    held += isDue ? rows.length : -1;
+    if (!isDue) yield rows.pop()!;
+    if (rows.length > 0) waiting.push(rows, rows[rows.length - 1].start);
   }
-  while (waiting.length > 0) yield waiting.pop()!;
 }
 
 /** The scene is read at once, and the rows are made as they are asked for. */

@@ -6,12 +6,14 @@ import type { Network } from "./network.ts";
 import type { Query } from "./query.ts";
 import type { Stamp } from "./queue.ts";
 import { RunningBox } from "./running-box.ts";
-import { Arrow, type Floor, type Step } from "./step.ts";
+import { Arrow, type Floor, type LazySeed, type Step } from "./step.ts";
 import { isStore } from "./window-stores.ts";
 
 /** The live feed's sources, as of its last epoch. */
 export interface LiveSources<Payload> {
   contents(source: string, match?: Match<Payload>): Change<Payload>[];
+  /** The same, if the source allows them to be read over several epochs. */
+  lazily(source: string, match?: Match<Payload>): LazySeed<Payload> | undefined;
   ctiOf(source: string): number;
 }
 
@@ -174,8 +176,12 @@ export class Merger<Payload> {
   #seed(from: RunningBox<Payload>, to: Step<Payload>, input: number, stamp: Stamp): void {
     const { plan } = from;
     if (isScan(plan)) {
-      const rows = this.#live.contents(plan.source, matchOf(to));
-      this.#passing(undefined, to, input, stamp).send(stamp, rows, this.#live.ctiOf(plan.source));
+      const [live, match] = [this.#live, matchOf(to)];
+      // An outlet takes a tick whole.
+      const seed = (to instanceof RunningBox && live.lazily(plan.source, match)) || live.contents(plan.source, match);
+      const arrow = this.#passing(undefined, to, input, stamp);
+      if (Array.isArray(seed)) arrow.send(stamp, seed, live.ctiOf(plan.source));
+      else arrow.pour(stamp, seed, live.ctiOf(plan.source));
     } else if (from.stateful) {
       from.snapshot(stamp, this.#passing(from, to, input, stamp));
     } else {

@@ -13,6 +13,8 @@ const FIRST_SLICE_ROWS = 16;
 const LEAST_GATHERED_ROWS = 256;
 /** An aggregate that takes longer than this for a row is taken to be going over its state again and again. */
 const DEAR_ROW_MS = 0.01;
+/** One that only takes back what it has just given is let gather this many, which are some tens of milliseconds' work. */
+const MOST_REVISING_ROWS = 8192;
 /** A join's contents are worked out in one go, so they must not be many more than this. */
 const MOST_JOINED_CONTENTS = 250_000;
 
@@ -143,12 +145,14 @@ export class RunningBox<Payload> extends Step<Payload> {
       if (errand.run(turn)) this.#errands.shift();
       return;
     }
-    const { queue, input } = this.inlets.find((arrow) => arrow.queue.first === stamp)!;
-    const { changes, cti } = queue.take(this.#mostRows());
+    const arrow = this.inlets.find(({ queue }) => queue.first === stamp)!;
+    const [{ queue, input }, most] = [arrow, this.#mostRows()];
+    arrow.refill(most);
+    const { changes, cti } = queue.take(most);
     const gate = this.gates?.[input];
-    const rowsOut = this.#apply(stamp, gate ? gate.admit(changes, stamp.tick) : changes, input, cti, turn);
+    const output = this.#apply(stamp, gate ? gate.admit(changes, stamp.tick) : changes, input, cti, turn);
     if (changes.length > 1 || (changes.length === 1 && this.#sliceRows === 1)) {
-      this.#resize(changes.length, rowsOut, this.floor.now() - turn.now);
+      this.#resize(changes.length, output, this.floor.now() - turn.now);
     }
   }
 
@@ -160,7 +164,7 @@ export class RunningBox<Payload> extends Step<Payload> {
     turn.rowsIn += changes.length;
     turn.rowsOut += output.length;
     this.emit(stamp, output, this.cti > before ? this.cti : undefined);
-    return output.length;
+    return output;
   }
 
   #contentsFor({ match }: Arrow<Payload>): Row<Payload>[] {
@@ -175,10 +179,13 @@ export class RunningBox<Payload> extends Step<Payload> {
     return Math.max(1, Math.min(this.#sliceRows, Math.floor(TURN_ROWS / (this.size + 1))));
   }
 
-  #resize(rowsIn: number, rowsOut: number, ms: number): void {
+  #resize(rowsIn: number, output: readonly Change<Payload>[], ms: number): void {
+    const rowsOut = output.length;
     if (rowsIn >= this.#gatheredRows) {
       const factor = ms > rowsIn * DEAR_ROW_MS ? 2 : ms < (rowsIn * DEAR_ROW_MS) / 2 ? 0.5 : 1;
-      this.#gatheredRows = Math.max(LEAST_GATHERED_ROWS, Math.min(this.#gatheredRows * factor, this.size / 4) | 0);
+      const revises = this.gathers > 0 && output.some(({ kind }) => kind === "retract");
+      const least = revises ? Math.min(2 * this.#gatheredRows, MOST_REVISING_ROWS) : LEAST_GATHERED_ROWS;
+      this.#gatheredRows = Math.max(least, Math.min(this.#gatheredRows * factor, this.size / 4) | 0);
     }
     const fitting = rowsIn * Math.min(SLICE_MS / ms, TURN_ROWS / rowsOut);
     const most = rowsIn >= this.#sliceRows ? this.#sliceRows * 2 : this.#sliceRows;

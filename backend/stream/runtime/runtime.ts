@@ -35,6 +35,8 @@ export interface RuntimeOptions<Payload> extends Partial<Budgets> {
   now(): number;
   /** A live source's rows that end at its CTI or later, as of the last epoch. Those that fail `match` may be left out. */
   contents(source: string, match?: Match<Payload>): Iterable<Row<Payload>>;
+  /** Promises that later epochs do not change what `contents` gave, which is then read so many rows at a time. */
+  seedLotRows?: number;
   policy?: PolicyName;
   /** Without it, queues stay in memory. */
   spill?: SpillOptions<Payload>;
@@ -312,7 +314,10 @@ export class Runtime<Payload> {
   }
 
   #merger(since: number | undefined): Merger<Payload> {
+    const { seedLotRows: lotRows } = this.#options;
     const live = {
+      lazily: (source: string, match?: Match<Payload>) =>
+        lotRows ? { rows: this.#options.contents(source, match)[Symbol.iterator](), lotRows } : undefined,
       contents: (source: string, match?: Match<Payload>) => this.#seedOf(source, match),
       ctiOf: (source: string) => this.#ctis.get(source) ?? -Infinity,
     };

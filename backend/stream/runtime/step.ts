@@ -1,4 +1,4 @@
-import type { Change } from "../events.ts";
+import { insertOf, type Change, type Row } from "../events.ts";
 import { isScan, type Match, type Plan } from "./box.ts";
 import { Profile } from "./profile.ts";
 import type { Demand } from "./qos.ts";
@@ -23,6 +23,12 @@ export function heftOf<Payload>(plan: Plan<Payload>): number {
   return isScan(plan) ? 1 : Math.max(1, ...plan.inputs.map(heftOf)) + (plan.multiplies ? 1 : 0);
 }
 
+/** Rows that are made only as they are needed, so many at a time. */
+export interface LazySeed<Payload> {
+  rows: Iterator<Row<Payload>>;
+  lotRows: number;
+}
+
 /** Carries rows to one input of a step. An input has two while its past comes by another way than its future. */
 export class Arrow<Payload> {
   /** Nothing, if rows are put in from outside. */
@@ -37,6 +43,7 @@ export class Arrow<Payload> {
   until = Infinity;
   #carried = 0;
   readonly #givenBefore: number;
+  #unread?: { stamp: Stamp; seed: LazySeed<Payload>; cti: number };
 
   constructor(from: Step<Payload> | undefined, to: Step<Payload>, input: number, match?: Match<Payload>) {
     this.from = from;
@@ -56,6 +63,24 @@ export class Arrow<Payload> {
 
   send(stamp: Stamp, changes: readonly Change<Payload>[], cti?: number): void {
     this.carry(stamp, parcelsOf(changes, this.from?.givenHeft ?? 1), cti);
+  }
+
+  /** Sends the first lot. Its reader must `refill` before each take, so that the queue is empty only at the end. */
+  pour(stamp: Stamp, seed: LazySeed<Payload>, cti: number): void {
+    this.#unread = { stamp, seed, cti };
+    this.refill(0);
+  }
+
+  /** Goes on with what is being poured, until more than `wanted` rows wait. */
+  refill(wanted: number): void {
+    while (this.#unread && this.queue.rows <= wanted) {
+      const { stamp, seed, cti } = this.#unread;
+      const lot: Change<Payload>[] = [];
+      for (let next; lot.length < seed.lotRows && !(next = seed.rows.next()).done;) lot.push(insertOf(next.value));
+      const isLast = lot.length < seed.lotRows;
+      if (isLast) this.#unread = undefined;
+      this.send(stamp, lot, isLast ? cti : undefined);
+    }
   }
 
   carry(stamp: Stamp, parcels: readonly Parcel<Payload>[], cti: number | undefined): void {

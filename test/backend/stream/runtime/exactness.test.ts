@@ -94,13 +94,13 @@ function check(options, numRuns, plans = recipes.map(plansOf)) {
 }
 
 test.each(POLICY_NAMES)("under %s, sharing and going live leave every delivery exact and whole", (policy) => {
-  const { shared, wentLive } = check({ policy }, RUNS);
+  const { shared, wentLive } = check({ policy, seedLotRows: POLICY_NAMES.indexOf(policy) % 3 || undefined }, RUNS);
   expect(shared).toBeGreaterThan(0);
   expect(wentLive).toBeGreaterThan(0);
 });
 
 test("so does spilling every queue to disk", () => {
-  expect(check({ queueMb: 0, spill: { folder: tempFolder() } }, RUNS).spilled).toBeGreaterThan(0);
+  expect(check({ queueMb: 0, seedLotRows: 1, spill: { folder: tempFolder() } }, RUNS).spilled).toBeGreaterThan(0);
 });
 
 test("so do windows of rows that come and go over one store", () => {

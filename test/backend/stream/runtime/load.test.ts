@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { filter, retraction, sample } from "../../../../backend/stream/index.ts";
+import { filter, insertion, retraction, sample } from "../../../../backend/stream/index.ts";
 import { sourcesOf } from "../../../../backend/stream/runtime/box.ts";
 import { Gate } from "../../../../backend/stream/runtime/gate.ts";
 import { Ring } from "../../../../backend/stream/runtime/ring.ts";
@@ -125,6 +125,20 @@ describe("budgets", () => {
     }
     const { stopped } = new World({ bytesPerRow, memoryMb: 2, contents }).add("q", count(a));
     expect(stopped).toEqual({ kind: "suspended", message: "The rows of a would not fit in 2 MB" });
+  });
+
+  test("a seed that may be read lazily never waits whole in the queues", () => {
+    let read = 0;
+    function* contents() {
+      for (; read < 20_000; read++) yield insertion(`r${read}`, 0, 10, 1);
+    }
+    const world = new World({ bytesPerRow, contents, seedLotRows: 64, tickMs: 0.3 });
+    const result = world.add("q", count(a));
+    expect(read).toBeLessThan(100);
+    let most = 0;
+    while (world.runtime.run(1)) most = Math.max(most, world.runtime.backlog());
+    expect(result.table.rows).toMatchObject([{ start: 0, end: 10, payload: 20_000 }]);
+    expect(most).toBeLessThan(10_000);
   });
 
   test("a query that is hopelessly behind is suspended", () => {
