@@ -15,6 +15,14 @@ export class NumberList {
     this.items[this.size++] = value;
   }
 
+  pushPair(first: number, second: number): void {
+    if (this.size + 2 > this.items.length) this.#resize();
+    const { items, size } = this;
+    items[size] = first;
+    items[size + 1] = second;
+    this.size = size + 2;
+  }
+
   truncate(size: number): void {
     this.size = size;
     if (this.items.length > roomFor(roomFor(size))) this.#resize();

@@ -2,6 +2,8 @@ import { NumberList } from "../number-list.ts";
 
 /** A simulation's times are whole beats since it began. That keeps them small integers, for up to 248 days. */
 export const BEAT_MS = 10;
+export const beats = (ms: number) => (ms / BEAT_MS + 0.5) | 0;
+
 const TICK_BITS = 6;
 const TICKS = 512;
 
@@ -21,8 +23,7 @@ export class Agenda {
 
   add(who: number, at: number): void {
     const list = this.#lists[Math.max(this.#tick, Math.min(this.#tick + TICKS - 1, at >> TICK_BITS)) % TICKS];
-    list.push(who);
-    list.push(at);
+    list.pushPair(who, at);
     this.size++;
   }
 

@@ -9,39 +9,49 @@ import { foesOf, junctionAfter, type Approach, type Movement } from "./right-of-
 export type Row = number;
 
 /** A row fills one cache line, with the columns that a simulation writes beside those that it reads. */
-const ROW = 16;
-/** The columns of both kinds of row: the least time between two vehicles, and the state of a queue. */
-export const HEADWAY_MS = 0;
-export const FREE_AT = 1;
-export const HEAD = 2;
-export const TAIL = 3;
-/** Of a road: what holds whichever way a vehicle leaves it. */
-export const SEGMENT = 4;
-const EXIT_COUNT = 5;
-/** In thousandths. */
-export const GREEN = 6;
-/** The room that is left, in hundredths of a vehicle. */
-export const SPACE = 7;
-export const ROAD_FREE_AT = 8;
-export const DRIVE = 9;
-export const SERVICE_FACTOR = 10;
-export const STALE_AT = 11;
-export const TALLY_MINUTE = 12;
-export const TALLY_FLOW = 13;
-export const TALLY_QUEUED = 14;
-export const TALLY_SERVED = 15;
-/** Of an exit. The first of a road's has no `TO`: it is for a trip's end, and for a turn that the map forbids. */
-export const ROAD = 4;
-const TO = 5;
-export const TURN_MS = 6;
-/** The row whose queue its vehicles wait in. On a single lane that is the road's. */
-export const QUEUE = 7;
-export const LANES = 8;
-/** Its foes are in `foes` from the one index up to the other, each as its row and the gap needed in it. */
-export const FIRST_FOE = 9;
-export const END_FOE = 10;
-export const RATE = 11;
-export const RATE_AT = 12;
+export const ROW = 16;
+
+/** A module copies those that it needs into constants of its own, which V8 compiles in. It reads an import at each use. */
+export const COLUMNS = {
+  /** Of both kinds of row: the least time between two vehicles, and the state of a queue. */
+  HEADWAY_MS: 0,
+  FREE_AT: 1,
+  HEAD: 2,
+  TAIL: 3,
+  /** Of a road: what holds whichever way a vehicle leaves it. */
+  SEGMENT: 4,
+  EXIT_COUNT: 5,
+  /** In thousandths. */
+  GREEN: 6,
+  /** The room that is left, in hundredths of a vehicle. */
+  SPACE: 7,
+  ROAD_FREE_AT: 8,
+  DRIVE: 9,
+  SERVICE_FACTOR: 10,
+  STALE_AT: 11,
+  TALLY_MINUTE: 12,
+  TALLY_FLOW: 13,
+  TALLY_QUEUED: 14,
+  TALLY_SERVED: 15,
+  /** Of an exit. The first of a road's has no `TO`: it is for a trip's end, and for a turn that the map forbids. */
+  ROAD: 4,
+  TO: 5,
+  /** In milliseconds on the map, and in a circuit the beats that drivers really lose. */
+  TURN: 6,
+  /** The row whose queue its vehicles wait in. On a single lane that is the road's. */
+  QUEUE: 7,
+  LANES: 8,
+  /** Its foes are in `foes` from the one index up to the other, each as its row and the gap needed in it. */
+  FIRST_FOE: 9,
+  END_FOE: 10,
+  RATE: 11,
+  RATE_AT: 12,
+  /** For the first in its queue: when it could go if there were room, and for how long after that it holds up the next. */
+  CLEARED_AT: 13,
+  HEADWAY: 14,
+  GAP_WAIT: 15,
+} as const;
+const { HEADWAY_MS, SEGMENT, EXIT_COUNT, GREEN, SPACE, ROAD, TO, TURN, QUEUE, LANES, FIRST_FOE, END_FOE } = COLUMNS;
 
 /** A turn sharper than this has one lane to itself on a road with several. */
 const STRAIGHT_DEGREES = 40;
@@ -50,13 +60,12 @@ const SPACING_M = 1.2 * VEHICLE_M;
 
 /**
  * The ways out of each segment, with their lanes and whom they give way to. A junction is worked out when a vehicle
- * first comes to it, so the rows in use lie close together however large the map is. A simulation works on a copy.
+ * first comes to it. A simulation works on a `Circuit`, which is a copy of the rows that it needs.
  */
 export class Exits {
   /** Row 0 is left empty, so that 0 can mean none. */
   readonly rows = new NumberList();
   readonly foes = new NumberList();
-  readonly roads: Row[] = [];
   readonly #graph: RoadGraph;
   readonly #roadOf: Int32Array;
 
@@ -96,7 +105,6 @@ export class Exits {
     const lanes = graph.lanesOf(segment);
     const laneMs = HOUR_MS / graph.laneVphOf(segment) / graph.greenShareOf(segment);
     const road = (this.#roadOf[segment] = this.#addRow());
-    this.roads.push(road);
     this.rows.items[road + HEADWAY_MS] = laneMs / lanes;
     this.rows.items[road + SEGMENT] = segment;
     this.rows.items[road + EXIT_COUNT] = movements.length + 1;
@@ -109,7 +117,7 @@ export class Exits {
       items[exit + HEADWAY_MS] = laneMs / used;
       items[exit + ROAD] = road;
       items[exit + TO] = to;
-      items[exit + TURN_MS] = delayMs;
+      items[exit + TURN] = delayMs;
       items[exit + QUEUE] = lanes > 1 ? exit : road;
       items[exit + LANES] = used;
       return exit;

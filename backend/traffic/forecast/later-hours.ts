@@ -31,8 +31,8 @@ export class LaterHours {
     const now = hour * HOUR_MS - LEAD_IN_MS;
     const courses = trips.flatMap((booked) => courseOf(booked, graph, exits) ?? []);
     courses.sort((a, b) => a.parkedUntil - b.parkedUntil);
-    const { tallies } = new Queues(courses, exits, conditions, now, Infinity).run();
-    const table = settle(tallies, graph.segmentCount, Timetable.empty(), { now, weight, afresh: true });
+    const { tallies } = new Queues(courses, exits, conditions, now).run();
+    const table = settle(tallies, Timetable.empty(), { now, weight, afresh: true });
     const { values } = table;
     const cells = new NumberList();
     const keep = (segment: number, minute: number, cell: number) => {

@@ -70,7 +70,6 @@ export class LocalEngine implements Engine {
   #loader?: Loader;
   readonly #declaredOnly: boolean;
   readonly #betweenSteps: () => void;
-  #tallied = Infinity;
   #last = Timetable.empty();
 
   /** With `declaredOnly`, no trips are expected beyond those that it is told of. `betweenSteps` is called whenever a pass has just let go of much memory. */
@@ -113,9 +112,8 @@ export class LocalEngine implements Engine {
     if (later) this.#later.simulate(later, this.#exits, conditions);
     this.#betweenSteps();
     const courses = ordered.map(([, course]) => course);
-    const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now, this.#tallied).run();
-    this.#tallied = tallies.size;
-    this.#last = settle(tallies, graph.segmentCount, this.#last, { now, weight: conditions.weight, afresh });
+    const { tallies, arriveAt, queuedMs } = new Queues(courses, this.#exits, conditions, now).run();
+    this.#last = settle(tallies, this.#last, { now, weight: conditions.weight, afresh });
     this.#betweenSteps();
     const guide = guideOf(this.#last, conditions, now);
     const timetable = this.#last.copy();

@@ -1,14 +1,17 @@
-import { sharedDelayMs } from "../../../routing/graph/turn-delay.ts";
 import { opensAt } from "../../trips/closures.ts";
 import { DAY_MS, HOUR_MS } from "../../trips/trip.ts";
-import { NumberList } from "../number-list.ts";
-import { Agenda, BEAT_MS } from "./agenda.ts";
+import type { NumberList } from "../number-list.ts";
+import { Agenda, BEAT_MS, beats } from "./agenda.ts";
+import { alignedRows, Circuit } from "./circuit.ts";
 import type { Conditions } from "./conditions.ts";
 import { shareOf, type Course } from "./course.ts";
-import { DRIVE, END_FOE, FIRST_FOE, FREE_AT, HEAD, HEADWAY_MS, LANES, QUEUE, RATE, RATE_AT, ROAD } from "./exits.ts";
-import { ROAD_FREE_AT, SEGMENT, SERVICE_FACTOR, GREEN, SPACE, STALE_AT, TAIL, TURN_MS } from "./exits.ts";
-import { TALLY_FLOW, TALLY_MINUTE, TALLY_QUEUED, TALLY_SERVED, type Exits, type Row } from "./exits.ts";
+import { COLUMNS, type Exits, type Row } from "./exits.ts";
+import { Tallies } from "./tallies.ts";
 import { minuteOf } from "./timetable.ts";
+
+const { HEADWAY_MS, FREE_AT, HEAD, TAIL, ROAD, TURN, QUEUE, LANES, FIRST_FOE, END_FOE, RATE, RATE_AT } = COLUMNS;
+const { SEGMENT, GREEN, SPACE, ROAD_FREE_AT, DRIVE, SERVICE_FACTOR, STALE_AT } = COLUMNS;
+const { CLEARED_AT, HEADWAY, GAP_WAIT, TALLY_MINUTE, TALLY_FLOW, TALLY_QUEUED, TALLY_SERVED } = COLUMNS;
 
 const LONGEST_GAP_WAIT_MS = 30_000;
 /** A stream's rate is a mean that forgets over about this long. */
@@ -16,27 +19,27 @@ const RATE_MEMORY_MS = 90_000;
 /** Fewer foes than this in the time of one gap delay nobody beyond what the turn costs on an empty road. */
 const LIGHT = 0.15;
 /** How often a vehicle held by a full segment looks again, and when it pushes in: otherwise a ring would lock for good. */
-const RETRY_MS = 2000;
-const PATIENCE_MS = 30_000;
+const RETRY = beats(2000);
+const PATIENCE = beats(30_000);
 /** A vehicle that a closure would hold for longer than this leaves the simulation. */
 const LONGEST_HOLD_MS = 12 * HOUR_MS;
 const BATCH = 64;
 const LONGEST_RUN_MS = 100 * DAY_MS;
 
 /** The columns of a vehicle's row. Row 0 is left empty, so that 0 can mean nobody. */
-const STEP = 0;
-const LAST_STEP = 1;
-const EXIT = 2;
-const PHASE = 3;
-const ENTERED_AT = 4;
-const READY_AT = 5;
-const BEHIND = 6;
-/** For the first in a queue: when it could go if there were room, and for how long after that it holds up the next. */
-const CLEARED_AT = 7;
-const HEADWAY = 8;
-const GAP_WAIT = 9;
-const QUEUED = 10;
-const PACED = 11;
+const EXIT = 0;
+/** Where in the circuit's steps the exit after that one is. */
+const NEXT_STEP = 1;
+const PHASE = 2;
+const ENTERED_AT = 3;
+const READY_AT = 4;
+const BEHIND = 5;
+const QUEUED = 6;
+/** For a paced vehicle its `NEXT_STEP` on the first segment of its course, and otherwise 0. */
+const PACED_FROM = 7;
+/** The block of steps that has the next one. Fetching each step on its own was the longest wait of a pass. */
+const BLOCK = 8;
+const BLOCK_STEPS = 8;
 const VEHICLE = 16;
 
 /** What a vehicle is waiting for: to reach the end of its segment, to be let out of it, or for a closure to end. */
@@ -44,14 +47,8 @@ const DRIVING = 0;
 const AT_HEAD = 1;
 const HELD = 2;
 
-const beats = (ms: number) => (ms / BEAT_MS + 0.5) | 0;
-
-/** The numbers of one tally: a segment, a minute, the vehicles that entered, and their beats in queues and in service. */
-export const TALLY = 5;
-
 export interface Simulated {
-  /** A segment and minute may have several. */
-  tallies: NumberList;
+  tallies: Tallies;
   /** By course. NaN for one that is not under way, or that a closure holds for good. */
   arriveAt: Float64Array;
   /** By course: the time that it spent in queues. */
@@ -69,43 +66,44 @@ export class Queues {
   readonly #conditions: Conditions;
   readonly #courses: readonly Course[];
   readonly #now: number;
-  readonly #turnShare: number;
   readonly #weight: number;
+  /** What each vehicle takes of a road's `SPACE`. */
+  readonly #bulk: number;
   readonly #roads: readonly Row[];
   readonly #rows: Int32Array;
   /** The same memory, for the columns that are fractions. */
   readonly #fractions: Float32Array;
   readonly #foes: Int32Array;
   readonly #vehicles: Int32Array;
-  /** All courses' exits, end to end. */
   readonly #steps: Int32Array;
+  readonly #wanted = new Int32Array(BATCH);
   readonly #agenda = new Agenda();
   readonly #result: Simulated;
 
   /** The courses are in order of `parkedUntil`. */
-  constructor(courses: readonly Course[], exits: Exits, conditions: Conditions, now: number, expectedTallies: number) {
+  constructor(courses: readonly Course[], exits: Exits, conditions: Conditions, now: number) {
     this.#conditions = conditions;
     this.#courses = courses;
     this.#now = now;
-    this.#turnShare = conditions.knowledge.turnShare;
     this.#weight = conditions.weight;
-    this.#roads = exits.roads;
-    this.#rows = exits.rows.items.slice(0, exits.rows.size);
-    this.#fractions = new Float32Array(this.#rows.buffer);
-    this.#foes = exits.foes.items;
-    this.#vehicles = new Int32Array((courses.length + 1) * VEHICLE);
-    this.#steps = new Int32Array(courses.reduce((sum, course) => sum + course.exits.length, 1));
+    this.#bulk = (100 * conditions.weight) | 0;
+    const { roads, rows, foes, steps } = new Circuit(courses, exits, conditions.knowledge.turnShare);
+    this.#roads = roads;
+    this.#rows = rows;
+    this.#fractions = new Float32Array(rows.buffer);
+    this.#foes = foes.items;
+    this.#steps = steps;
+    this.#vehicles = alignedRows(courses.length + 1);
     this.#result = {
-      tallies: new NumberList(Math.min(TALLY * this.#steps.length, Math.ceil(1.1 * expectedTallies)) + TALLY),
+      tallies: new Tallies(conditions.graph.segmentCount),
       arriveAt: new Float64Array(courses.length).fill(NaN),
       queuedMs: new Float32Array(courses.length),
     };
-    let step = 0;
+    let first = 0;
     courses.forEach(({ exits, paced }, index) => {
-      this.#steps.set(exits, step);
-      step += exits.length;
-      this.#vehicles[(index + 1) * VEHICLE + LAST_STEP] = step - 1;
-      this.#vehicles[(index + 1) * VEHICLE + PACED] = Number(paced);
+      this.#vehicles[(index + 1) * VEHICLE + NEXT_STEP] = first + 1;
+      this.#vehicles[(index + 1) * VEHICLE + PACED_FROM] = paced ? first + 1 : 0;
+      first += exits.length + 1;
     });
   }
 
@@ -128,10 +126,11 @@ export class Queues {
       const vehicle = due.items[entry];
       const time = due.items[entry + 1];
       const phase = this.#vehicles[vehicle + PHASE];
+      const exit = this.#vehicles[vehicle + EXIT];
       if (time >= this.#agenda.tickEnd) this.#agenda.add(vehicle, time);
-      else if (phase === DRIVING) this.#reachEnd(vehicle, time);
-      else if (phase === AT_HEAD) this.#tryToLeave(vehicle, time);
-      else this.#moveOn(vehicle, time);
+      else if (phase === DRIVING) this.#reachEnd(vehicle, exit, time);
+      else if (phase === AT_HEAD) this.#tryToLeave(vehicle, exit, time);
+      else this.#moveOn(vehicle, exit, time);
     }
   }
 
@@ -142,23 +141,27 @@ export class Queues {
   #warm({ items, size }: NumberList, from: number): void {
     const vehicles = this.#vehicles;
     const rows = this.#rows;
-    const to = Math.min(size, from + BATCH);
+    const wanted = this.#wanted;
+    const count = Math.min(size - from, BATCH);
     let sum = 0;
-    for (let entry = from; entry < to; entry += 2) sum ^= vehicles[items[entry]] ^ vehicles[items[entry] + PACED];
-    for (let entry = from; entry < to; entry += 2) {
-      const exit = vehicles[items[entry] + EXIT];
-      sum ^= this.#steps[vehicles[items[entry] + STEP] + 1] ^ rows[exit] ^ rows[exit + RATE_AT];
-    }
-    for (let entry = from; entry < to; entry += 2) {
-      const next = this.#steps[vehicles[items[entry] + STEP] + 1];
-      const road = rows[vehicles[items[entry] + EXIT] + ROAD];
-      sum ^= rows[next] ^ rows[next + RATE_AT] ^ rows[road] ^ rows[road + TALLY_SERVED];
-    }
-    for (let entry = from; entry < to; entry += 2) {
-      const road = rows[this.#steps[vehicles[items[entry] + STEP] + 1] + ROAD];
-      sum ^= rows[road] ^ rows[road + TALLY_SERVED];
-    }
+    for (let index = 0; index < count; index += 2) wanted[index] = vehicles[items[from + index] + EXIT];
+    for (let index = 0; index < count; index += 2) wanted[index + 1] = this.#nextExitOf(items[from + index]);
+    for (let index = 0; index < count; index++) wanted[index] = rows[wanted[index] + ROAD];
+    for (let index = 0; index < count; index++) sum ^= rows[wanted[index]];
     vehicles[0] = sum;
+  }
+
+  /** 0 on its last segment. */
+  #nextExitOf(vehicle: Row): Row {
+    return this.#vehicles[vehicle + BLOCK + (this.#vehicles[vehicle + NEXT_STEP] & (BLOCK_STEPS - 1))];
+  }
+
+  #fetchBlock(vehicle: Row): void {
+    const vehicles = this.#vehicles;
+    const steps = this.#steps;
+    const first = vehicles[vehicle + NEXT_STEP] & -BLOCK_STEPS;
+    const count = Math.min(BLOCK_STEPS, steps.length - first);
+    for (let step = 0; step < count; step++) vehicles[vehicle + BLOCK + step] = steps[first + step];
   }
 
   #courseOf(vehicle: Row): Course {
@@ -173,13 +176,14 @@ export class Queues {
     if (visit < 0) return;
     let entry = 0;
     while (plan.exitAt(entry) <= startAt) entry++;
-    const vehicles = this.#vehicles;
-    vehicles[vehicle + STEP] = vehicles[vehicle + LAST_STEP] - (leaves.length - 1 - visit);
-    vehicles[vehicle + EXIT] = this.#steps[vehicles[vehicle + STEP]];
+    const exit = this.#steps[(this.#vehicles[vehicle + NEXT_STEP] += visit) - 1];
+    this.#vehicles[vehicle + EXIT] = exit;
+    this.#fetchBlock(vehicle);
     const enteredAt = beats(Math.max(plan.enterAt(entry), parkedUntil) - this.#now);
-    const road = this.#rows[vehicles[vehicle + EXIT] + ROAD];
+    const road = this.#rows[exit + ROAD];
     if (Math.max(0, enteredAt) >= this.#rows[road + STALE_AT]) this.#refresh(road, Math.max(0, enteredAt));
-    this.#enter(vehicle, enteredAt, (this.#rows[road + DRIVE] * shareOf(plan, entry, this.#conditions.graph)) | 0);
+    const drive = (this.#rows[road + DRIVE] * shareOf(plan, entry, this.#conditions.graph)) | 0;
+    this.#enter(vehicle, exit, road, enteredAt, drive);
   }
 
   /** Looks up a road's conditions, which on most roads hold for a long time. Returns for how long it is closed. */
@@ -197,43 +201,40 @@ export class Queues {
   }
 
   /** A vehicle that has to wait for a closure does so aside, since those behind it will have been sent another way. */
-  #moveOn(vehicle: Row, time: number): void {
-    const vehicles = this.#vehicles;
-    const road = this.#rows[vehicles[vehicle + EXIT] + ROAD];
+  #moveOn(vehicle: Row, exit: Row, time: number): void {
+    const road = this.#rows[exit + ROAD];
     const holdMs = time >= this.#rows[road + STALE_AT] ? this.#refresh(road, time) : 0;
     if (holdMs === 0) {
       const drive = this.#rows[road + DRIVE];
-      const isLast = vehicles[vehicle + STEP] === vehicles[vehicle + LAST_STEP];
-      this.#enter(vehicle, time, isLast ? (drive * this.#courseOf(vehicle).lastShare) | 0 : drive);
+      const isLast = this.#nextExitOf(vehicle) === 0;
+      this.#enter(vehicle, exit, road, time, isLast ? (drive * this.#courseOf(vehicle).lastShare) | 0 : drive);
     } else if (holdMs <= LONGEST_HOLD_MS) {
-      vehicles[vehicle + PHASE] = HELD;
+      this.#vehicles[vehicle + PHASE] = HELD;
       this.#agenda.add(vehicle, time + beats(holdMs) + 1);
     }
   }
 
-  #enter(vehicle: Row, time: number, drive: number): void {
+  #enter(vehicle: Row, exit: Row, road: Row, time: number, drive: number): void {
     const vehicles = this.#vehicles;
     const rows = this.#rows;
-    const exit = vehicles[vehicle + EXIT];
-    let readyAt = time + drive + beats(sharedDelayMs(rows[exit + TURN_MS], this.#turnShare));
-    if (vehicles[vehicle + PACED] === 1) {
+    let readyAt = time + drive + rows[exit + TURN];
+    if (vehicles[vehicle + PACED_FROM] !== 0) {
       const { departAt, leaves } = this.#courseOf(vehicle);
-      const visit = leaves.length - 1 - (vehicles[vehicle + LAST_STEP] - vehicles[vehicle + STEP]);
+      const visit = vehicles[vehicle + NEXT_STEP] - vehicles[vehicle + PACED_FROM];
       readyAt = Math.max(readyAt, beats(departAt + leaves[visit] - this.#now));
     }
-    rows[rows[exit + ROAD] + SPACE] -= (100 * this.#weight) | 0;
+    rows[road + SPACE] -= this.#bulk;
     vehicles[vehicle + ENTERED_AT] = time;
     vehicles[vehicle + READY_AT] = readyAt;
     vehicles[vehicle + PHASE] = DRIVING;
     this.#agenda.add(vehicle, Math.max(0, readyAt));
   }
 
-  #reachEnd(vehicle: Row, time: number): void {
+  #reachEnd(vehicle: Row, exit: Row, time: number): void {
     const vehicles = this.#vehicles;
     const rows = this.#rows;
-    const exit = vehicles[vehicle + EXIT];
-    if (vehicles[vehicle + STEP] === vehicles[vehicle + LAST_STEP]) {
-      rows[rows[exit + ROAD] + SPACE] += (100 * this.#weight) | 0;
+    if (this.#nextExitOf(vehicle) === 0) {
+      rows[rows[exit + ROAD] + SPACE] += this.#bulk;
       this.#result.arriveAt[vehicle / VEHICLE - 1] = this.#now + time * BEAT_MS;
       this.#result.queuedMs[vehicle / VEHICLE - 1] = vehicles[vehicle + QUEUED] * BEAT_MS;
       return;
@@ -246,16 +247,14 @@ export class Queues {
       return;
     }
     rows[queue + HEAD] = rows[queue + TAIL] = vehicle;
-    const clearedAt = this.#comeToHead(vehicle, time);
-    if (clearedAt < this.#agenda.tickEnd) this.#tryToLeave(vehicle, clearedAt);
+    const clearedAt = this.#comeToHead(vehicle, exit, time);
+    if (clearedAt < this.#agenda.tickEnd) this.#tryToLeave(vehicle, exit, clearedAt);
     else this.#agenda.add(vehicle, clearedAt);
   }
 
   /** Books the exit for the vehicle that is now first in its queue, and returns when it may go. */
-  #comeToHead(vehicle: Row, time: number): number {
-    const vehicles = this.#vehicles;
+  #comeToHead(vehicle: Row, exit: Row, time: number): number {
     const rows = this.#rows;
-    const exit = vehicles[vehicle + EXIT];
     const road = rows[exit + ROAD];
     const slowness = this.#fractions[road + SERVICE_FACTOR] * this.#weight;
     const gapWait = rows[exit + FIRST_FOE] < rows[exit + END_FOE] ? this.#gapWait(exit, time) : 0;
@@ -263,10 +262,10 @@ export class Queues {
     const turnAt = Math.max(time, rows[rows[exit + QUEUE] + FREE_AT], rows[road + ROAD_FREE_AT]);
     rows[road + ROAD_FREE_AT] = turnAt + beats(rows[road + HEADWAY_MS] * slowness);
     // The undeclared vehicles that it stands for go after it, and each needs a gap of its own.
-    vehicles[vehicle + HEADWAY] = beats(rows[exit + HEADWAY_MS] * slowness + gapWait * BEAT_MS * (this.#weight - 1));
-    vehicles[vehicle + GAP_WAIT] = gapWait;
-    vehicles[vehicle + PHASE] = AT_HEAD;
-    return (vehicles[vehicle + CLEARED_AT] = turnAt + gapWait);
+    rows[exit + HEADWAY] = beats(rows[exit + HEADWAY_MS] * slowness + gapWait * BEAT_MS * (this.#weight - 1));
+    rows[exit + GAP_WAIT] = gapWait;
+    this.#vehicles[vehicle + PHASE] = AT_HEAD;
+    return (rows[exit + CLEARED_AT] = turnAt + gapWait);
   }
 
   /** The mean wait for a gap in random traffic (Adams's formula). At a signal, a minute's foes all come in the green. */
@@ -291,30 +290,30 @@ export class Queues {
     return this.#fractions[exit + RATE] / (1 + age * (1 + age * (0.5 + age / 6)));
   }
 
-  #tryToLeave(vehicle: Row, time: number): void {
+  #tryToLeave(vehicle: Row, exit: Row, time: number): void {
     const vehicles = this.#vehicles;
     const rows = this.#rows;
-    const exit = vehicles[vehicle + EXIT];
-    const next = this.#steps[vehicles[vehicle + STEP] + 1];
-    if (rows[rows[next + ROAD] + SPACE] <= 0 && time - vehicles[vehicle + CLEARED_AT] < PATIENCE_MS / BEAT_MS) {
-      return this.#agenda.add(vehicle, time + RETRY_MS / BEAT_MS);
+    const next = this.#nextExitOf(vehicle);
+    if (rows[rows[next + ROAD] + SPACE] <= 0 && time - rows[exit + CLEARED_AT] < PATIENCE) {
+      return this.#agenda.add(vehicle, time + RETRY);
     }
     this.#fractions[exit + RATE] = this.#rateOf(exit, time) + this.#weight / RATE_MEMORY_MS;
     rows[exit + RATE_AT] = time;
-    rows[rows[exit + ROAD] + SPACE] += (100 * this.#weight) | 0;
-    this.#tally(vehicle, rows[exit + ROAD], time);
+    const road = rows[exit + ROAD];
+    rows[road + SPACE] += this.#bulk;
+    this.#tally(vehicle, exit, road, time);
 
     const queue = rows[exit + QUEUE];
-    rows[queue + FREE_AT] = time + vehicles[vehicle + HEADWAY];
+    rows[queue + FREE_AT] = time + rows[exit + HEADWAY];
     const behind = (rows[queue + HEAD] = vehicles[vehicle + BEHIND]);
-    if (behind !== 0) this.#agenda.add(behind, this.#comeToHead(behind, time));
-    vehicles[vehicle + STEP]++;
+    if (behind !== 0) this.#agenda.add(behind, this.#comeToHead(behind, vehicles[behind + EXIT], time));
+    if ((++vehicles[vehicle + NEXT_STEP] & (BLOCK_STEPS - 1)) === 0) this.#fetchBlock(vehicle);
     vehicles[vehicle + EXIT] = next;
-    this.#moveOn(vehicle, time);
+    this.#moveOn(vehicle, next, time);
   }
 
   /** Vehicles leave in about the order in which they entered, so a road adds up one minute at a time in its own row. */
-  #tally(vehicle: Row, road: Row, leftAt: number): void {
+  #tally(vehicle: Row, exit: Row, road: Row, leftAt: number): void {
     const vehicles = this.#vehicles;
     const rows = this.#rows;
     const minute = minuteOf(this.#now + vehicles[vehicle + ENTERED_AT] * BEAT_MS);
@@ -326,7 +325,7 @@ export class Queues {
     vehicles[vehicle + QUEUED] += queued;
     rows[road + TALLY_FLOW]++;
     rows[road + TALLY_QUEUED] += queued;
-    rows[road + TALLY_SERVED] += vehicles[vehicle + HEADWAY] + vehicles[vehicle + GAP_WAIT];
+    rows[road + TALLY_SERVED] += rows[exit + HEADWAY] + rows[exit + GAP_WAIT];
     // Thousands that wait for hours would overflow the sum.
     if (rows[road + TALLY_QUEUED] > 2 ** 30) this.#closeTally(road);
   }
@@ -334,9 +333,13 @@ export class Queues {
   #closeTally(road: Row): void {
     const rows = this.#rows;
     if (rows[road + TALLY_FLOW] === 0) return;
-    const { tallies } = this.#result;
-    tallies.push(rows[road + SEGMENT]);
-    for (let column = TALLY_MINUTE; column <= TALLY_SERVED; column++) tallies.push(rows[road + column]);
+    this.#result.tallies.add(
+      rows[road + SEGMENT],
+      rows[road + TALLY_MINUTE],
+      rows[road + TALLY_FLOW],
+      rows[road + TALLY_QUEUED],
+      rows[road + TALLY_SERVED],
+    );
     rows[road + TALLY_FLOW] = rows[road + TALLY_QUEUED] = rows[road + TALLY_SERVED] = 0;
   }
 }

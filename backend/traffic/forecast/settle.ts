@@ -1,13 +1,13 @@
 /** From what one simulation counted to the timetable that routes go by. */
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { MINUTE_MS } from "../../trips/trip.ts";
-import type { NumberList } from "../number-list.ts";
 import { BEAT_MS } from "./agenda.ts";
-import { TALLY } from "./queues.ts";
-import { FIELDS, FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable, type Minute } from "./timetable.ts";
+import { TALLY, type Tallies } from "./tallies.ts";
+import { beginsPage, FIELDS, FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable, type Minute } from "./timetable.ts";
 
 /** A vehicle comes within a minute or so of its plan, so it speaks for the minutes either side with this weight. */
 const NEIGHBOUR_WEIGHT = 0.6;
+const SHARES = { own: 1 / (1 + 2 * NEIGHBOUR_WEIGHT), neighbour: NEIGHBOUR_WEIGHT / (1 + 2 * NEIGHBOUR_WEIGHT) };
 /** The weight of the last pass where its traffic was the same. It stops routes from swinging between two roads. */
 const LAST_PASS_WEIGHT = 0.5;
 /**
@@ -18,33 +18,23 @@ const RISK = { share: 0.5, fromLoad: 0.25, upToLoad: 0.85 };
 /** The past is kept this long, to tell what a vehicle that reports should have taken. */
 const PAST_MINUTES = 40;
 
-/** The same tallies, with those of each segment together: a counting sort. */
-function bySegment({ items, size }: NumberList, segmentCount: number): Int32Array {
-  const next = new Int32Array(segmentCount + 1);
-  for (let tally = 0; tally < size; tally += TALLY) next[items[tally] + 1] += TALLY;
-  for (let segment = 0; segment < segmentCount; segment++) next[segment + 1] += next[segment];
-  const sorted = new Int32Array(size);
-  for (let tally = 0; tally < size; tally += TALLY) {
-    const to = (next[items[tally]] += TALLY) - TALLY;
-    for (let field = 0; field < TALLY; field++) sorted[to + field] = items[tally + field];
-  }
-  return sorted;
-}
-
 /** Adds up the tallies, each shared with the minutes either side of its own. */
-function sumsOf(tallies: Int32Array, expectedPages: number): Timetable {
-  const table = Timetable.empty(expectedPages);
+function addUp(tallies: Int32Array, table: Timetable): void {
   for (let tally = 0; tally < tallies.length; tally += TALLY) {
-    for (let step = -1; step <= 1; step++) {
-      const weight = (step === 0 ? 1 : NEIGHBOUR_WEIGHT) / (1 + 2 * NEIGHBOUR_WEIGHT);
-      const cell = table.open(tallies[tally], tallies[tally + 1] + step);
+    const segment = tallies[tally];
+    const minute = tallies[tally + 1];
+    const vehicles = tallies[tally + 2];
+    const queued = tallies[tally + 3];
+    const served = tallies[tally + 4];
+    for (let step = -1, cell = 0; step <= 1; step++) {
+      const weight = step === 0 ? SHARES.own : SHARES.neighbour;
+      cell = step < 0 || beginsPage(minute + step) ? table.open(segment, minute + step) : cell + FIELDS;
       const { values } = table;
-      values[cell + FLOW] += weight * tallies[tally + 2];
-      values[cell + QUEUE_MS] += weight * tallies[tally + 3] * BEAT_MS;
-      values[cell + SERVICE_MS] += weight * tallies[tally + 4] * BEAT_MS;
+      values[cell + FLOW] += weight * vehicles;
+      values[cell + QUEUE_MS] += weight * queued * BEAT_MS;
+      values[cell + SERVICE_MS] += weight * served * BEAT_MS;
     }
   }
-  return table;
 }
 
 export interface Settling {
@@ -55,13 +45,9 @@ export interface Settling {
   afresh: boolean;
 }
 
-export function settle(
-  tallies: NumberList,
-  segmentCount: number,
-  last: Timetable,
-  { now, weight, afresh }: Settling,
-): Timetable {
-  const table = sumsOf(bySegment(tallies, segmentCount), last.pages);
+export function settle(tallies: Tallies, last: Timetable, { now, weight, afresh }: Settling): Timetable {
+  const table = Timetable.empty(last.pages);
+  for (const part of tallies.bySegment()) addUp(part, table);
   const present = minuteOf(now);
   const long: [SegmentIndex, Minute][] = [];
   table.forEach((segment, minute, cell) => {

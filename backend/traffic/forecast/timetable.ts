@@ -18,6 +18,9 @@ const PAGE_VALUES = PAGE_MINUTES * FIELDS;
 
 export const minuteOf = (time: number): Minute => Math.round(time / MINUTE_MS);
 
+/** The cell of any other minute lies just after that of the minute before. */
+export const beginsPage = (minute: Minute) => (minute & (PAGE_MINUTES - 1)) === 0;
+
 /** A timetable as it travels between threads. */
 export interface TimetableData {
   /** An open-addressed hash table of page numbers. */
@@ -86,7 +89,7 @@ export class Timetable implements TimetableData {
     const minutes = enterAt / MINUTE_MS;
     const minute = Math.floor(minutes);
     const cell = this.find(segment, minute);
-    const next = (minute + 1) % PAGE_MINUTES === 0 ? this.find(segment, minute + 1) : cell + FIELDS;
+    const next = beginsPage(minute + 1) ? this.find(segment, minute + 1) : cell + FIELDS;
     const before = this.values[cell + QUEUE_MS];
     return before + (this.values[next + QUEUE_MS] - before) * (minutes - minute);
   }
@@ -109,6 +112,7 @@ export class Timetable implements TimetableData {
   forEach(visit: (segment: SegmentIndex, minute: Minute, cell: Cell) => void, from = 0, to = Infinity): void {
     for (let page = 1; page < this.pages; page++) {
       const first = this.keys[2 * page + 1] << PAGE_BITS;
+      if (first >= to || first + PAGE_MINUTES <= from) continue;
       for (let minute = Math.max(first, from); minute < first + PAGE_MINUTES && minute < to; minute++) {
         const cell = page * PAGE_VALUES + (minute - first) * FIELDS;
         if (this.values[cell + FLOW] + this.values[cell + QUEUE_MS] > 0) visit(this.keys[2 * page], minute, cell);
