@@ -33,7 +33,7 @@ export function cooperating(find: Finder, departAt: number, controls: Controls, 
     const latest = arrivalOf(fastest) + MOST_DETOUR * (arrivalOf(fastest) - departAt);
     for (const weight of WEIGHTS) {
       const surcharge = (segment: SegmentIndex, enterAt: number) => weight * outlook.harmMs(segment, enterAt);
-      const [best, ...others] = find({ ...conditions, surcharge }, alternatives);
+      const [best, ...others] = find({ ...conditions, surcharge, priceShare: weight }, alternatives);
       const detour = drive(best);
       if (arrivalOf(detour) > latest) continue;
       return arrivalOf(detour) + harmOf(detour, situation) < arrivalOf(fastest) + harmMs ? [best, ...others] : selfish;

@@ -69,13 +69,14 @@ export class Metric {
   }
 }
 
-/** Lower bounds for a metric, given a time for each segment that no vehicle beats. */
+/** Lower bounds for a metric, given a time for each segment that no vehicle beats, and any surcharges that all pay. */
 export function boundsOf(
   tables: GraphTables,
   hierarchy: Hierarchy,
   profile: Profile,
   metric: Metric,
   leastMs: ArrayLike<number> = profile.freeFlowMs,
+  prices: Iterable<[SegmentIndex, number]> = [],
 ): ArcWeights {
   const weights = new Float64Array(leastMs.length);
   for (let segment = 0; segment < weights.length; segment++) {
@@ -83,5 +84,6 @@ export function boundsOf(
     const turningMs = profile.entryMs[segment] + profile.exitMs[segment];
     weights[segment] = metric.fixedCost(segment) + metric.perMs * drivingMs + metric.perTurnMs * turningMs;
   }
+  for (const [segment, ms] of prices) weights[segment] += metric.perMs * ms;
   return customize(tables, hierarchy, weights);
 }

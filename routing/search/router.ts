@@ -15,6 +15,7 @@ import { RouteError } from "./routes.ts";
 import type {
   Avoid,
   Jam,
+  Prices,
   Route,
   RouteFinder,
   RouteRequest,
@@ -79,7 +80,7 @@ export class Router implements RouteFinder {
   readonly #profiles = new Map<VehicleClass, Profile>();
   /** The most recently used is last. */
   readonly #bounds = new Map<string, ArcWeights>();
-  #traffic: { travelTime: TravelTime; leastMs: ArrayLike<number>; until: number } | undefined;
+  #traffic: { travelTime: TravelTime; leastMs: ArrayLike<number>; until: number; prices: Prices } | undefined;
   #foreseen: { travelTime: TravelTime; foresight: Foresight } | undefined;
 
   constructor(graph: RoadGraph, prepared: SearchTables) {
@@ -182,12 +183,12 @@ export class Router implements RouteFinder {
    * Keeps searches short in heavy traffic. `leastMs` has, for each segment, a time that `travelTime` never beats from
    * now on. Requests that carry this very function are then guided by bounds made from those times. Routes stay optimal
    * as long as the promise holds: call again when the forecast changes. Requests that depart from `until` on are
-   * left alone.
+   * left alone. `prices` does the same for the surcharge of a request that has a `priceShare`.
    */
-  tighten(travelTime: TravelTime, leastMs: ArrayLike<number>, until = Infinity): void {
+  tighten(travelTime: TravelTime, leastMs: ArrayLike<number>, until = Infinity, prices: Prices = new Map()): void {
     if (leastMs.length !== this.#graph.segmentCount) throw new RangeError("leastMs needs a time for every segment");
     this.#followEdits();
-    this.#traffic = { travelTime, leastMs, until };
+    this.#traffic = { travelTime, leastMs, until, prices };
     for (const key of this.#bounds.keys()) if (key.endsWith(IN_TRAFFIC)) this.#bounds.delete(key);
   }
 
@@ -294,10 +295,12 @@ export class Router implements RouteFinder {
 
   #boundsOf(profile: Profile, metric: Metric, conditions: Conditions): ArcWeights {
     const leastMs = this.#leastMsOf(conditions);
-    const key = leastMs ? metric.key + IN_TRAFFIC : metric.key;
+    const share = conditions.priceShare ?? 0;
+    const prices = leastMs && share > 0 ? this.#traffic?.prices : undefined;
+    const key = leastMs ? `${metric.key} ${prices?.size ? share : 0}${IN_TRAFFIC}` : metric.key;
     if (key === "car fastest") return this.#prepared.carBounds;
     const bounds =
-      this.#bounds.get(key) ?? boundsOf(this.#graph.tables, this.#prepared.hierarchy, profile, metric, leastMs);
+      this.#bounds.get(key) ?? boundsOf(this.#graph.tables, this.#prepared.hierarchy, profile, metric, leastMs, Array.from(prices ?? [], ([segment, ms]) => [segment, Math.floor(share * ms)]));
     this.#bounds.delete(key);
     this.#bounds.set(key, bounds);
     if (this.#bounds.size > MAX_BOUNDS) this.#bounds.delete([...this.#bounds.keys()][0]);

@@ -48,6 +48,8 @@ export interface RouteRequest {
   turnShare?: number;
   /** A price in milliseconds for entering a segment at a time. It is weighed with the time, but takes none. */
   surcharge?: (segment: SegmentIndex, enterMs: number) => number;
+  /** The share of the `prices` given to `tighten` that `surcharge` never falls below. Default: none. */
+  priceShare?: number;
   /** How long a vehicle that reaches a segment at a time must wait to enter it. Infinite if it may not. */
   wait?: (segment: SegmentIndex, reachMs: number) => number;
 }
@@ -73,6 +75,9 @@ export interface Jam {
   leastMs: ReadonlyMap<SegmentIndex, number>;
 }
 
+/** For some segments, a surcharge in milliseconds. */
+export type Prices = ReadonlyMap<SegmentIndex, number>;
+
 /** Finds routes. The same request on the same map always has the same answer. */
 export interface RouteFinder {
   /** @throws RouteError */
@@ -84,7 +89,7 @@ export interface RouteFinder {
   /** Travel times on empty roads, within the vehicle's top speed. */
   freeFlow(vehicle?: Vehicle): TravelTime;
   /** Guides the searches by `travelTime` that depart before `until` with a time for each segment that it never beats. */
-  tighten?(travelTime: TravelTime, leastMs: ArrayLike<number>, until?: number): void;
+  tighten?(travelTime: TravelTime, leastMs: ArrayLike<number>, until?: number, prices?: Prices): void;
   /** Guides the other searches by `travelTime` round its jams, which are in order of `from`. */
   foresee?(travelTime: TravelTime, jams: readonly Jam[]): void;
   /** A finder of its own for another view of the same map. */

@@ -4,6 +4,7 @@ import { Atlas } from "../../backend/traffic/atlas.ts";
 import { Forecast } from "../../backend/traffic/forecast/forecast.ts";
 import { Knowledge } from "../../backend/traffic/forecast/knowledge.ts";
 import { LocalEngine } from "../../backend/traffic/forecast/pass.ts";
+import { harmOf } from "../../backend/trips/cooperation.ts";
 import { declare, plansFor } from "../../backend/trips/declare.ts";
 import { ifRoutable } from "../../backend/trips/detours.ts";
 import { loadMap } from "../../routing/load-map.ts";
@@ -77,12 +78,13 @@ export async function run({ map, trips = 50_000 }) {
       ...situation,
       outlook: { travelTime: (...when) => travelTime(...when), turnShare, harmMs, closures },
     };
-    const losses = pairs.map(
-      (pair) => (by("fastest", situation)(pair).arriveAt - by("fastest", unguided)(pair).arriveAt) / 1000,
-    );
-    console.log(
-      `Against an exact search, ${losses.filter((s) => s > 1).length} routes arrive later, by ${Math.max(...losses)} s at most`,
-    );
+    for (const policy of ["fastest", "cooperative"]) {
+      const costOf = (plan) =>
+        plan.arriveAt + (policy === "cooperative" ? harmOf(plan.drive(situation.network), situation) : 0);
+      const losses = pairs.map((pair) => (costOf(by(policy, situation)(pair)) - costOf(by(policy, unguided)(pair))) / 1000);
+      const [worse, most] = [losses.filter((s) => s > 1).length, Math.max(...losses).toFixed(1)];
+      console.log(`Against an exact search, ${worse} ${policy} routes cost more time, by ${most} s at most`);
+    }
     const minutesOf = (route) =>
       pairs.map(route).reduce((sum, plan) => sum + plan.arriveAt - plan.departAt, 0) / PAIRS / 60_000;
     console.log(`${trips} trips leave within an hour. CPU time for ${PAIRS} more routes, half way through`);

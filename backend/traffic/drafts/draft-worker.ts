@@ -21,7 +21,7 @@ function drafterOf({ timetable, knowledge, incidents, edits, guide, background }
   forecast.setIncidents(incidents);
   forecast.setBackground(background);
   const briefed = new Drafter(forecast);
-  if (guide) router.tighten(briefed.travelTime, guide.leastMs, guide.until);
+  if (guide) router.tighten(briefed.travelTime, guide.leastMs, guide.until, guide.prices);
   router.foresee(briefed.travelTime, guide?.jams ?? []);
   return briefed;
 }

@@ -1,10 +1,10 @@
 import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
-import type { Jam, RouteFinder } from "../../../routing/search/routes.ts";
+import type { Jam, Prices, RouteFinder } from "../../../routing/search/routes.ts";
 import type { Plan } from "../../trips/plan.ts";
 import type { Outlook } from "../../trips/situation.ts";
-import { HOUR_MS, MINUTE_MS, type Trip } from "../../trips/trip.ts";
+import { HOUR_MS, type Trip } from "../../trips/trip.ts";
 import type { BackgroundInput } from "../background/loader.ts";
 import type { LoadingData } from "../background/loading.ts";
 import type { Incident } from "../incidents/incident.ts";
@@ -15,18 +15,12 @@ import { driverOf, Drivers, type Change } from "./drivers.ts";
 import { rebook } from "./fresh-bookings.ts";
 import type { Knowledge } from "./knowledge.ts";
 import { GUIDED_MS } from "./guide.ts";
+import { harmIn } from "./harm.ts";
 import { floorOf, type Floor } from "./jams.ts";
 import { LEAD_IN_MS, type LaterHour } from "./later-hours.ts";
 import type { Engine, PassResult } from "./pass.ts";
 import { Restrictions } from "./restrictions.ts";
-import { FLOW, minuteOf, QUEUE_MS, SERVICE_MS, Timetable } from "./timetable.ts";
-
-/** Beyond this load the chain of vehicles that one more holds up is not taken to grow: those far behind will adapt. */
-const FULLEST = 0.8;
-/** Below this load nobody is close enough behind to be held up. */
-const QUIET = 0.1;
-const HARM_QUEUE = 0.5;
-const HARM_LOAD = 0.5;
+import { minuteOf, Timetable } from "./timetable.ts";
 
 /** The belief about how long each segment will take: the last pass, and every booking since. */
 export class Forecast implements Outlook {
@@ -39,7 +33,7 @@ export class Forecast implements Outlook {
   /** Bookings count only at `catchUp`. Those that another node's pass brings before then cost nothing. */
   putsOff = false;
   /** What the router was told after that pass. */
-  guide?: { leastMs: ArrayLike<number>; until: number; jams?: Jam[] };
+  guide?: { leastMs: ArrayLike<number>; until: number; jams?: Jam[]; prices?: Prices };
   /** What each pass is told of the undeclared traffic. */
   backgroundAt?: (now: number) => BackgroundInput | undefined;
 
@@ -93,16 +87,8 @@ export class Forecast implements Outlook {
     );
   };
 
-  /** A vehicle holds up all that follow it before the queue next empties: in a steady queue, load / (1 - load) of them. */
-  readonly harmMs = (segment: SegmentIndex, enterAt: number): number => {
-    const { timetable } = this;
-    const cell = timetable.find(segment, minuteOf(enterAt));
-    const serviceMs = timetable.values[cell + SERVICE_MS];
-    const load = Math.min(FULLEST, (timetable.values[cell + FLOW] * serviceMs) / MINUTE_MS);
-    if (load < QUIET) return 0;
-    const queueMs = timetable.values[cell + QUEUE_MS] + this.knowledge.holdUpMs(segment, enterAt);
-    return (HARM_LOAD * serviceMs * load) / (1 - load) + HARM_QUEUE * queueMs;
-  };
+  readonly harmMs = (segment: SegmentIndex, enterAt: number): number =>
+    harmIn(this.timetable, this.timetable.find(segment, minuteOf(enterAt)), this.knowledge.holdUpMs(segment, enterAt));
 
   /** What a vehicle loses on a segment beyond free flow. */
   delayMs(segment: SegmentIndex, enterAt: number): number {
@@ -224,9 +210,9 @@ export class Forecast implements Outlook {
     this.setBackground(isCurrent ? result.background : undefined);
     this.madeAt = now;
     this.knowledge.packAt(now);
-    const { guide, jams = [] }: Partial<PassResult> = isCurrent ? result : {};
-    this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0, jams };
-    this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until);
+    const { guide, prices, jams = [] }: Partial<PassResult> = isCurrent ? result : {};
+    this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0, jams, prices };
+    this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until, prices);
     this.#router?.foresee?.(this.travelTime, jams);
     this.#floor = floorOf(jams, this.#graph);
     this.#owed = Array.from(since, ({ before, after }) => [now, before?.plan, after?.plan]);

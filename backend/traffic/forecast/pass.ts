@@ -1,6 +1,6 @@
 import type { MapEdits } from "../../../routing/graph/edits.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
-import type { Jam } from "../../../routing/search/routes.ts";
+import type { Jam, Prices } from "../../../routing/search/routes.ts";
 import { Loader, type BackgroundInput } from "../background/loader.ts";
 import type { LoadingData } from "../background/loading.ts";
 import type { Incident } from "../incidents/incident.ts";
@@ -9,7 +9,7 @@ import { courseOf, drivesOf, type Booked, type Course } from "./course.ts";
 import { Exits } from "./exits.ts";
 import { Expected } from "./expected.ts";
 import { Knowledge, type KnowledgeData } from "./knowledge.ts";
-import { guideOf, LARGE_MAP } from "./guide.ts";
+import { guideOf, LARGE_MAP, pricesOf } from "./guide.ts";
 import { jamsOf } from "./jams.ts";
 import { LaterHours, type LaterHour } from "./later-hours.ts";
 import { Queues } from "./queues.ts";
@@ -45,6 +45,8 @@ export interface PassResult {
   queuedMs: Float32Array;
   /** By segment, to guide searches. */
   guide?: Float32Array;
+  /** With it, to guide those that count the harm to others. */
+  prices?: Prices;
   background?: LoadingData;
   /** To guide the searches that leave later. */
   jams?: Jam[];
@@ -125,6 +127,7 @@ export class LocalEngine implements Engine {
       arriveAt,
       queuedMs,
       guide,
+      prices: guide && pricesOf(this.#last, now),
       jams,
       background,
       edition: graph.edition,

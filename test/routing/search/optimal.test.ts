@@ -293,6 +293,15 @@ test("on the bundled city, a search reaches little more than its route, in traff
   expect(reachedPerSpan({ travelTime })).toBeGreaterThan(20);
   router.tighten(travelTime, slowMs);
   expect(reachedPerSpan({ travelTime })).toBeLessThan(5);
+
+  const prices = new Map(Array.from(slowMs, (ms, segment) => [segment, (segment % 3) * ms]));
+  router.tighten(travelTime, slowMs, Infinity, prices);
+  for (const priceShare of [1, 0.5]) {
+    const priced = { travelTime, surcharge: (segment) => priceShare * prices.get(segment) };
+    const request = { waypoints: pairs[0], policy: "fastest", departAt: MONDAY_NOON, ...priced };
+    expect(router.route({ ...request, priceShare })).toEqual(router.route(request));
+    expect(reachedPerSpan({ ...priced, priceShare })).toBeLessThan(reachedPerSpan(priced) / 3);
+  }
 });
 
 test("a table has the length of each single route, and no time from a place to itself", () => {
