@@ -5,7 +5,8 @@ import { rulesOfNode, type NodeRules } from "./node-rules.ts";
 import { NodeTable } from "./node-table.ts";
 import { isRestriction, restrictionOf, type Restriction } from "./restriction-rules.ts";
 import { ROAD_CLASS_ROWS } from "./road-classes.ts";
-import { RULE_KEY, rulesOfWay, type WayRules } from "./way-rules.ts";
+import { RuleBook } from "./rule-book.ts";
+import type { WayRules } from "./way-rules.ts";
 
 /** What a direction's signs point to. */
 export interface Signs {
@@ -67,9 +68,7 @@ export class Extract implements ElementSink {
 
   readonly #box: Box | undefined;
   #dropped = false;
-  /** Most ways share their rule tags with many others. */
-  readonly #rulesByTags = new Map<string, WayRules | string>();
-  readonly #isRuleKey = new Map<string, boolean>();
+  readonly #ruleBook = new RuleBook();
 
   constructor(box?: Box) {
     this.#box = box;
@@ -143,15 +142,7 @@ export class Extract implements ElementSink {
 
   #rulesOf(tags: Tags): WayRules | string {
     if (tags.route !== "ferry" && !ROAD_CLASS_ROWS.has(tags.highway ?? "")) return "not for motor vehicles";
-    let signature = "";
-    for (const key in tags) {
-      let matters = this.#isRuleKey.get(key);
-      if (matters === undefined) this.#isRuleKey.set(key, (matters = RULE_KEY.test(key)));
-      if (matters) signature += `${key}\0${tags[key]}\0`;
-    }
-    let rules = this.#rulesByTags.get(signature);
-    if (rules === undefined) this.#rulesByTags.set(signature, (rules = rulesOfWay(tags)));
-    return rules;
+    return this.#ruleBook.rulesOf(tags);
   }
 }
 

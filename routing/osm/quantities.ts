@@ -53,7 +53,8 @@ export function parseSpeedKmh(value: string | undefined): number | undefined {
 
 /** Whole lanes; of several numbers, the lowest. Undefined below one. */
 export function parseLanes(value: string | undefined): number | undefined {
-  const lanes = Math.floor(Math.min(...(value ?? "").split(";").map((part) => Number.parseFloat(part))));
+  if (value === undefined) return undefined;
+  const lanes = Math.floor(Math.min(...value.split(";").map((part) => Number.parseFloat(part))));
   return lanes >= 1 && lanes <= 20 ? lanes : undefined;
 }
 

@@ -72,6 +72,9 @@ function checkFeatures(header: PbfReader): void {
   }
 }
 
+/** Of a plain object, V8 would make a class for each list of keys, and a map has tens of thousands. */
+const noTags = () => Object.create(null) as Record<string, string>;
+
 function undoDeltas(values: number[]): number[] {
   for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
   return values;
@@ -122,7 +125,7 @@ class DataBlock {
   }
 
   #tags(keys: number[], values: number[]): Record<string, string> {
-    const tags: Record<string, string> = {};
+    const tags = noTags();
     for (let i = 0; i < keys.length; i++) tags[this.#strings[keys[i]]] = this.#strings[values[i]];
     return tags;
   }
@@ -147,7 +150,7 @@ class DataBlock {
     for (let id = 0, lon = 0, lat = 0; ids.pos < ids.length;) {
       let tags: Record<string, string> | undefined;
       for (let key; pairs.pos < pairs.length && (key = pairs.readVarint()) !== 0;) {
-        (tags ??= {})[this.#strings[key]] = this.#strings[pairs.readVarint()];
+        (tags ??= noTags())[this.#strings[key]] = this.#strings[pairs.readVarint()];
       }
       this.#emitNode((id += ids.readSVarint()), (lon += lons.readSVarint()), (lat += lats.readSVarint()), tags);
     }
