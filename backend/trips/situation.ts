@@ -40,4 +40,7 @@ export interface Situation {
 }
 
 /** Searches for one trip's best route and any alternatives, under more conditions than the trip's own. */
-export type Finder = (conditions: Pick<RouteRequest, "surcharge" | "priceShare" | "wait">, alternatives: number) => Waymarked[][];
+export type Finder = (
+  conditions: Pick<RouteRequest, "surcharge" | "priceShare" | "wait">,
+  alternatives: number,
+) => Waymarked[][];

@@ -300,7 +300,15 @@ export class Router implements RouteFinder {
     const key = leastMs ? `${metric.key} ${prices?.size ? share : 0}${IN_TRAFFIC}` : metric.key;
     if (key === "car fastest") return this.#prepared.carBounds;
     const bounds =
-      this.#bounds.get(key) ?? boundsOf(this.#graph.tables, this.#prepared.hierarchy, profile, metric, leastMs, Array.from(prices ?? [], ([segment, ms]) => [segment, Math.floor(share * ms)]));
+      this.#bounds.get(key) ??
+      boundsOf(
+        this.#graph.tables,
+        this.#prepared.hierarchy,
+        profile,
+        metric,
+        leastMs,
+        Array.from(prices ?? [], ([segment, ms]) => [segment, Math.floor(share * ms)]),
+      );
     this.#bounds.delete(key);
     this.#bounds.set(key, bounds);
     if (this.#bounds.size > MAX_BOUNDS) this.#bounds.delete([...this.#bounds.keys()][0]);

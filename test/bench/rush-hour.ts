@@ -81,7 +81,9 @@ export async function run({ map, trips = 50_000 }) {
     for (const policy of ["fastest", "cooperative"]) {
       const costOf = (plan) =>
         plan.arriveAt + (policy === "cooperative" ? harmOf(plan.drive(situation.network), situation) : 0);
-      const losses = pairs.map((pair) => (costOf(by(policy, situation)(pair)) - costOf(by(policy, unguided)(pair))) / 1000);
+      const losses = pairs.map(
+        (pair) => (costOf(by(policy, situation)(pair)) - costOf(by(policy, unguided)(pair))) / 1000,
+      );
       const [worse, most] = [losses.filter((s) => s > 1).length, Math.max(...losses).toFixed(1)];
       console.log(`Against an exact search, ${worse} ${policy} routes cost more time, by ${most} s at most`);
     }

@@ -211,7 +211,12 @@ export class Forecast implements Outlook {
     this.madeAt = now;
     this.knowledge.packAt(now);
     const { guide, prices, jams = [] }: Partial<PassResult> = isCurrent ? result : {};
-    this.guide = { leastMs: guide ?? this.#graph.tables.segments.freeFlowMs, until: guide ? now + GUIDED_MS : 0, jams, prices };
+    this.guide = {
+      leastMs: guide ?? this.#graph.tables.segments.freeFlowMs,
+      until: guide ? now + GUIDED_MS : 0,
+      jams,
+      prices,
+    };
     this.#router?.tighten?.(this.travelTime, this.guide.leastMs, this.guide.until, prices);
     this.#router?.foresee?.(this.travelTime, jams);
     this.#floor = floorOf(jams, this.#graph);
