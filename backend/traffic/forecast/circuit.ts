@@ -4,6 +4,9 @@ import { beats } from "./agenda.ts";
 import type { Course } from "./course.ts";
 import { COLUMNS, ROW, type Exits, type Row } from "./exits.ts";
 
+/** Node's types leave it out. */
+declare const WebAssembly: { Memory: new (pages: { initial: number }) => { buffer: ArrayBuffer } };
+
 const { ROAD, TURN, QUEUE, FIRST_FOE, END_FOE } = COLUMNS;
 const ROW_BITS = Math.log2(ROW);
 const WASM_PAGE_BYTES = 65_536;

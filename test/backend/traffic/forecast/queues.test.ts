@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { guideOf } from "../../../../backend/traffic/forecast/guide.ts";
+import { guideOf, pricesOf } from "../../../../backend/traffic/forecast/guide.ts";
 import { DAY_MS } from "../../../../backend/trips/trip.ts";
 import { openCity } from "../../../support/city.ts";
 import { drawMap } from "../../../support/draw-map.ts";
@@ -165,4 +165,11 @@ test("on a large map a standing queue guides the searches that leave soon, and a
   expect(guideOf(timetable, conditions, at("08:03"))).toBeUndefined();
   expect(guideOf(timetable, large, at("08:03"))[map.index("BC")]).toBeGreaterThan(60_000);
   expect(guideOf(timetable, large, at("08:28"))).toBeUndefined();
+
+  const price = pricesOf(timetable, at("08:03")).get(map.index("BC"));
+  const harms = Array.from({ length: 20 }, (_, minute) =>
+    city.lookout.forecast.harmMs(map.index("BC"), at("08:03") + minute * 60_000),
+  );
+  expect(price).toBe(harms.sort((a, b) => a - b)[6]);
+  expect(pricesOf(timetable, at("08:28")).size).toBe(0);
 });
