@@ -35,7 +35,7 @@ const TABLE: [Demand, string][] = [
     { waits: "studies", holds: "exports" },
     `GET /v1/exports/trips.geojson, GET /v1/exports/segments.csv, GET /v1/exports/segments.geojson`,
   ],
-  [{ waits: "studies", holds: "exports" }, `GET /v1/exports/stops.csv`],
+  [{ waits: "studies", holds: "exports" }, `GET /v1/exports/stops.csv, GET /v1/exports/outcome.csv`],
   [
     { holds: "uploads" },
     `POST /v1/imports, POST /v1/incidents/import, POST /v1/speeds/import, POST /v1/sources/:id/import,
@@ -45,7 +45,7 @@ const TABLE: [Demand, string][] = [
     { holds: "queries" },
     `POST /v1/queries/run, POST /v1/queries/stream, GET /v1/queries/:id/result, GET /v1/views/:id/result`,
   ],
-  [{ waits: "studies" }, `GET /v1/flows, GET /v1/flows/series`],
+  [{ waits: "studies" }, `GET /v1/flows, GET /v1/flows/series, GET /v1/forecast/outcome`],
   [
     { waits: "studies", holds: "exports" },
     `GET /v1/exports/flows.csv, GET /v1/exports/flows.geojson, GET /v1/exports/turns.csv, GET /v1/exports/turns.geojson`,

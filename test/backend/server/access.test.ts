@@ -111,7 +111,7 @@ describe("behind a proxy", () => {
   const ONE_TRIP = /\/v1\/trips\/:id|subscribe trip/;
   const BOOKING = /^POST \/v1\/(routes|routes\/departures|incident-reports)$|\/v1\/trips$|GET osrm/;
   const COUNTS =
-    /^GET \/v1\/(occupancy|forecast|tiles|roads\/series|exports\/segments|fleet$|.*travel-times)|subscribe road|socket view/;
+    /^GET \/v1\/(occupancy|forecast(?!\/outcome)|tiles|roads\/series|exports\/segments|fleet$|.*travel-times)|subscribe road|socket view/;
   const MAY = {
     admin: [/./],
     operator: [/^(?!.*\/v1\/(keys|backup|restore)|PUT \/v1\/(clock|forecast))/],
