@@ -35,7 +35,7 @@ export class ByMinute {
     const { entries, departAt, arriveAt } = plan;
     for (let minute = Math.floor(departAt / MINUTE_MS), cell = 0; minute * MINUTE_MS < arriveAt; minute++) {
       const list = this.#listWithRoom(minute);
-      const departMs = (departAt - minute * MINUTE_MS) | 0;
+      const departMs = departAt - minute * MINUTE_MS;
       list.push(~slot);
       if (departMs > 0) list.push(pack(OFF_ROAD, departMs));
       for (; cell < entries.length; cell += 2) {
@@ -102,9 +102,7 @@ function dropUnused(list: NumberList, inUse: Int32Array): number {
   let kept = 0;
   for (let index = 0, keep = 0; index < size; index++) {
     const item = (items[kept] = items[index]);
-    // All ones for a slot and otherwise 0, which spares a branch that cannot be predicted.
-    const isSlot = item >> 31;
-    keep = (inUse[~item & isSlot] & isSlot) | (keep & ~isSlot);
+    if (item < 0) keep = inUse[~item];
     kept += keep;
   }
   list.size = kept;

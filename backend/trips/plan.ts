@@ -56,14 +56,10 @@ export class Plan {
   }
 
   /** A drive has at least one stretch, so that even a trip that books nothing is somewhere. */
-  static of(drive: readonly Stretch[], lengths: Lengths): Plan {
-    let size = drive.length;
-    for (const { parked, broken } of drive) {
-      if (parked) return Plan.of(staysAsGaps(drive), lengths);
-      if (broken) size++;
-    }
+  static of(given: readonly Stretch[], lengths: Lengths): Plan {
+    const drive = given.some(({ parked }) => parked) ? staysAsGaps(given) : given;
     const departAt = drive[0].enterAt;
-    const entries = new Int32Array(2 * size);
+    const entries = new Int32Array(2 * drive.reduce((size, { broken }) => size + (broken ? 2 : 1), 0));
     const cuts: number[] = [];
     let distanceM = 0;
     let cell = 0;
