@@ -11,7 +11,7 @@ const chromium = findProgram("chromium");
 const [MINUTE_MS, HOUR_MS] = [60_000, 3_600_000];
 const MARKUP = "<img src=x> Street";
 
-describe.skipIf(!chromium)("acting, importing and exporting on the page", { timeout: 60_000 }, () => {
+describe.skipIf(!chromium)("acting, importing and exporting on the page", () => {
   let folder, town, server, browser, page, faults;
   let now = Date.parse("2026-03-02T08:00:00Z");
 

@@ -15,7 +15,7 @@ export const SHORT_LIFE = [
   ...(process.version.startsWith("v20.") ? ["--interrupt-budget=2000000"] : []),
 ];
 
-/** Runs the command line as a process, with none of the settings that the person testing may have. */
+/** Runs the command line as a process, with none of the settings of the person testing, nor certificates to be read. */
 export function spawnForelane(args, env = {}, { built = BUILT } = {}) {
   const program = built ? ["dist/backend/cli/main.js"] : ["--import", "tsx", "backend/cli/main.ts"];
   const inherited = Object.entries(process.env).filter(

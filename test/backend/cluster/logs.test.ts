@@ -43,7 +43,7 @@ describe.runIf(canCluster)("with NATS and PostgreSQL", () => {
     const [holder, other] = [await open(variables, map), await open(variables, others[0])];
     await other.corrections.make({ segments: [map.segment("FED")], direction: "reversed" });
     const ends = { start: map.position("D"), destination: map.position("F"), departAt: at("08:10") };
-    const { trip } = await other.dispatcher.book(Intent.parse({ id: "van", ...ends }));
+    const { trip } = await other.dispatcher.book(Intent.parse({ id: "van", ...ends, policy: "shortest" }));
     expect(trip.plan.bookings().map(({ segment }) => segment)).toContain(map.graph.mappedCount);
     await other.dispatcher.setClock(at("08:01"));
 

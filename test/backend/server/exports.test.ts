@@ -234,7 +234,7 @@ test("history on an older map keeps its names and shapes in every export", async
   expect((await tiled(`at=${iso("08:01")}`)).BC.properties).toMatchObject({ count: 1, road: NAME, retired: true });
 });
 
-describe("forelane export", { timeout: 30_000 }, () => {
+describe("forelane export", () => {
   const run = (...args) => spawnForelane(["export", ...args, "--url", server.url]).exited;
   function scratch() {
     const folder = scratchFolder();

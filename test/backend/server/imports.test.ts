@@ -180,7 +180,7 @@ describe("trips", () => {
   test("the bundled sample books on the bundled map", async () => {
     await start(await loadMap("data/gothenburg.geojson.gz"));
     expect(counts(await upload(readFileSync("data/gothenburg-trips.csv", "utf8")))).toBe("8 created");
-  }, 30_000);
+  });
 });
 
 describe("traces", () => {
@@ -293,4 +293,4 @@ test("the command imports, reports and undoes", async () => {
   ]);
   expect(await trips()).toEqual(["van planned 09:00 1600"]);
   expect(await run("--undo")).toMatchObject({ code: 0, stdout: "week 10.csv: undone; 1 trips cancelled.\n" });
-}, 30_000);
+});

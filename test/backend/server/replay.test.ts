@@ -66,7 +66,7 @@ test("replay with knownAt gives what was served live, also after a restart and o
   await server.goTo("14:00");
   expect(server.traffic.journal.live.size).toBe(0);
   await replay();
-}, 30_000);
+});
 
 test("an incident lists the trips that it moved, even after they are revised again", async () => {
   await server.post("/v1/trips/batch", { trips: [trip("van", "AE", iso("08:10")), trip("bus", "FG", iso("08:10"))] });

@@ -57,9 +57,10 @@ async function checkAnswers({ occupancy, atlas }, mark, bookings, from) {
     expect(cut(rows, from)).toEqual(naiveTimeline(about(bookings, topic), from));
   }
   for (const time of [from, mark.knownAt, bookings.at(-1)?.start ?? from]) {
-    const counts = [...(await occupancy.at(time, undefined, mark))].flatMap((count, segment) =>
-      Array(count).fill(atlas.idOf(segment)),
-    );
+    const counts = [];
+    (await occupancy.at(time, undefined, mark)).forEach((count, segment) => {
+      if (count !== 0) counts.push(...Array(count).fill(atlas.idOf(segment)));
+    });
     expect(counts.sort()).toEqual(
       covering(bookings, time)
         .map(({ segment }) => segment)

@@ -171,4 +171,4 @@ test("noisy drives through the bundled city are legal, unbroken in time, and rig
     allM += Math.max(lengthOf(truth), lengthOf(spans));
   }
   expect(rightM / allM).toBeGreaterThan(0.97);
-}, 60_000);
+});
