@@ -8,7 +8,7 @@ import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Assignment } from "./assignment.ts";
 
 /** How far each is expected to be out, as the standard deviation of a logarithm. */
-const DOUBT = { matrix: 0.3, habit: 2, profile: 0.15, origin: 0.1, destination: 0.1, cell: 0.3, road: 0.15 };
+const DOUBT = { matrix: 0.3, habit: 2, profile: 0.15, origin: 0.1, destination: 0.1, cell: 0.3, road: 0.3 };
 /** What a detector and the model of its road may be out by, however long it counts. */
 const COUNT_ERROR = 0.07;
 /** Added to both counts, so that a handful of vehicles more or less is no large ratio. */

@@ -11,6 +11,10 @@ import type { Turn } from "./tree.ts";
 
 /** Of those held back in each of the last few spans of this length, the share that has not come through yet. */
 const STILL_HELD = { spanMs: 20 * MINUTE_MS, shares: [1, 1, 1, 0.5] };
+/** A jam outlasts the flow that made it, and blocks those who come in this many spans after. */
+const LINGERING_SPANS = 2;
+/** Of the map's capacity, what an exit achieves in a jam, where queues stand in each other's way. */
+const JAMMED_CAPACITY = 0.83;
 /** A turn that keeps more than this share even in the busiest hour is left alone. */
 const FREE = 0.99;
 
@@ -25,7 +29,9 @@ export function strainsOf(assignment: Assignment, vehicles: Float64Array, graph:
   });
   const congestion = new Congestion(graph, rights);
   const stream = { vph: (turn: Turn) => wanted[turn], serviceFactor: () => 1 };
-  const shares = wanted.map((vph, turn) => vph && shareLetThrough(congestion.exitOf(tree.fromOf[turn], stream).load));
+  const shares = wanted.map(
+    (vph, turn) => vph && shareLetThrough(congestion.exitOf(tree.fromOf[turn], stream).load / JAMMED_CAPACITY),
+  );
   routes.forEach(({ first, end, profile }, route) => {
     for (let step = first, share = 1; step < end; step++) {
       share = Math.min(share, shares[turns[step]]);
@@ -41,12 +47,18 @@ export function passingDuring(data: LoadingData, graph: RoadGraph, from: number,
   if (to <= data.countedAt) return wanted;
   const { spanMs, shares } = STILL_HELD;
   const [heldBefore, heldAfter] = [Math.max(from, data.countedAt), to].map((time) => {
-    const spans = shares.map((_, age) => turningDuring(data, graph, time - (age + 1) * spanMs, time - age * spanMs));
-    return (turn: Turn) =>
-      spans.reduce((sum, vphOf, age) => {
-        const vph = vphOf(turn);
-        return sum + (shares[age] * vph * (1 - shareLetThrough(vph * data.strains[turn])) * spanMs) / HOUR_MS;
+    const spans = Array.from({ length: shares.length + LINGERING_SPANS }, (_, age) => {
+      const end = time - age * spanMs;
+      // Today's scaling must not fade on the way back, or a matrix that is too high would leave a jam that never was.
+      return turningDuring({ ...data, countedAt: Math.min(data.countedAt, end) }, graph, end - spanMs, end);
+    });
+    return (turn: Turn) => {
+      const vphs = spans.map((vphOf) => vphOf(turn));
+      return shares.reduce((sum, share, age) => {
+        const load = data.strains[turn] * Math.max(...vphs.slice(age, age + 1 + LINGERING_SPANS));
+        return sum + (share * vphs[age] * (1 - shareLetThrough(load)) * spanMs) / HOUR_MS;
       }, 0);
+    };
   });
   return (turn) =>
     data.strains[turn] === 0

@@ -288,6 +288,29 @@ describe.runIf(canCluster)("across nodes", () => {
     await expect(earlier.save("sink", {}, { id: "another message" })).rejects.toThrow(/taken this sink over/);
   });
 
+  test("demand and readings given to one node scale the flows of all, also after all have restarted", async () => {
+    const { variables, holder, other } = await pair();
+    const zones = ["A", "E"].map((id) => `${id},${town.position(id).join()}`);
+    await ok(other.post("/v1/demand/zones", `id,lon,lat\n${zones.join("\n")}`));
+    await ok(other.post("/v1/demand/matrix", "from,to,vehicles\nA,E,200"));
+    await ok(other.post("/v1/detectors", { id: "loop", position: town.position("b"), bearing: 90 }));
+    const reading = { detector: "loop", start: iso("07:00"), intervalS: 3600, count: 400 };
+    await ok(other.post("/v1/readings", { readings: [reading] }));
+    const flowsOn = (node) => ok(node.get(`/v1/flows?only=known&from=${at("07:45")}&to=${at("08:00")}`));
+    await other.dispatcher.setClock(at("08:01"));
+    const scaled = await flowsOn(holder);
+    const on = (segment) => scaled.flows.find((flow) => flow.segment === segment);
+    expect(on("1:66:67")).toMatchObject({ basis: "detector", measuredVph: 400, modelledVph: expect.closeTo(400, -2) });
+    expect(on("1:67:68").modelledVph).toBeGreaterThan(350);
+    await eventually(async () => expect(await flowsOn(other)).toEqual(scaled));
+
+    await other.close();
+    await holder.close();
+    const restarted = await open(variables);
+    await restarted.dispatcher.setClock(at("08:02"));
+    expect(await flowsOn(restarted)).toEqual(scaled);
+  });
+
   test("two servers share keys, a query and its webhook, an incident, an erasure and a backup", async () => {
     let hanging;
     const [variables, receiver] = [await engines.newCluster(), await startReceiver((response) => (hanging = response))];

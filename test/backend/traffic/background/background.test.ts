@@ -100,6 +100,19 @@ describe("a matrix", () => {
     expect(await city.vph("AB", days(7, "08:00"), days(7, "14:00"))).toBe(3000 / 6);
   });
 
+  test("lets fewer through in the wake of a jam than the same flow would on its own", async () => {
+    const vphAfter = async (share) => {
+      const periods = [
+        { fromMin: 600, toMin: 620, share },
+        { fromMin: 620, toMin: 660, share: 0.2 },
+      ];
+      const city = await cityWith(fork, demandOf(fork, { st: 1000 }, [{ id: "rush", periods }]));
+      return city.vph("BT", "09:21", "09:41");
+    };
+    expect(await vphAfter(0.1)).toEqual(near(300, 0.03));
+    expect(await vphAfter(1)).toBeLessThan(200);
+  });
+
   test("tells how much of it has no route", async () => {
     const city = await cityWith(fork, demandOf(fork, { st: 300, ts: 100 }));
     expect(city.background.fit.unroutedShare).toBeCloseTo(0.25);
@@ -220,6 +233,7 @@ describe("a closure", () => {
     const { segments } = await city.laboratory.try(WhatIfRequest.parse(change));
     const of = (letters) => segments.find(({ id }) => id === loop.segment(letters)).vehicles;
     expect(of("AE").before).toBe(0);
+    expect(of("BD").before).toEqual(near(vehicles));
     expect(of("AE").after).toBeGreaterThan(0.7 * vehicles);
     expect(of("AE").after).toEqual(near(of("BD").before - of("BD").after, 0.01));
     expect(await city.vph("AE")).toBe(0);
