@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { QUICK_START } from "./test/support/blank-database.ts";
 import { BUILT, importFromBuild } from "./test/support/build.ts";
+import { SlowFirst } from "./test/support/slow-first.ts";
 
 export default defineConfig({
   plugins: BUILT ? [importFromBuild] : [],
@@ -11,6 +12,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     maxWorkers: 3,
     isolate: false,
+    sequence: { sequencer: SlowFirst },
     setupFiles: ["test/support/clean-up.ts"],
     execArgv: QUICK_START,
     server: { deps: { external: [/\/dist\/(backend|routing)\//] } },

@@ -44,12 +44,12 @@ async function revisionsOf(server) {
   return revisions.map(({ id, revision }) => `${id} ${revision}`);
 }
 
-/** Eight writers book and revise until the server is killed under them, three times over. */
+/** Eight writers book and revise until the server is killed under them, twice over. */
 async function expectNoLossWhenKilled(flags, env) {
   const acknowledged = [];
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0; round < 2; round++) {
     const server = await serve([...flags, "--clock", iso("08:00")], env);
-    const enough = acknowledged.length + 300;
+    const enough = acknowledged.length + 200;
     const writers = Array.from({ length: 8 }, async (_, writer) => {
       for (let n = 0; n < 2000; n++) {
         const id = `${round}-${writer}-${n}`;

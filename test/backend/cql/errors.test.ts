@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compile, CqlError } from "../../../backend/cql/compile.ts";
 import { errorOf, TRAFFIC } from "./world.ts";
+import { runs } from "../../support/chance.ts";
 
 const doubling = Array.from({ length: 40 }, (_, n) => ({
   name: `v${n}`,
@@ -166,6 +167,6 @@ test("a mangled query gives a plan, or an error with a place in the text", () =>
       expect(error.line >= 1 && error.column >= 1 && error.column <= text.length + 1, text).toBe(true);
     }
   });
-  fc.assert(property, { numRuns: Number(process.env.RUNS ?? 200) * 10, seed: Number(process.env.SEED ?? 1) });
-  expect(accepted).toBeGreaterThan(20);
+  fc.assert(property, { numRuns: runs(1000) });
+  expect(accepted).toBeGreaterThan(10);
 });

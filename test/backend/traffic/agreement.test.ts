@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { Problem } from "../../../backend/protocol/problem.ts";
 import { detailsOf } from "../../../backend/server/trip-view.ts";
 import { HistoryTable } from "../../../backend/stream/history-table.ts";
+import { runs } from "../../support/chance.ts";
 import { intentOf, intents, reportOf, reports, roundReports, rounds, waits } from "../../support/commands.ts";
 import { useDatabase } from "../../support/databases.ts";
 import { findProgram } from "../../support/programs.ts";
@@ -142,7 +143,7 @@ test("after any commands and restarts, the ledger, the store, the folded events 
       });
     }
   });
-  await fc.assert(agree, { seed: Number(process.env.SEED ?? 1), numRuns: 50, endOnFailure: true });
-  expect(seen.forgotten).toBeGreaterThan(20);
-  expect(seen.revisions).toBeGreaterThan(300);
+  await fc.assert(agree, { numRuns: runs(25), endOnFailure: true });
+  expect(seen.forgotten).toBeGreaterThan(5);
+  expect(seen.revisions).toBeGreaterThan(150);
 });

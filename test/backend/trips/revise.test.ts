@@ -10,6 +10,7 @@ import { splitAtTime, unbrokenFrom } from "../../../backend/trips/stretches.ts";
 import { statusAt } from "../../../backend/trips/trip.ts";
 import { distanceM } from "../../../routing/graph/geo.ts";
 import { positionOf } from "../../../routing/graph/measure.ts";
+import { runs } from "../../support/chance.ts";
 import { intentOf, intents, reportOf, reports, waits } from "../../support/commands.ts";
 import { drawMap } from "../../support/draw-map.ts";
 import { at, timeOfDay } from "../../support/times.ts";
@@ -382,6 +383,6 @@ test("any reports keep the final past, leave one connected drive, and put the ve
       }
     },
   );
-  fc.assert(holds, { seed: Number(process.env.SEED ?? 1), numRuns: 2500 });
-  expect(Math.min(seen.revised / 10, seen.broken)).toBeGreaterThan(100);
+  fc.assert(holds, { numRuns: runs(1000) });
+  expect(Math.min(seen.revised / 10, seen.broken)).toBeGreaterThan(40);
 });

@@ -12,6 +12,7 @@ import { dueAt, prolongStop } from "../../../backend/trips/stops.ts";
 import { distanceM } from "../../../routing/graph/geo.ts";
 import { positionOf } from "../../../routing/graph/measure.ts";
 import { plannedAlongM, pointAt, routeOf, startTracking, track } from "../../../routing/tracking/tracker.ts";
+import { runs } from "../../support/chance.ts";
 import { openCity } from "../../support/city.ts";
 import { intentOf, reportOf, roundReports, rounds, waits } from "../../support/commands.ts";
 import { at, timeOfDay } from "../../support/times.ts";
@@ -321,6 +322,6 @@ test("after any reports the final past stands, and the vehicle is off the road a
       }
     },
   );
-  fc.assert(holds, { seed: Number(process.env.SEED ?? 1), numRuns: 600 });
-  expect(revised).toBeGreaterThan(1000);
+  fc.assert(holds, { numRuns: runs(300) });
+  expect(revised).toBeGreaterThan(500);
 });

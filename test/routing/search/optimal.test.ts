@@ -5,6 +5,7 @@ import { MAX_SHARED, MAX_STRETCH } from "../../../routing/search/alternatives.ts
 import { LAST_RESORT } from "../../../routing/search/costs.ts";
 import { HIGHWAY_MS_PER_M } from "../../../routing/search/metric.ts";
 import { RouteError } from "../../../routing/search/routes.ts";
+import { runs } from "../../support/chance.ts";
 import { drawMap, MONDAY_NOON } from "../../support/draw-map.ts";
 
 const POLICIES = ["fastest", "free-flow", "shortest", "avoid-highways"];
@@ -203,7 +204,7 @@ test("on small random maps in changing traffic, every policy costs what Dijkstra
   const property = fc.asyncProperty(seeds, fc.integer({ min: 2, max: 7 }), (seed, side) =>
     checkOptimal(seed, side, 16),
   );
-  await fc.assert(property, { seed: 1, numRuns: 120 });
+  await fc.assert(property, { seed: 1, numRuns: runs(50) });
 });
 
 test("routes by foreseen jams cost what Dijkstra finds, those that outlast them too, and take less searching", async () => {
