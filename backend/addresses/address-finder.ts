@@ -3,22 +3,28 @@ import type { Place, Places, PlacesQuery } from "../protocol/places.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Position } from "../protocol/values.ts";
 import type { AddressBook } from "./address-book.ts";
-import { matchOf } from "./address-match.ts";
+import { matchOf, misspelt } from "./address-match.ts";
 
 const SEARCHED = 20;
-const MOST_CANDIDATES = 6;
+const MOST_OTHERS = 4;
+/** A sheet is checked, checked again and imported, and tomorrow's has many of the same customers. */
+const MOST_REMEMBERED = 20_000;
 /** A sheet waits for a large map's addresses to be read, since streets alone would put its stops elsewhere. */
 const READING = { pauseMs: 500, pauses: 240 };
 
-/** With no position, the address is in doubt: `namesakes` have its very name, and other candidates a like one. */
+/**
+ * With no position, the address is in doubt. The first `plausible` of its candidates have its very name if they are
+ * `namesakes`, and otherwise that name but for a slip of the fingers.
+ */
 export type Finding =
   | { position: Position; rough?: boolean }
-  | { position?: undefined; candidates: Place[]; namesakes: boolean };
+  | { position?: undefined; candidates: Place[]; plausible: number; namesakes: boolean };
 
 /** Finds the addresses of a sheet: in the book, or else on the map if nothing else there could be meant. */
 export class AddressFinder {
   readonly book: AddressBook;
   readonly #places: { find(query: PlacesQuery): Promise<Places> };
+  readonly #found = new Map<string, Finding>();
 
   constructor(book: AddressBook, places: { find(query: PlacesQuery): Promise<Places> }) {
     this.book = book;
@@ -28,11 +34,21 @@ export class AddressFinder {
   async find(address: string, owner?: string): Promise<Finding> {
     const known = this.book.positionOf(address, owner);
     if (known) return { position: known };
+    const finding = this.#found.get(address) ?? (await this.#onMap(address));
+    if (this.#found.size >= MOST_REMEMBERED) this.#found.clear();
+    this.#found.set(address, finding);
+    return finding;
+  }
+
+  async #onMap(address: string): Promise<Finding> {
     const places = await this.#search({ q: address.slice(0, 200), limit: SEARCHED });
     const { fitting, rough } = matchOf(address, places);
     if (fitting.length === 1) return { position: fitting[0].position, rough };
-    const candidates = (fitting.length > 0 ? fitting : places).slice(0, MOST_CANDIDATES);
-    return { candidates: await Promise.all(candidates.map((one) => this.#placed(one))), namesakes: fitting.length > 0 };
+    const namesakes = fitting.length > 0;
+    const plausible = namesakes ? fitting : misspelt(address, places);
+    const others = namesakes ? [] : places.filter((place) => !plausible.includes(place)).slice(0, MOST_OTHERS);
+    const candidates = await Promise.all([...plausible, ...others].map((one) => this.#placed(one)));
+    return { candidates, plausible: plausible.length, namesakes };
   }
 
   /** On a map with no districts, only the next street tells namesakes apart. */

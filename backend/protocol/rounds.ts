@@ -10,6 +10,8 @@ const StopName = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200
 export const LastStop = z
   .strictObject({
     name: StopName.optional(),
+    address: StopName.optional().describe("For the driver to read. It is not looked up"),
+    reference: StopName.optional().describe("Such as an order's number"),
     dwellS: z.number().min(0).max(86_400).optional().describe("How long the vehicle stays, off the road. Default: 0"),
     notBefore: Time.optional().describe("A vehicle that is early waits off the road until then, and dwells after"),
     dueBy: Time.optional().describe("To arrive after this is to be late"),
@@ -29,6 +31,8 @@ export type Via = z.output<typeof Via>;
 
 const details = {
   name: z.string().optional(),
+  address: z.string().optional(),
+  reference: z.string().optional(),
   dwellS: z.number().optional(),
   notBefore: Timestamp.optional(),
   dueBy: Timestamp.optional(),

@@ -7,6 +7,8 @@ const LIKENESS = { expanded: 0.97, begun: 0.75, oneSlip: 0.75, twoSlips: 0.55 };
 const WORTH = { name: 1, alias: 0.88, context: 0.8 };
 /** What is lost by a name of which nothing was typed. Of two names that hold all the words, the shorter is meant. */
 const UNTYPED = 0.25;
+/** A sheet's addresses share their town and their word for a street, and a search shares words with the keystroke before. */
+const RECENT_WORDS = 16;
 
 /** The documents that have a term, each with the share of its name that the term is: 0 for a word of its context. */
 interface Postings {
@@ -30,6 +32,7 @@ export interface WordMatch {
  */
 export class NameIndex {
   readonly #terms = new SearchableMap<Postings>();
+  readonly #recent = new Map<string, WordMatch>();
   #size = 0;
 
   /** Documents are numbered from 0 as they are added. The first name is the main one. `context` is where it is and what it is. */
@@ -56,9 +59,18 @@ export class NameIndex {
       postings.worths.push(worth);
     }
     this.#size++;
+    this.#recent.clear();
   }
 
   match(word: string): WordMatch {
+    const match = this.#recent.get(word) ?? this.#search(word);
+    this.#recent.delete(word);
+    this.#recent.set(word, match);
+    if (this.#recent.size > RECENT_WORDS) this.#recent.delete(this.#recent.keys().next().value!);
+    return match;
+  }
+
+  #search(word: string): WordMatch {
     const likeness = new Float32Array(this.#size);
     const shares = new Float32Array(this.#size);
     let found = 0;
@@ -80,14 +92,15 @@ export class NameIndex {
   fits(matches: readonly WordMatch[]): Float32Array {
     const fits = new Float32Array(this.#size);
     const total = matches.reduce((sum, { weight }) => sum + weight, 0);
-    for (let document = 0; document < this.#size; document++) {
-      let [found, typed] = [0, 0];
-      for (const { weight, likeness, shares } of matches) {
-        found += weight * likeness[document];
-        typed += shares[document];
+    const typed = new Float32Array(this.#size);
+    for (const { weight, likeness, shares } of matches) {
+      for (let document = 0; document < fits.length; document++) {
+        fits[document] += (weight / total) * likeness[document];
+        typed[document] += shares[document];
       }
-      if (found > 0) fits[document] = (found / total) * (1 - UNTYPED * (1 - Math.min(1, typed)));
     }
+    for (let document = 0; document < fits.length; document++)
+      fits[document] *= 1 - UNTYPED * (1 - Math.min(1, typed[document]));
     return fits;
   }
 

@@ -3,6 +3,7 @@ import { distanceM, METRES_PER_DEGREE, type Position } from "../graph/geo.ts";
 import { positionOf } from "../graph/measure.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { Named } from "./gazetteer.ts";
+import { wordsOf } from "./words.ts";
 
 /** Pieces in the same or neighbouring squares of this size are one street. */
 const SQUARE_M = 500;
@@ -64,5 +65,7 @@ function streetOf(pieces: Piece[]): Named {
 /** The graph's named roads, together with other ways, such as those for walking. */
 export function streetsOf(graph: RoadGraph, ways: readonly Named[]): Named[] {
   const byName = groupBy<Piece>([...piecesOf(graph), ...ways], ({ name }) => name);
-  return [...byName.values()].flatMap((pieces) => [...connected(pieces)].map(streetOf));
+  // Mappers write one street's name with and without its capitals and accents.
+  const spellings = groupBy(byName.values(), ([{ name }]) => wordsOf(name).join(" ") || name);
+  return [...spellings.values()].flatMap((pieces) => [...connected(pieces.flat())].map(streetOf));
 }

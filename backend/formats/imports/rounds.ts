@@ -13,7 +13,7 @@ import { quoted, type Cells, type Sheet } from "./sheet.ts";
 import { stopRowsOf, type StopRow } from "./stop-rows.ts";
 
 const DEPOT =
-  /^(the )?(start|base|yard|hub|terminal|garage|lag(er|ret))$|(^|\s)(d[eé]p[oô]t|depå|warehouse|armazém|almacén)(\s|$)/i;
+  /^(the )?(start|base|yard|hub|terminal|garage|lag(er|ret))$|(^|\s)(d[eé]p[oô]t|depå|warehouse|armazém|almacén|dep[oó]sito|magazzino)(\s|$)/i;
 /** A round with no departure leaves this long before its first stop opens, or is due. */
 const LEAD_MS = 30 * MINUTE_MS;
 const GROUPING = ["vehicle", "round", "date"] as const;

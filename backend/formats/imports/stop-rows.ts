@@ -1,13 +1,15 @@
 /** The rows of a sheet of stops, each read on its own. */
 import type { Position } from "../../../routing/graph/geo.ts";
+import { groupBy } from "../../../routing/places/streets.ts";
 import type { Finding } from "../../addresses/address-finder.ts";
 import type { ReadingOptions, Rejection } from "../../protocol/imports.ts";
 import { parse, Problem } from "../../protocol/problem.ts";
-import { PlannedStop } from "../../protocol/rounds.ts";
+import { MOST_VIAS, PlannedStop } from "../../protocol/rounds.ts";
 import { Vehicle } from "../../protocol/trips.ts";
 import { Id } from "../../protocol/values.ts";
 import { inSlices } from "../../traffic/imports/slices.ts";
 import type { CellReader, Setting } from "./cell-reader.ts";
+import { Doubt, offerFor } from "./doubts.ts";
 import type { Field } from "./fields.ts";
 import { readNumber } from "./positions.ts";
 import { quoted, RowError, type Cells, type Row, type Sheet } from "./sheet.ts";
@@ -31,21 +33,12 @@ export interface StopRow {
   stop: PlannedStop;
 }
 
-/** An address that only the dispatcher can place. */
-class Doubt extends RowError {
-  readonly offer: Pick<Rejection, "address" | "candidates">;
-
-  constructor(message: string, offer: Doubt["offer"]) {
-    super(message);
-    this.offer = offer;
-  }
-}
-
 const oneLine = (text: string, gap: string) =>
   text
     .replace(/\s*[\r\n]\s*/g, gap)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
+const labelOf = (text = "") => [...oneLine(text, " ")].slice(0, 200).join("") || undefined;
 const hasCoordinates = ({ position, lat, lon }: Cells) => (position ?? lat ?? lon) !== undefined;
 
 function addressOf({ address, house, postcode, city }: Cells): string | undefined {
@@ -97,18 +90,12 @@ export async function stopRowsOf(
       const [a, b] = reader.value(field, address, reader.pair)!;
       return onMap(field, setting.fits([a, b]) || !setting.fits([b, a]) ? [a, b] : [b, a]);
     }
-    const finding = findings.get(address) ?? { candidates: [], namesakes: false };
+    const finding = findings.get(address) ?? { candidates: [], plausible: 0, namesakes: false };
     if (finding.position) {
       if (finding.rough) rough.add(address);
       return onMap(field, finding.position);
     }
-    const { candidates, namesakes } = finding;
-    const listed = candidates
-      .slice(0, 3)
-      .map(({ name, detail }) => (detail ? `${name} (${detail})` : name))
-      .join(" or ");
-    const cause = namesakes ? `is ambiguous: ${listed}` : `is not on the map${listed && `; is it ${listed}?`}`;
-    throw new Doubt(reader.fault(field, `${quoted(address)} ${cause}`).message, { address, candidates });
+    throw new Doubt(reader.fault(field, quoted(address)).message, address, finding);
   }
 
   function windowOf(cells: Cells): Window {
@@ -127,12 +114,11 @@ export async function stopRowsOf(
     const position = hasCoordinates(cells)
       ? onMap("position", reader.position(cells, "position"))
       : placeOf("address", address!);
-    const label = cells.name ?? address ?? cells.reference;
-    const name = label && [...oneLine(label, " ")].slice(0, 200).join("");
+    const name = labelOf(cells.name ?? address ?? cells.reference);
+    const [shown, reference] = [address, cells.reference].map(labelOf).map((text) => (text === name ? undefined : text));
+    const stop = parse(PlannedStop, { position, name, address: shown, reference, dwellS, ...window }, "row");
     // Absent and undefined must not make two declarations of one round.
-    return JSON.parse(
-      JSON.stringify(parse(PlannedStop, { position, name: name || undefined, dwellS, ...window }, "row")),
-    ) as PlannedStop;
+    return JSON.parse(JSON.stringify(stop)) as PlannedStop;
   }
 
   function readRow({ row, cells, fault }: Row, rejection: Rejection): StopRow {
@@ -153,15 +139,23 @@ export async function stopRowsOf(
 
   function* readRows(): Generator<void, StopRow[]> {
     const stops: StopRow[] = [];
+    const doubts: [Rejection, Doubt][] = [];
     for (const row of rows) {
       const rejection: Rejection = { row: row.row, cause: "" };
       try {
         stops.push(readRow(row, rejection));
       } catch (error) {
         if (!(error instanceof RowError || error instanceof Problem)) throw error;
-        reader.rejections.push({ ...rejection, cause: error.message, ...(error instanceof Doubt && error.offer) });
+        if (error instanceof Doubt) doubts.push([rejection, error]);
+        else reader.rejections.push({ ...rejection, cause: error.message });
       }
       if (rough.size > 0) firstRoughRow ??= row.row;
+      yield;
+    }
+    const rounds = groupBy(stops, ({ id }) => id);
+    for (const [rejection, doubt] of doubts) {
+      const around = rounds.get(rejection.id ?? "")?.slice(0, MOST_VIAS + 1) ?? [];
+      reader.rejections.push({ ...rejection, ...offerFor(doubt, around.map(({ stop }) => stop.position)) });
       yield;
     }
     return stops;

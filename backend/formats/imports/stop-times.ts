@@ -11,12 +11,12 @@ import { dateOrderOf, isAmbiguous, SERIAL_EPOCH, timeReader } from "./times.ts";
 
 const CLOCK = String.raw`\d{1,4}(?:[:.h]\d\d(?::\d\d)?)? ?(?:h|uhr|[ap]\.?m\.?)?|noon`;
 const RANGE = new RegExp(
-  `^(?:between |from |kl\\.? ?)?(?:(.*\\d.*?),?[ T])??(${CLOCK}) ?(?:-|to|and|till|until|bis|à|a|às) ?(${CLOCK})$`,
+  `^(?:between |from |dalle |das |de |von |kl\\.? ?)?(?:(.*\\d.*?),?[ T])??(${CLOCK}) ?(?:-|to|and|till|until|bis|à|a|às|alle) ?(${CLOCK})$`,
   "i",
 );
 const ANY_TIME = /^(any ?time|any|all day|asap|open|flexible|none|no|hela dagen|ganztags)$/i;
-const BEFORE = /^(?:before|by|until|till|latest|no later than|bis|före|senast|até|avant|antes de|<=?|≤|-) ?(.+)$/i;
-const AFTER = /^(?:(?:after|from|not before|earliest|ab|efter|från|após|après|desde|>=?|≥) ?(.+)|(.+?) ?[-+])$/i;
+const BEFORE = /^(?:before|by|until|till|latest|no later than|bis|före|senast|até|avant|antes de|entro le|entro|<=?|≤|-) ?(.+)$/i;
+const AFTER = /^(?:(?:after|from|not before|earliest|ab|efter|från|após|après|desde|dopo le|dalle|>=?|≥) ?(.+)|(.+?) ?[-+])$/i;
 const UNITS: [RegExp, number][] = [
   [/^(s|secs?|seconds?|sek\w*)$/i, 1],
   [/^(m|mins?|minut\w+|')$/i, 60],
