@@ -12,7 +12,7 @@ import type { Places } from "../protocol/places.ts";
 import type { Query, Result, ResultRow } from "../protocol/queries.ts";
 import type { BatchResults, IntentBody, ReportBody, Routes, Suggestion } from "../protocol/trips.ts";
 import type { Departures, Trip, TripPage, TripSummary } from "../protocol/trips.ts";
-import type { Board, FleetVehicle, NewPairing, Shift, VehicleRequest } from "../protocol/vehicles.ts";
+import type { Board, FleetStops, FleetVehicle, NewPairing, Shift, VehicleRequest } from "../protocol/vehicles.ts";
 import { Connection } from "./connection.ts";
 import { demandOf, detectorsOf, flowsOf } from "./demand.ts";
 import { addressesOf, importsOf } from "./imports.ts";
@@ -69,6 +69,7 @@ export class Forelane {
   /** An operator names the `fleet` whose vehicle it is. A fleet's key need not. */
   readonly vehicles = {
     board: (search: OfFleet = {}): Promise<Board> => this.#get("/v1/vehicles", search),
+    stops: (search: Requests.StopSearch = {}): Promise<FleetStops> => this.#get("/v1/stops", search),
     save: (id: string, body: VehicleRequest = {}, search: OfFleet = {}): Promise<FleetVehicle> =>
       this.request("PUT", pathOf("vehicles", id), { body, search }),
     book: (id: string, body: Omit<IntentBody, "vehicle">, search: OfFleet = {}): Promise<Trip> =>

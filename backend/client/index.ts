@@ -30,4 +30,4 @@ export type { Comparison, SavedWhatIf } from "../protocol/saved-what-ifs.ts";
 export type { WhatIf } from "../protocol/what-if.ts";
 export type { IntentBody, ReportBody, Suggestion, Trip, TripPage, TripSummary } from "../protocol/trips.ts";
 export type { Position } from "../protocol/values.ts";
-export type { Board, FleetVehicle, NewPairing, Shift, VehicleRequest } from "../protocol/vehicles.ts";
+export type { Board, FleetStops, FleetVehicle, NewPairing, Shift, VehicleRequest } from "../protocol/vehicles.ts";

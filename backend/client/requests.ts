@@ -16,7 +16,7 @@ import type { SaveRequest } from "../protocol/saved-what-ifs.ts";
 import type { WhatIfRequest } from "../protocol/what-if.ts";
 import type { DeparturesRequest, RoutesRequest, Status, TripsQuery } from "../protocol/trips.ts";
 import type { Position } from "../protocol/values.ts";
-import type { ShiftQuery, StopExportQuery } from "../protocol/vehicles.ts";
+import type { ShiftQuery, StopExportQuery, StopsQuery } from "../protocol/vehicles.ts";
 
 /** A URL holds these as text, and a caller has them as numbers and lists. */
 interface Natural<State> {
@@ -67,4 +67,5 @@ export type FlowSeriesFilter = Written<typeof FlowSeriesQuery>;
 export type TurnFilter = Written<typeof TurnsQuery>;
 export type ShiftFilter = z.input<typeof ShiftQuery>;
 export type StopFilter = z.input<typeof StopExportQuery>;
+export type StopSearch = Omit<z.input<typeof StopsQuery>, "limit"> & { limit?: number };
 export type KeyBody = z.input<typeof KeyRequest>;

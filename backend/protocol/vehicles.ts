@@ -42,6 +42,7 @@ export const FleetVehicle = z.object({
   departAt: Timestamp.optional(),
   nextStop: StopOfTrip.optional().describe("The one that it is at or heading for"),
   latestStop: StopOfTrip.optional().describe("Of the stops that are left today, the one that will be most late"),
+  lateStops: z.number().describe("How many of the stops ahead will be late"),
   stopsLeft: z.number().describe("Today, or on its next trip if that is later"),
 });
 export type FleetVehicle = z.infer<typeof FleetVehicle>;
@@ -60,6 +61,22 @@ export const Board = z.object({
   trackers: z.array(UnknownTracker).describe("Heard within the hour, with an id that is no vehicle's"),
 });
 export type Board = z.infer<typeof Board>;
+
+export const MOST_STOPS_LISTED = 500;
+
+export const StopsQuery = FleetQuery.extend({
+  q: z.string().max(200).optional().describe("Words of a stop's name, address or reference, or of its vehicle's id"),
+  only: z.enum(["late", "came-late"]).optional().describe("Those ahead that will be late, or those reached late"),
+  limit: z.coerce.number().int().min(1).max(MOST_STOPS_LISTED).default(100),
+});
+
+export const FleetStops = z.object({
+  counts: z.object({ all: z.number(), late: z.number(), "came-late": z.number() }).describe("Of those that fit `q`"),
+  stops: z
+    .array(StopOfTrip.extend({ vehicle: z.string(), fleet: z.string().optional() }))
+    .describe("With `only`, the latest first, and otherwise by arrival"),
+});
+export type FleetStops = z.infer<typeof FleetStops>;
 
 export const NewPairing = z.object({
   token: z.string().describe("Shown only this once"),

@@ -8,11 +8,13 @@ import {
   AdoptionRequest,
   Board,
   FleetQuery,
+  FleetStops,
   FleetVehicle,
   NewPairing,
   Shift,
   ShiftQuery,
   StopExportQuery,
+  StopsQuery,
   VehicleRequest,
   VehicleTripRequest,
 } from "../protocol/vehicles.ts";
@@ -26,6 +28,7 @@ import type { Caller } from "./access/caller.ts";
 import type { Pairings } from "./access/pairings.ts";
 import { Created, endpoint, streamingEndpoint, type Call, type Endpoint } from "./endpoint.ts";
 import { inChunks } from "./export-endpoints.ts";
+import { stopsShown } from "./stop-view.ts";
 import { Streamed } from "./streamed.ts";
 import { checkRange } from "./time-range.ts";
 import { detailsOf, summaryOf } from "./trip-view.ts";
@@ -95,6 +98,14 @@ export function vehicleEndpoints(
             trackers: unknownTrackers(garage, isWanted, heard).sort(byId),
           };
         });
+      },
+    ),
+    endpoint(
+      { method: "get", path: "/v1/stops", summary: "Find stops of the rounds that are not over, or the late ones", query: StopsQuery, answer: FleetStops },
+      (call) => {
+        const owner = ownerOf(call.caller, call.query.fleet);
+        const isWanted = (vehicle: Identity) => owner === undefined || vehicle.owner === owner;
+        return journal.answer(() => stopsShown(garage.vehicles().filter(isWanted), call.query, viewing(call)));
       },
     ),
     endpoint(

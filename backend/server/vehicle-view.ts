@@ -36,19 +36,35 @@ export function legsShown({ legs, destination, arriveAt, arriveBy, distanceM, st
   return [{ position: destination, ...times, lateS, distanceM, state, arrival, departure: arrival }];
 }
 
-type StopLeft = NonNullable<FleetVehicle["nextStop"]>;
-const worked = new WeakMap<Trip, { stops: StopLeft[]; until: number }>();
+type ShownStop = NonNullable<FleetVehicle["nextStop"]>;
+const worked = new WeakMap<Trip, { stops: ShownStop[]; until: number }>();
+
+const isLeft = ({ state }: Leg) => state === "ahead" || state === "at";
+export const willBeLate = ({ state, lateS }: Leg) => state === "ahead" && lateS > 0;
 
 /** A page asks every few seconds, and a revision's stops change only as the next is reached or left. */
-function stopsLeftOf(trip: Trip, viewing: Viewing): StopLeft[] {
+function stopsOf(trip: Trip, viewing: Viewing): ShownStop[] {
   const known = worked.get(trip);
   if (known && viewing.now < known.until) return known.stops;
-  const stops = legsShown(summaryOf(trip, viewing))
-    .map((leg, index) => ({ ...leg, trip: trip.id, leg: index }))
-    .filter(({ state }) => state === "ahead" || state === "at");
-  const changes = stops.map(({ state, arriveAt, departAt }) => Date.parse(state === "at" ? departAt : arriveAt));
+  const stops = legsShown(summaryOf(trip, viewing)).map((leg, index) => ({ ...leg, trip: trip.id, leg: index }));
+  const changes = stops
+    .filter(isLeft)
+    .map(({ state, arriveAt, departAt }) => Date.parse(state === "at" ? departAt : arriveAt));
   worked.set(trip, { stops, until: Math.min(...changes) });
   return stops;
+}
+
+/** A vehicle's trips, the one that it is on or else its next, and the stops of that and of today's others. */
+export function workOf(vehicle: Identity, viewing: FleetViewing) {
+  const { garage, now, endOfShift } = viewing;
+  const trips = garage.rota.tripsOf(vehicle).filter(({ ended }) => ended !== "cancelled");
+  const open = trips.filter((trip) => statusAt(trip, now) !== "arrived");
+  // A trip that was given up is of interest only until the vehicle has left on another.
+  const present = open.find(({ ended, plan }) => !ended && plan.departAt <= now) ?? open.at(0);
+  const stops = open
+    .filter((trip) => trip === present || (!trip.ended && trip.plan.departAt < endOfShift))
+    .flatMap((trip) => stopsOf(trip, viewing));
+  return { trips, present, stops };
 }
 
 function plannedPosition({ plan, controls }: Trip, { atlas, now }: Viewing) {
@@ -81,20 +97,15 @@ export function vehicleShown(
   viewing: FleetViewing,
   contacts = viewing.garage.contacts,
 ): FleetVehicle {
-  const { garage, pairings, now, endOfShift } = viewing;
+  const { garage, pairings, now } = viewing;
   const saved = garage.register.get(vehicle);
   const { id, owner, ...details } = saved ?? { id: vehicle.id, owner: vehicle.owner };
   const tracker = garage.register.trackerOf(vehicle);
   const tracked = contacts.ofTracker({ id: tracker ?? id, owner });
   const pairing = pairings.of(vehicle);
 
-  const trips = garage.rota.tripsOf(vehicle).filter(({ ended }) => ended !== "cancelled");
-  const open = trips.filter((trip) => statusAt(trip, now) !== "arrived");
-  // A trip that was given up is of interest only until the vehicle has left on another.
-  const present = open.find(({ ended, plan }) => !ended && plan.departAt <= now) ?? open.at(0);
-  const left = open
-    .filter((trip) => trip === present || (!trip.ended && trip.plan.departAt < endOfShift))
-    .flatMap((trip) => stopsLeftOf(trip, viewing));
+  const { trips, present, stops } = workOf(vehicle, viewing);
+  const left = stops.filter(isLeft);
   const nextStop = left.find(({ trip }) => trip === present?.id);
   const status = present && statusAt(present, now);
   const isAtStop = nextStop?.state === "at" && status !== "lost";
@@ -121,6 +132,7 @@ export function vehicleShown(
     departAt: present && writeTime(present.plan.departAt),
     nextStop,
     latestStop: left.reduce<typeof nextStop>((most, one) => (one.lateS > (most?.lateS ?? 0) ? one : most), undefined),
+    lateStops: left.filter(willBeLate).length,
     stopsLeft: left.length,
   };
 }

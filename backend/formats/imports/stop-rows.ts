@@ -122,7 +122,7 @@ export async function stopRowsOf(
   }
 
   function readRow({ row, cells, fault }: Row, rejection: Rejection): StopRow {
-    const morning = reader.value("date", cells.date, (date) => times.time("8:00", date));
+    const morning = reader.value("date", cells.date ?? options.date, (date) => times.time("8:00", date));
     const id = (rejection.id = idOf(cells, morning));
     if (fault) throw new RowError(fault);
     parse(Id, id, headings.round ?? headings.vehicle);

@@ -66,7 +66,7 @@ const TABLE: [Rule, string][] = [
     { roles: [...STAFF, "fleet"], audit: "read trips" },
     `GET /v1/revisions, GET /v1/observed, GET /v1/exports/trips.geojson`,
   ],
-  [{ roles: [...STAFF, "fleet"], audit: "read trips" }, `GET /v1/vehicles, GET /v1/exports/stops.csv`],
+  [{ roles: [...STAFF, "fleet"], audit: "read trips" }, `GET /v1/vehicles, GET /v1/stops, GET /v1/exports/stops.csv`],
   [{ roles: [...STAFF, "fleet", "phone"], audit: "read trips" }, `GET /v1/vehicles/:id/shift`],
   [{ roles: [...STAFF, "fleet"] }, `PUT /v1/vehicles/:id, POST /v1/vehicles/:id/trips`],
   [

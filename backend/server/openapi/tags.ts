@@ -12,7 +12,7 @@ export const TAGS = [
   },
   { name: "Map", description: "Roads, corrections to them, and places", paths: "map segments corrections places" },
   { name: "Files", description: "Imports, exports and tiles", paths: "imports addresses datasets exports tiles" },
-  { name: "Vehicles", description: "A fleet's vehicles, their phones and their shifts", paths: "vehicles" },
+  { name: "Vehicles", description: "A fleet's vehicles, their phones and their shifts", paths: "vehicles stops" },
   { name: "Trackers", description: "Positions from plain GPS trackers", paths: "osmand observed" },
   {
     name: "OSRM",

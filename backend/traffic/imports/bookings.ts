@@ -5,7 +5,7 @@ import type { Journal } from "../journal.ts";
 import type { Revision, Store } from "../log.ts";
 import type { Archive, Claim } from "./archive.ts";
 import type { TripRow } from "./contents.ts";
-import { sparingStops } from "./decide-round.ts";
+import { ofOtherDays, sparingStops } from "./decide-round.ts";
 import { decide, tripIdOf, withdrawn, type Decision } from "./decide.ts";
 import type { Run } from "./run.ts";
 import { inSlices } from "./slices.ts";
@@ -35,13 +35,14 @@ export class Bookings {
       await this.#bookGroup(importId, rows.slice(first, first + GROUP), run);
     }
     const kept = new Set([...spared, ...rows.map(({ intent }) => intent.id)]);
-    run.summary.removed = await this.withdraw(importId, kept, run.summary.dryRun);
+    const isOfOtherDay = ofOtherDays(rows);
+    run.summary.removed = await this.withdraw(importId, (id) => kept.has(id) || isOfOtherDay(id), run.summary.dryRun);
   }
 
   /** Cancels the import's trips that are not over, and says how many those are. */
-  async withdraw(importId: string, kept = new Set<string | undefined>(), dryRun = false): Promise<number> {
+  async withdraw(importId: string, isKept?: (id: string) => boolean, dryRun = false): Promise<number> {
     const { archive, dispatcher } = this.#parts;
-    const ids = (await archive.claimsOf(importId)).filter(({ key }) => !kept.has(key)).map(tripIdOf);
+    const ids = (await archive.claimsOf(importId)).filter(({ key }) => !isKept?.(key)).map(tripIdOf);
     // A set, since a trip is decided again if another node revises it meanwhile.
     const cancelled = new Set<string>();
     for (let first = 0; first < ids.length; first += GROUP) {

@@ -13,6 +13,14 @@ export const LATEST_START_MS = 4 * HOUR_MS;
 
 type Intent = TripRow["intent"];
 
+const dayOf = (id: string) => /-(\d{4}-\d\d-\d\d)$/.exec(id)?.[1];
+
+/** A sheet speaks only for the days that it has, so tomorrow's may be saved under the name of today's. */
+export function ofOtherDays(rows: TripRow[]): (id: string) => boolean {
+  const days = new Set(rows.map(({ intent, stopRows }) => stopRows && dayOf(intent.id)));
+  return (id) => days.size > 0 && !days.has(undefined) && dayOf(id) !== undefined && !days.has(dayOf(id));
+}
+
 export function leavingInTime(intent: Intent, { now }: Situation): Intent {
   const { departAt = now } = intent;
   return now - LATEST_START_MS < departAt && departAt < now ? { ...intent, departAt: now } : intent;

@@ -30,6 +30,7 @@ function StopRow({ stop, isNext, now }: { stop: Stop; isNext: boolean; now: numb
       </span>
       <span class="lines">
         <b dir="auto">{nameOf(stop)}</b>
+        {isOpen(stop) && stop.address && <small dir="auto">{stop.address}</small>}
         {detail && <small>{detail}</small>}
       </span>
       {progress !== "skipped" && (

@@ -5,7 +5,7 @@ import { RoundButton } from "../screens/parts.tsx";
 import { distance, say, time } from "../wording/phone-locale.ts";
 import { StopButtons } from "./stop-buttons.tsx";
 import { isOpen, keyOfStop, type Stop } from "./stops.ts";
-import { latenessOf, nameOf, windowOf } from "./wording.ts";
+import { latenessOf, nameOf, particularsOf, windowOf } from "./wording.ts";
 
 interface Props {
   session: Session;
@@ -37,6 +37,7 @@ export function StopBar({ session, outlook, stops, next, onList, onMenu }: Props
               .join(" · ")}
           </small>
           <h1 dir="auto">{nameOf(next)}</h1>
+          {particularsOf(next) && <small dir="auto">{particularsOf(next)}</small>}
         </div>
         <RoundButton icon="list" label={say("todaysStops")} onClick={onList} />
         <RoundButton icon="menu" label={say("options")} onClick={onMenu} />

@@ -3,6 +3,8 @@ import type { Stop } from "./stops.ts";
 
 export const nameOf = ({ name, leg }: Stop) => name ?? say("stopNumber", { number: String(leg + 1) });
 
+export const particularsOf = ({ address, reference }: Stop) => [address, reference].filter(Boolean).join(" · ");
+
 export const latenessOf = ({ lateS }: Stop) => (lateS > 0 ? say("lateBy", { time: duration(lateS) }) : undefined);
 
 export function windowOf({ notBefore, dueBy }: Stop, now: number): string | undefined {

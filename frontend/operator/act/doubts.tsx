@@ -1,11 +1,11 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Rejection } from "../../../backend/protocol/imports.ts";
 import type { Place, Places } from "../../../backend/protocol/places.ts";
 import type { Position } from "../../../backend/protocol/values.ts";
 import { get, post } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
-import { Button, Failed } from "../kit/index.ts";
-import { figure } from "../wording.ts";
+import { Button, Failed, IconButton } from "../kit/index.ts";
+import { counted, distance, figure } from "../wording.ts";
 import { useActOverlay } from "./use-act-overlay.ts";
 import { useAction } from "./use-action.ts";
 import { useMapQuestion } from "./use-map-question.ts";
@@ -19,15 +19,68 @@ export interface Doubt {
   address: string;
   candidates: Place[];
   rows: number[];
+  /** The first candidate is the likely one, on every round that has the address. */
+  suggested: boolean;
 }
 
 export function doubtsIn(rejections: Rejection[]): Doubt[] {
   const doubts = new Map<string, Doubt>();
-  for (const { address, candidates = [], row } of rejections) {
+  for (const { address, candidates = [], row, suggested = false } of rejections) {
     if (address === undefined) continue;
-    if (!doubts.get(address)?.rows.push(row)) doubts.set(address, { address, candidates, rows: [row] });
+    const doubt = doubts.get(address) ?? { address, candidates, rows: [], suggested };
+    doubt.rows.push(row);
+    doubt.suggested &&= suggested && String(candidates[0].position) === String(doubt.candidates[0].position);
+    doubts.set(address, doubt);
   }
   return [...doubts.values()];
+}
+
+const correct = (address: string, position: Position) => post("/v1/addresses", { address, position });
+
+function Described({ place: { name, detail, distanceM } }: { place: Place }) {
+  const away = distanceM !== undefined && `${distance(distanceM)} from its round`;
+  return (
+    <span>
+      {name} <small>{[detail, away].filter(Boolean).join(" · ")}</small>
+    </span>
+  );
+}
+
+interface SuggestionProps {
+  doubts: Doubt[];
+  onRefused: (doubt: Doubt) => void;
+  onSettled: (doubts: Doubt[]) => void;
+}
+
+function Suggestions({ doubts, onRefused, onSettled }: SuggestionProps) {
+  const { busy, failure, run } = useAction();
+  async function accept() {
+    for (let first = 0; first < doubts.length; first += AT_A_TIME) {
+      const some = doubts.slice(first, first + AT_A_TIME);
+      await Promise.all(some.map(({ address, candidates }) => correct(address, candidates[0].position)));
+    }
+    onSettled(doubts);
+  }
+  return (
+    <>
+      <p class="hint">For these, only one place has such a name and lies near the rest of the round.</p>
+      <ul class="suggestions" aria-label="Suggestions" tabIndex={0}>
+        {doubts.map((doubt) => (
+          <li key={doubt.address}>
+            <p>
+              <b>{doubt.address}</b>
+              <Described place={doubt.candidates[0]} />
+            </p>
+            <IconButton icon="edit" label={`Choose another place for ${doubt.address}`} onClick={() => onRefused(doubt)} />
+          </li>
+        ))}
+      </ul>
+      {failure && <Failed failure={failure} />}
+      <Button kind="primary" busy={Boolean(busy)} onClick={() => run("accept", accept)}>
+        Accept {counted(doubts.length, "suggestion")}
+      </Button>
+    </>
+  );
 }
 
 interface QuestionProps {
@@ -42,7 +95,7 @@ function Question({ doubt: { address, candidates, rows }, onShow, onSettled }: Q
   const [found, setFound] = useState<Place[]>();
   const places = found ?? candidates;
   const settle = (position: Position) =>
-    run("settle", () => post("/v1/addresses", { address, position }).then(onSettled));
+    run("settle", () => correct(address, position).then(onSettled));
   function search(event: SubmitEvent) {
     event.preventDefault();
     const q = new FormData(event.target as HTMLFormElement).get("q") as string;
@@ -63,18 +116,16 @@ function Question({ doubt: { address, candidates, rows }, onShow, onSettled }: Q
         </small>
       </p>
       {places.length === 0 && <p class="hint">Nothing on the map has such a name.</p>}
-      {places.map(({ name, detail, position }, index) => (
+      {places.map((place, index) => (
         <button
-          key={String(position)}
+          key={`${place.name} ${String(place.position)}`}
           type="button"
           class="candidate"
           disabled={Boolean(busy)}
-          onClick={() => settle(position)}
+          onClick={() => settle(place.position)}
         >
           <span class="candidate-number">{index + 1}</span>
-          <span>
-            {name} {detail && <small>{detail}</small>}
-          </span>
+          <Described place={place} />
         </button>
       ))}
       <form onSubmit={search}>
@@ -111,7 +162,13 @@ export function Doubts({ doubts, onSettled }: { doubts: Doubt[]; onSettled: (all
   const { focus, network } = useDesk();
   const [settled, setSettled] = useState<string[]>([]);
   const [shown, setShown] = useState<Place[]>([]);
+  const [refused, setRefused] = useState<string[]>([]);
   const open = doubts.filter(({ address }) => !settled.includes(address));
+  const suggested = open.filter(({ address, suggested }) => suggested && !refused.includes(address));
+  const asked = [
+    ...refused.flatMap((address) => open.find((doubt) => doubt.address === address) ?? []),
+    ...open.filter((doubt) => !doubt.suggested),
+  ];
   useActOverlay(
     () => ({
       markers: shown.map(({ position, name }, index) => ({ position, title: name, text: String(index + 1) })),
@@ -122,23 +179,27 @@ export function Doubts({ doubts, onSettled }: { doubts: Doubt[]; onSettled: (all
     setShown(places);
     if (places.length > 0) focus(network.boxAround(places.map(({ position }) => position)));
   }
-  function settle({ address }: Doubt) {
-    setSettled((before) => [...before, address]);
+  function settle(some: Doubt[]) {
+    setSettled((before) => [...before, ...some.map(({ address }) => address)]);
     setShown([]);
-    onSettled(open.length === 1);
   }
+  useEffect(() => void (settled.length > 0 && onSettled(open.length === 0)), [settled]);
 
   return (
     <section class="doubts" aria-label="Addresses to correct">
       <h4>
         {figure(open.length)} {open.length === 1 ? "address" : "addresses"} to correct
       </h4>
-      <p class="hint">Choose the place that is meant. It is remembered for later sheets.</p>
+      {suggested.length > 0 && (
+        <Suggestions doubts={suggested} onRefused={({ address }) => setRefused([address, ...refused])} onSettled={settle} />
+      )}
+      {asked.length > 0 && <p class="hint">Choose the place that is meant. It is remembered for later sheets.</p>}
       <ul>
-        {open.slice(0, AT_A_TIME).map((doubt) => (
-          <Question key={doubt.address} doubt={doubt} onShow={show} onSettled={() => settle(doubt)} />
+        {asked.slice(0, AT_A_TIME).map((doubt) => (
+          <Question key={doubt.address} doubt={doubt} onShow={show} onSettled={() => settle([doubt])} />
         ))}
       </ul>
+      {asked.length > AT_A_TIME && <p class="hint">{figure(asked.length - AT_A_TIME)} more follow as these are settled.</p>}
     </section>
   );
 }

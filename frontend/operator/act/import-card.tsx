@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { FileImport } from "../../../backend/protocol/imports.ts";
 import { Badge, Button, Card, Failed, Notice, Stat, Stats } from "../kit/index.ts";
@@ -64,11 +65,17 @@ function Outcome({ run }: { run: FileImport }) {
       )}
       {removed > 0 && (
         <Notice tone="warning">
-          An earlier file of this name had {counted(removed, "trip")} that this one lacks, which{" "}
+          An earlier file of this name had {counted(removed, stops === undefined ? "trip" : "round")} that this one lacks, which{" "}
           {dryRun ? "importing it will" : "importing it did"} {kind === "trips" ? "cancel" : "delete"}.
         </Notice>
       )}
-      {stops !== undefined && warnings.length > 0 && <p class="hint">{warnings.join(" ")}</p>}
+      {stops !== undefined && warnings.length > 0 && (
+        <ul class="hint assumed" aria-label="How it was read">
+          {warnings.map((warning) => (
+            <li key={warning}>{warning}</li>
+          ))}
+        </ul>
+      )}
       {stops === undefined &&
         warnings.map((warning) => (
           <Notice key={warning} tone="warning">
@@ -79,8 +86,15 @@ function Outcome({ run }: { run: FileImport }) {
   );
 }
 
+interface Props {
+  file: File;
+  /** What to do next, once it is imported. */
+  next?: ComponentChildren;
+  onClose: () => void;
+}
+
 /** A file is checked first, and imported only when the operator says so. */
-export function ImportCard({ file, onClose }: { file: File; onClose: () => void }) {
+export function ImportCard({ file, next, onClose }: Props) {
   const [order, setOrder] = useState<Order>({ file, reading: [], dryRun: true });
   const { run, failure } = useImport(order);
   const over = run && run.status !== "running" ? run : undefined;
@@ -111,16 +125,17 @@ export function ImportCard({ file, onClose }: { file: File; onClose: () => void 
           <Progress label={order.dryRun ? "Checking" : "Importing"} done={0} total={0} {...run?.progress} />
         )}
         {over && <Outcome run={over} />}
+        {imported && next}
+        {order.dryRun && <ReadingForm onCheck={(reading) => setOrder({ file, reading, dryRun: true })} />}
         {outdated === order && <Button onClick={check}>Check again, with the corrections</Button>}
         {over?.dryRun && changes === 0 && <p class="hint">Importing it would change nothing.</p>}
         {over?.dryRun && changes > 0 && (
-          <Button kind="primary" icon="upload" onClick={() => setOrder({ ...order, dryRun: false })}>
+          <Button kind={doubts.length > 0 ? "plain" : "primary"} icon="upload" onClick={() => setOrder({ ...order, dryRun: false })}>
             {over.rejected > 0 ? "Import all but the rejected" : "Import it"}
           </Button>
         )}
         {!order.dryRun && (failure ?? over?.error) && <Button onClick={() => setOrder({ ...order })}>Try again</Button>}
         {doubts.length > 0 && <Doubts doubts={doubts} onSettled={(all) => (all ? check() : setOutdated(order))} />}
-        {order.dryRun && <ReadingForm onCheck={(reading) => setOrder({ file, reading, dryRun: true })} />}
         {over && faults.length > 0 && <Rejections run={{ ...over, rejections: faults }} />}
       </Card>
     </Arriving>

@@ -30,16 +30,19 @@ export function ReadingForm({ onCheck }: { onCheck: (reading: Order["reading"]) 
   };
   return (
     <details class="reading">
-      <summary>How to read the file</summary>
+      <summary>Day, depot, and how to read the file</summary>
       <form onSubmit={submit}>
         <Row>
+          <Field label="Day" hint="For times with no date">
+            <input name="date" type="date" />
+          </Field>
           <Field label="Time zone">
             <input name="timeZone" placeholder={summary.timeZone} />
           </Field>
-          <Field label="Date of bare times">
-            <input name="date" type="date" />
-          </Field>
         </Row>
+        <Field label="Where rounds start" hint="For a sheet of stops that does not say">
+          <input name="depot" placeholder="The depot’s address" />
+        </Field>
         <Row>
           <Choice
             label="Date order"
@@ -57,11 +60,8 @@ export function ReadingForm({ onCheck }: { onCheck: (reading: Order["reading"]) 
           name="repeatedHour"
           options={{ first: "The first", second: "The second" }}
         />
-        <Field label="Where rounds start" hint="For a sheet of stops that does not say">
-          <input name="depot" placeholder="The depot's address" />
-        </Field>
-        <Field label="Columns that are not recognised" hint="One a line, as FIELD=HEADING">
-          <textarea name="column" rows={2} placeholder="departAt=Leaves" />
+        <Field label="Columns that are not recognised" hint="One a line, as FIELD=HEADING. A stop has vehicle, order, name, address, reference, window, dwell and date">
+          <textarea name="column" rows={2} placeholder="vehicle=Driver code" />
         </Field>
         <Button type="submit">Check again</Button>
       </form>

@@ -1,6 +1,10 @@
 import { useOverlay, useUrlState, type Overlay } from "../desk.ts";
 
-export const useActShown = () => useUrlState("panel")[0] === "act";
+/** The fleet page has no panels, and shows the import as a tab. */
+export function useActShown(): boolean {
+  const [[panel], [tab]] = [useUrlState("panel"), useUrlState("tab")];
+  return panel ? panel === "act" : tab === "import";
+}
 
 /** The panel keeps its drafts while another is shown, but leaves the map to that one. */
 export function useActOverlay(make: () => Overlay | undefined, inputs: unknown[]): void {

@@ -19,13 +19,14 @@ import { FleetMap } from "./fleet-map.tsx";
 import "./fleet.css";
 import { SheetImport } from "./sheet-import.tsx";
 import { StopExport } from "./stop-export.tsx";
+import { StopList } from "./stop-list.tsx";
 import { Trackers } from "./trackers.tsx";
 import { VehicleList } from "./vehicle-list.tsx";
-import { VehiclePanel } from "./vehicle-panel.tsx";
+import { VehiclePanel, type Sought } from "./vehicle-panel.tsx";
 import { keyOf } from "./vehicles.ts";
 
 const BOARD_EVERY_MS = 2000;
-const TABS = ["vehicles", "trackers", "import", "export"] as const;
+const TABS = ["vehicles", "stops", "trackers", "import", "export"] as const;
 
 const nothing = () => {};
 /** This page shows the present alone, and has none of the dashboard's panels. */
@@ -60,7 +61,12 @@ export function FleetPage({ reading, toggleTheme, ...given }: Props) {
   const board = fetched.answer;
   const [writtenTab, setTab] = useUrlState("tab");
   const tab = TABS.find((known) => known === writtenTab) ?? "vehicles";
-  const [chosenKey, choose] = useUrlState("vehicle");
+  const [chosenKey, setChosenKey] = useUrlState("vehicle");
+  const [sought, setSought] = useState<Sought>();
+  const choose = (key?: string, stop?: Sought) => {
+    setChosenKey(key);
+    setSought(stop);
+  };
   const chosen = board?.vehicles.find((vehicle) => keyOf(vehicle) === chosenKey);
 
   const draw = useCallback((overlay: Overlay) => {
@@ -83,6 +89,11 @@ export function FleetPage({ reading, toggleTheme, ...given }: Props) {
   };
   const options = {
     vehicles: "Vehicles",
+    stops: (
+      <>
+        Stops <Tally count={board?.vehicles.reduce((sum, { lateStops }) => sum + lateStops, 0) ?? 0} />
+      </>
+    ),
     trackers: (
       <>
         Trackers <Tally count={board?.trackers.length ?? 0} />
@@ -113,18 +124,20 @@ export function FleetPage({ reading, toggleTheme, ...given }: Props) {
                     {tab === "vehicles" && (
                       <VehicleList {...{ vehicles, chosen }} onChoose={choose} onImport={() => setTab("import")} />
                     )}
+                    {tab === "stops" && <StopList onMap={!chosen} onChoose={choose} />}
                     {tab === "trackers" && <Trackers {...{ trackers, vehicles }} />}
                     {tab === "export" && <StopExport vehicles={vehicles} />}
                   </>
                 )}
               </Answered>
-              <SheetImport shown={tab === "import"} onDropped={() => setTab("import")} />
+              <SheetImport shown={tab === "import"} onDropped={() => setTab("import")} onSeeLate={() => setTab("stops")} />
             </Tabs>
           </section>
           {board && chosen && (
             <VehiclePanel
               key={chosenKey}
               vehicle={chosen}
+              sought={sought}
               vehicles={board.vehicles}
               onClose={() => choose(undefined)}
             />

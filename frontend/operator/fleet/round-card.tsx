@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Leg } from "../../../backend/protocol/rounds.ts";
 import type { FleetVehicle } from "../../../backend/protocol/vehicles.ts";
 import { post } from "../../api/requests.ts";
@@ -8,7 +8,7 @@ import { momentOf } from "../act/wording.ts";
 import { useDesk } from "../desk.ts";
 import { Badge, Button, Card, Failed, Field, IconButton, Notice, Row } from "../kit/index.ts";
 import { distance } from "../wording.ts";
-import { lateness, STATES, stopName, titleOf, tripPath, type Round } from "./vehicles.ts";
+import { lateness, particularsOf, STATES, stopName, titleOf, tripPath, type Round } from "./vehicles.ts";
 
 const ARRIVALS = {
   reported: "The driver or the tracker has said so",
@@ -16,17 +16,20 @@ const ARRIVALS = {
   expected: "As the traffic is forecast",
 };
 
-function StopRow({ leg, index }: { leg: Leg; index: number }) {
+function StopRow({ leg, index, isSought }: { leg: Leg; index: number; isSought: boolean }) {
   const { time } = useDesk();
+  const row = useRef<HTMLTableRowElement>(null);
+  useEffect(() => void (isSought && row.current?.scrollIntoView({ block: "center" })), [isSought]);
   const at = (text: string) => time.minute(Date.parse(text));
   const { notBefore, dueBy, state, arrival, lateS } = leg;
   const window = [notBefore && `from ${at(notBefore)}`, dueBy && `due by ${at(dueBy)}`].filter(Boolean).join(", ");
   const isMissed = state === "skipped" && arrival !== "reported";
   return (
-    <tr class={state}>
+    <tr ref={row} class={state} aria-current={isSought || undefined}>
       <td>{index + 1}</td>
       <th scope="row">
         {stopName(leg, index)}
+        <small>{particularsOf(leg)}</small>
         <small>
           {window} {lateS > 0 && <Badge tone="danger">{lateness(lateS)}</Badge>}
         </small>
@@ -44,12 +47,13 @@ interface Props {
   round: Round;
   vehicle: FleetVehicle;
   vehicles: FleetVehicle[];
+  soughtLeg?: number;
   /** Missing while it is the one on the map. */
   onShow?: () => void;
   onChange: () => void;
 }
 
-export function RoundCard({ round, vehicle, vehicles, onShow, onChange }: Props) {
+export function RoundCard({ round, vehicle, vehicles, soughtLeg, onShow, onChange }: Props) {
   const { clock, time, toast } = useDesk();
   const { busy, failure, run } = useAction();
   const [reassigning, setReassigning] = useState(false);
@@ -93,7 +97,7 @@ export function RoundCard({ round, vehicle, vehicles, onShow, onChange }: Props)
         </thead>
         <tbody>
           {legs.map((leg, index) => (
-            <StopRow key={index} {...{ leg, index }} />
+            <StopRow key={index} isSought={index === soughtLeg} {...{ leg, index }} />
           ))}
         </tbody>
       </table>

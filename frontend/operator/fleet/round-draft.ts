@@ -18,14 +18,14 @@ export const newStop = (spot: Spot): StopDraft => ({
   dueBy: "",
 });
 
-export function draftOf({ position, name, dwellS = 0, notBefore, dueBy }: Leg, time: LocalTime): StopDraft {
+export function draftOf({ position, name, address, reference, dwellS = 0, notBefore, dueBy }: Leg, time: LocalTime): StopDraft {
   const typed = (at?: string) => (at ? time.minute(Date.parse(at)) : "");
   return {
     ...newStop({ position, name }),
     minutes: String(Number((dwellS / 60).toFixed(2))),
     notBefore: typed(notBefore),
     dueBy: typed(dueBy),
-    booked: { notBefore, dueBy },
+    booked: { notBefore, dueBy, address, reference },
   };
 }
 
@@ -40,10 +40,14 @@ export function stopsToBook(stops: StopDraft[], departAt: number, time: LocalTim
   const all = stops.map(({ position, name, minutes, notBefore, dueBy, booked }) => ({
     position,
     name: name?.trim() || undefined,
+    address: booked?.address,
+    reference: booked?.reference,
     dwellS: Math.round(60 * Number(minutes)) || undefined,
     notBefore: timeOf(notBefore, booked?.notBefore),
     dueBy: timeOf(dueBy, booked?.dueBy),
   }));
-  const { position, name, dueBy } = all[all.length - 1];
-  return { via: all.slice(0, -1), destination: position, lastStop: { name, dueBy } };
+  const { position, ...end } = all[all.length - 1];
+  // The form has no stay for a new end, but a sheet's last delivery keeps its window.
+  const lastStop = stops[stops.length - 1].booked ? end : { name: end.name, dueBy: end.dueBy };
+  return { via: all.slice(0, -1), destination: position, lastStop };
 }

@@ -1,3 +1,4 @@
+import type { Leg } from "../../../backend/protocol/rounds.ts";
 import { Field, IconButton } from "../kit/index.ts";
 import type { Spot } from "./place-search.tsx";
 
@@ -8,7 +9,7 @@ export interface StopDraft extends Spot {
   notBefore: string;
   dueBy: string;
   /** As it is booked, so that what was not typed over is sent back exactly. */
-  booked?: { notBefore?: string; dueBy?: string };
+  booked?: Pick<Leg, "notBefore" | "dueBy" | "address" | "reference">;
 }
 
 interface Props {
@@ -41,7 +42,7 @@ export function StopFields({ stop, number, isEnd, onChange, onUp, onDown, onRemo
           <input type="number" min={0} max={1440} step="any" disabled={isEnd} {...typing("minutes")} />
         </Field>
         <Field label="Not before">
-          <input type="time" disabled={isEnd} {...typing("notBefore")} />
+          <input type="time" disabled={isEnd && !stop.booked} {...typing("notBefore")} />
         </Field>
         <Field label="Due by">
           <input type="time" {...typing("dueBy")} />

@@ -3,6 +3,7 @@ import type { FleetVehicle, UnknownTracker } from "../../../backend/protocol/veh
 import { send } from "../../api/requests.ts";
 import { useAction } from "../act/use-action.ts";
 import { useDesk, useOverlay } from "../desk.ts";
+import { CopyField } from "../export/copy-field.tsx";
 import { Button, Card, Empty, Failed, Field, IconButton, Notice } from "../kit/index.ts";
 import { ago, keyOf, vehiclePath } from "./vehicles.ts";
 
@@ -61,6 +62,26 @@ function Adoption({ tracker, vehicles }: { tracker: UnknownTracker; vehicles: Fl
   );
 }
 
+function SettingUp() {
+  const { session } = useDesk();
+  const needsKey = !session.local;
+  return (
+    <Card title="Set up a tracker" subtitle="Traccar Client, OsmAnd, or any that speaks their protocol">
+      <CopyField label="The tracker’s server address" value={`${location.origin}${needsKey ? "/k/KEY" : ""}/osmand`} />
+      <p class="hint">
+        Give it the vehicle’s id as its device identifier, and it needs no adopting.
+        {needsKey && (
+          <>
+            {" "}
+            <code>KEY</code> is a key of the role <code>tracker</code>
+            {session.fleet && ` and the fleet ${session.fleet}`}, which an administrator makes. One does for all.
+          </>
+        )}
+      </p>
+    </Card>
+  );
+}
+
 /** The trackers that send positions under an id that is no vehicle's. */
 export function Trackers({ trackers, vehicles }: { trackers: UnknownTracker[]; vehicles: FleetVehicle[] }) {
   const shown = trackers.slice(0, MOST_SHOWN);
@@ -72,13 +93,6 @@ export function Trackers({ trackers, vehicles }: { trackers: UnknownTracker[]; v
     }),
     [shown.map(({ id, position }) => [id, position]).join()],
   );
-  if (trackers.length === 0) {
-    return (
-      <Empty icon="pulse" title="No unknown trackers">
-        One that sends its position to <code>/osmand</code> under an id that is no vehicle’s waits here to be adopted.
-      </Empty>
-    );
-  }
   return (
     <>
       {shown.map((tracker) => (
@@ -87,6 +101,12 @@ export function Trackers({ trackers, vehicles }: { trackers: UnknownTracker[]; v
       {trackers.length > MOST_SHOWN && (
         <Notice>{trackers.length - MOST_SHOWN} more follow as these are adopted.</Notice>
       )}
+      {trackers.length === 0 && (
+        <Empty icon="pulse" title="No unknown trackers">
+          One that sends an id that is no vehicle’s waits here to be adopted.
+        </Empty>
+      )}
+      <SettingUp />
     </>
   );
 }

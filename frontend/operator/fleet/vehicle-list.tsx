@@ -26,8 +26,9 @@ interface RowProps {
 
 function VehicleRow({ vehicle, selected, onChoose }: RowProps) {
   const { clock, time, operates } = useDesk();
-  const { latestStop, nextStop, state, fleet } = vehicle;
+  const { latestStop, nextStop, state, fleet, lateStops } = vehicle;
   const isLaterStop = latestStop && (latestStop.leg !== nextStop?.leg || latestStop.trip !== nextStop.trip);
+  const others = lateStops - Number(latestStop?.state === "ahead");
   return (
     <li>
       <button type="button" class="list-row vehicle" aria-current={selected} onClick={() => onChoose(keyOf(vehicle))}>
@@ -40,7 +41,7 @@ function VehicleRow({ vehicle, selected, onChoose }: RowProps) {
         </span>
         <small>{doingOf(vehicle, clock.now, time)}</small>
         <small class={isSilent(vehicle, clock.now) ? "tone-warning" : undefined}>{contactOf(vehicle, clock.now)}</small>
-        {isLaterStop && <small class="tone-danger">Late for {stopName(latestStop, latestStop.leg)}</small>}
+        {latestStop && (isLaterStop || others > 0) && <small class="tone-danger">Late for {stopName(latestStop, latestStop.leg)}{others > 0 && ` and ${figure(others)} more`}</small>}
       </button>
     </li>
   );

@@ -43,20 +43,27 @@ function RoundOnMap({ round: { id, revision, legs }, withStops }: { round: Round
   return null;
 }
 
+/** The stop by which the vehicle was chosen. */
+export interface Sought {
+  trip: string;
+  leg: number;
+}
+
 interface Props {
   vehicle: FleetVehicle;
+  sought?: Sought;
   vehicles: FleetVehicle[];
   onClose: () => void;
 }
 
-export function VehiclePanel({ vehicle, vehicles, onClose }: Props) {
+export function VehiclePanel({ vehicle, sought, vehicles, onClose }: Props) {
   const { clock, version, network, focus } = useDesk();
   const [task, setTask] = useState<"book" | "pair" | "describe" | Round>();
   const [drawnId, setDrawnId] = useState<string>();
   const to = (Math.floor(clock.now / DAY_MS) + AHEAD_DAYS) * DAY_MS;
   const fetched = useAnswer<Shift>(vehiclePath(vehicle, "/shift", { to }), { version });
   const rounds = fetched.answer?.trips ?? [];
-  const drawn = [drawnId, vehicle.trip].map((id) => rounds.find((round) => round.id === id)).find(Boolean);
+  const drawn = [drawnId, sought?.trip, vehicle.trip].map((id) => rounds.find((round) => round.id === id)).find(Boolean);
   const { state, stopsLeft, position } = vehicle;
   const back = () => setTask(undefined);
   useEffect(() => void (!vehicle.trip && position && focus(network.boxAround([position]))), []);
@@ -98,6 +105,7 @@ export function VehiclePanel({ vehicle, vehicles, onClose }: Props) {
                   <RoundCard
                     key={round.id}
                     {...{ round, vehicle, vehicles }}
+                    soughtLeg={sought?.trip === round.id ? sought.leg : undefined}
                     onShow={round === drawn ? undefined : () => setDrawnId(round.id)}
                     onChange={() => setTask(round)}
                   />

@@ -23,6 +23,8 @@ export const titleOf = ({ id, name }: FleetVehicle) => (name === undefined ? id 
 
 export const stopName = ({ name }: Leg, index: number) => name ?? `Stop ${index + 1}`;
 
+export const particularsOf = ({ address, reference }: Leg) => [address, reference].filter(Boolean).join(" · ");
+
 export const lateness = (lateS: number) => `${duration(Math.max(MINUTE_MS, 1000 * lateS))} late`;
 
 export const STATES: Record<FleetVehicle["state"], { name: string; tone: Tone }> = {
