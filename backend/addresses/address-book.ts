@@ -1,7 +1,6 @@
 import { wordsOf } from "../../routing/places/words.ts";
 import type { Address, KnownAddress } from "../protocol/addresses.ts";
 import { Problem } from "../protocol/problem.ts";
-import type { Position } from "../protocol/values.ts";
 import type { Notebook, Shelf } from "../traffic/notebook.ts";
 import { digestOf } from "../trips/declare.ts";
 
@@ -27,8 +26,8 @@ export class AddressBook {
     return new AddressBook(notebook, await notebook.shelf(TOPIC));
   }
 
-  positionOf(address: string, owner?: string): Position | undefined {
-    return this.#shelf.get(idOf(address, owner))?.position;
+  get(address: string, owner?: string): Address | undefined {
+    return this.#shelf.get(idOf(address, owner));
   }
 
   list(owner?: string): KnownAddress[] {

@@ -17,7 +17,7 @@ const READING = { pauseMs: 500, pauses: 240 };
  * `namesakes`, and otherwise that name but for a slip of the fingers.
  */
 export type Finding =
-  | { position: Position; rough?: boolean }
+  | { position: Position; radiusM?: number; rough?: boolean }
   | { position?: undefined; candidates: Place[]; plausible: number; namesakes: boolean };
 
 /** Finds the addresses of a sheet: in the book, or else on the map if nothing else there could be meant. */
@@ -32,8 +32,8 @@ export class AddressFinder {
   }
 
   async find(address: string, owner?: string): Promise<Finding> {
-    const known = this.book.positionOf(address, owner);
-    if (known) return { position: known };
+    const known = this.book.get(address, owner);
+    if (known) return { position: known.position, radiusM: known.radiusM };
     const finding = this.#found.get(address) ?? (await this.#onMap(address));
     if (this.#found.size >= MOST_REMEMBERED) this.#found.clear();
     this.#found.set(address, finding);
@@ -43,7 +43,7 @@ export class AddressFinder {
   async #onMap(address: string): Promise<Finding> {
     const places = await this.#search({ q: address.slice(0, 200), limit: SEARCHED });
     const { fitting, rough } = matchOf(address, places);
-    if (fitting.length === 1) return { position: fitting[0].position, rough };
+    if (fitting.length === 1) return { position: fitting[0].position, radiusM: fitting[0].radiusM, rough };
     const namesakes = fitting.length > 0;
     const plausible = namesakes ? fitting : misspelt(address, places);
     const others = namesakes ? [] : places.filter((place) => !plausible.includes(place)).slice(0, MOST_OTHERS);

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { RadiusM } from "./rounds.ts";
 import { Position } from "./values.ts";
 
 export const Address = z.strictObject({
   address: z.string().trim().min(1).max(500).describe("As a sheet has it. Case, accents and punctuation do not matter"),
   position: Position,
+  radiusM: RadiusM.optional(),
 });
 export type Address = z.infer<typeof Address>;
 

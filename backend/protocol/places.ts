@@ -26,6 +26,7 @@ export const Place = z.object({
   detail: z.string().optional().describe("What tells it from its namesakes: its sort, street or district"),
   kind: z.enum(["street", "address", "place"]),
   position: Position,
+  radiusM: z.number().optional().describe("Of a street found by `q`: how far from `position` a door on it may be"),
   distanceM: z.number().optional().describe("From `near` or `at`, as the crow flies"),
 });
 export type Place = z.infer<typeof Place>;

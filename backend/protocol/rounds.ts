@@ -6,12 +6,15 @@ export const MOST_VIAS = 100;
 
 const StopName = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200 printable characters");
 
+export const RadiusM = z.number().min(0).max(1000).describe("How far from `position` the door may be, where only its street is known");
+
 /** All of a stop but where it is. A trip ends as it arrives, so at its destination nothing waits for the dwell. */
 export const LastStop = z
   .strictObject({
     name: StopName.optional(),
     address: StopName.optional().describe("For the driver to read. It is not looked up"),
     reference: StopName.optional().describe("Such as an order's number"),
+    radiusM: RadiusM.optional(),
     dwellS: z.number().min(0).max(86_400).optional().describe("How long the vehicle stays, off the road. Default: 0"),
     notBefore: Time.optional().describe("A vehicle that is early waits off the road until then, and dwells after"),
     dueBy: Time.optional().describe("To arrive after this is to be late"),
@@ -33,6 +36,7 @@ const details = {
   name: z.string().optional(),
   address: z.string().optional(),
   reference: z.string().optional(),
+  radiusM: z.number().optional(),
   dwellS: z.number().optional(),
   notBefore: Timestamp.optional(),
   dueBy: Timestamp.optional(),

@@ -29,6 +29,7 @@ export interface FoundPlace {
   detail?: string;
   kind: "street" | "address" | "place";
   position: Position;
+  radiusM?: number;
   distanceM?: number;
 }
 
@@ -68,10 +69,10 @@ export class PlaceSearch {
     const towns = new PointIndex(landmarks.filter(({ sort }) => sort === "city" || sort === "town"));
     const around = (position: Position) => [this.#areaOf(position), towns.nearest(position, 1, 15_000).at(0)?.name];
 
-    for (const { name, position, aliases = [] } of streetsOf(graph, ways)) {
+    for (const { name, position, radiusM, aliases = [] } of streetsOf(graph, ways)) {
       const context = around(position);
       this.#names.add([name, ...aliases], context);
-      this.#entries.push({ place: { name, detail: context[0], kind: "street", position }, standing: STANDING.street });
+      this.#entries.push({ place: { name, detail: context[0], kind: "street", position, radiusM }, standing: STANDING.street });
     }
     for (const { name, position, aliases = [], sort, address, city } of landmarks) {
       const context = around(position);

@@ -8,6 +8,14 @@ import { wordsOf } from "./words.ts";
 /** Pieces in the same or neighbouring squares of this size are one street. */
 const SQUARE_M = 500;
 
+/** Pieces are known by their middles, and a van may park round the corner. */
+const RADIUS_M = { margin: 100, most: 1000 };
+
+export interface Street extends Named {
+  /** How far from `position` a door on it may be. */
+  radiusM: number;
+}
+
 interface Piece extends Named {
   drivable?: boolean;
 }
@@ -53,17 +61,19 @@ function* connected(pieces: Piece[]): Iterable<Piece[]> {
 }
 
 /** It is placed at its middle piece, and on one that a car can reach if it has any. */
-function streetOf(pieces: Piece[]): Named {
+function streetOf(pieces: Piece[]): Street {
   const drivable = pieces.filter((piece) => piece.drivable);
   const positions = (drivable.length > 0 ? drivable : pieces).map(({ position }) => position);
   const mean = (axis: number) => positions.reduce((sum, position) => sum + position[axis], 0) / positions.length;
   const centre: Position = [mean(0), mean(1)];
   const position = positions.reduce((best, one) => (distanceM(one, centre) < distanceM(best, centre) ? one : best));
-  return { name: pieces[0].name, position, aliases: [...new Set(pieces.flatMap(({ aliases = [] }) => aliases))] };
+  const furthestM = positions.reduce((most, one) => Math.max(most, distanceM(one, position)), 0);
+  const radiusM = Math.min(RADIUS_M.most, RADIUS_M.margin + 10 * Math.round(furthestM / 10));
+  return { name: pieces[0].name, position, radiusM, aliases: [...new Set(pieces.flatMap(({ aliases = [] }) => aliases))] };
 }
 
 /** The graph's named roads, together with other ways, such as those for walking. */
-export function streetsOf(graph: RoadGraph, ways: readonly Named[]): Named[] {
+export function streetsOf(graph: RoadGraph, ways: readonly Named[]): Street[] {
   const byName = groupBy<Piece>([...piecesOf(graph), ...ways], ({ name }) => name);
   // Mappers write one street's name with and without its capitals and accents.
   const spellings = groupBy(byName.values(), ([{ name }]) => wordsOf(name).join(" ") || name);

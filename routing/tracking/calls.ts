@@ -17,6 +17,11 @@ const TOWN_SPEED_MS = 8;
 /** Staying this much longer than planned is a stop of its own. */
 const OVERSTAY_MS = 60_000;
 
+/** To stand for this long is more than a red light. */
+const DELIVERING_MS = 90_000;
+/** A vehicle that parks on the street of a stop further down its round than this is there for something else. */
+const MOST_IN_TURN = 3;
+
 type Said = { state: TrackerState; reports: TrackerReport[] };
 
 const awayM = (route: TrackedRoute, { position, alongM }: Call, from: Position) =>
@@ -25,8 +30,15 @@ const awayM = (route: TrackedRoute, { position, alongM }: Call, from: Position) 
     alongM < route.marksM[0] ? Infinity : distanceM(pointAt(route, alongM).position, from),
   );
 
+/** Whether the vehicle has parked where the door of a stop may be, of which only the street is known. */
+export function isParkedWithin({ route, state: { rest }, fix }: Moment, position: Position, radiusM = 0): boolean {
+  if (!rest?.standing || distanceM(rest.position, position) > radiusM) return false;
+  return fix.at - Math.max(rest.since, route.departAt) >= DELIVERING_MS;
+}
+
 /** Standing at a later stop is most often waiting at a light outside it, so that takes as long as any other stop. */
-function callReached({ route, state, fix, sinceLastMs, tolerances }: Moment): Call | undefined {
+function callReached(moment: Moment): Call | undefined {
+  const { route, state, fix, sinceLastMs, tolerances } = moment;
   const { rest, mark, left = [] } = state;
   const open = route.calls.filter((call) => !call.left && !left.includes(call.key));
   const isSlow = fix.speedMs === undefined ? sinceLastMs === 0 || sinceLastMs >= SPARSE_MS : fix.speedMs < WALKING_MS;
@@ -36,7 +48,10 @@ function callReached({ route, state, fix, sinceLastMs, tolerances }: Moment): Ca
   const isParked = rest?.standing && fix.at - rest.since >= tolerances.stoppedS * 1000;
   const isDue = (call: Call) =>
     call === next || (mark && state.offFixes === 0 && Math.abs(call.alongM - mark.alongM) <= OVERSHOT_M);
-  return near.find(isDue) ?? near.find(({ reached }) => isParked && !reached);
+  // Streets overlap, so the order of the round says more than which of them is nearest.
+  const inTurn = route.calls.slice(route.calls.findLastIndex(({ reached }) => reached) + 1).filter((call) => open.includes(call));
+  const onStreet = inTurn.slice(0, MOST_IN_TURN).find(({ position, radiusM }) => isParkedWithin(moment, position, radiusM));
+  return near.find(isDue) ?? onStreet ?? near.find(({ reached }) => isParked && !reached);
 }
 
 function arriving({ state, fix }: Moment, call: Call, at: number): Said {

@@ -1,6 +1,6 @@
 /** What there is to say after a fix, if anything. */
 import { distanceM } from "../graph/geo.ts";
-import { callingOf } from "./calls.ts";
+import { callingOf, isParkedWithin } from "./calls.ts";
 import { lateMsAt, pointAt } from "./route.ts";
 import type { Moment, TrackerReport, TrackerState } from "./state.ts";
 
@@ -31,6 +31,8 @@ function hasArrived(moment: Moment): boolean {
   if (fix.at < route.departAt && !hasSetOff(moment)) return false;
   const remainingM = route.lengthM - (state.mark?.alongM ?? 0);
   if (state.mark && state.offFixes === 0 && remainingM <= tolerances.arrivedM) return true;
+  const isLastLeg = route.calls.at(-1)?.left ?? true;
+  if (isLastLeg && hasSetOff(moment) && isParkedWithin(moment, route.destination, route.destinationRadiusM)) return true;
   // A round trip begins at its destination, and may pass it.
   if (route.hasVias && remainingM > 2 * PARKED_M) return false;
   const ends = [route.destination, route.line[route.line.length - 1]];

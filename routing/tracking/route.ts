@@ -24,6 +24,7 @@ export interface PublicTrip {
 interface PublicLeg {
   name?: string;
   position: Position;
+  radiusM?: number;
   dwellS?: number;
   arriveAt: string;
   departAt: string;
@@ -40,6 +41,8 @@ export interface Call {
   key: string;
   leg: number;
   position: Position;
+  /** How far from `position` the door may be. */
+  radiusM: number;
   alongM: number;
   arriveAt: number;
   departAt: number;
@@ -71,6 +74,7 @@ export interface TrackedRoute {
   /** As the driver gave them, which may be well away from any road. */
   start: Position;
   destination: Position;
+  destinationRadiusM?: number;
   hasVias: boolean;
   /** In the order in which they are driven to. */
   calls: Call[];
@@ -96,6 +100,7 @@ function callsOf({ legs = [] }: PublicTrip): Call[] {
       ({
         name,
         position,
+        radiusM = 0,
         dwellS = 0,
         leg,
         arriveAt,
@@ -109,6 +114,7 @@ function callsOf({ legs = [] }: PublicTrip): Call[] {
         key: [plannedArriveAt, position, name].join(),
         leg,
         position,
+        radiusM,
         alongM: (alongM += distanceM),
         arriveAt,
         departAt: Date.parse(departAt),
@@ -149,6 +155,7 @@ export function routeOf(trip: PublicTrip): TrackedRoute {
     stoppedUntil: trip.stoppedUntil === undefined ? undefined : Date.parse(trip.stoppedUntil),
     start: trip.start,
     destination: trip.destination,
+    destinationRadiusM: trip.legs?.at(-1)?.radiusM,
     hasVias: trip.via.length > 0,
     calls: callsOf(trip),
     line,

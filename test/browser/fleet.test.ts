@@ -29,13 +29,13 @@ const mapFile = mapFileOf(map);
 const row = (vehicle, name, letter, ...rest) =>
   [vehicle, name, ...map.position(letter).map((degrees) => degrees.toFixed(7).replace(".", ",")), ...rest].join(";");
 const SHEET = `\uFEFF${[
-  "Vehicle;Customer;Longitude;Latitude;Dwell (min);Due by;Departure",
+  "Vehicle;Customer;Longitude;Latitude;Dwell (min);Due by;Departure;Address",
   row("van-1", "Depot", "A", "", "", "09:00"),
   row("van-1", "Café <b>Øst</b>", "a", "1", "09:10", ""),
   row("van-1", "Florist", "c", "2", "09:04", ""),
   row("van-1", "Garage", "D", "", "10:00", ""),
   row("van-2", "Depot", "A", "", "", "11:00"),
-  row("van-2", "Baker", "a", "", "12:00", ""),
+  "van-2;Baker;;;;12:00;;Wets Street 4",
 ].join("\r\n")}\r\n`;
 
 test.skipIf(!chromium)(
@@ -64,6 +64,7 @@ test.skipIf(!chromium)(
     await desk
       .locator("[type=file]")
       .setInputFiles({ name: "monday.csv", mimeType: "text/csv", buffer: Buffer.from(SHEET) });
+    await press(desk, "Accept 1 suggestion");
     await press(desk, "Import it");
     await shows(desk, /^Imported$/);
     await desk.getByRole("tab", { name: "Vehicles" }).click();
@@ -104,6 +105,8 @@ test.skipIf(!chromium)(
     await eventually(() => lateOn(table)).toEqual(late);
     await eventually(() => lateOn(stops)).toEqual(late);
     await eventually(() => vehicles.first().innerText()).toContain("Late for Florist");
+    await desk.getByRole("tab", { name: "Stops" }).click();
+    await eventually(() => desk.getByRole("list", { name: "Stops" }).getByRole("listitem").allInnerTexts()).toEqual(late);
     expect([...(await accessibilityFaults(desk)), ...(await accessibilityFaults(phone))]).toEqual([]);
 
     // With no network the driver goes on, while the dispatcher puts a new stop where the florist was.

@@ -2,9 +2,11 @@
 import { MOST_CELLS, type MatrixCell } from "../../protocol/demand.ts";
 import { Problem } from "../../protocol/problem.ts";
 import type { TableQuery } from "../../protocol/table-imports.ts";
+import { TOTAL } from "../imports/csv.ts";
 import { option, quoted, refusal, RowError } from "../imports/sheet.ts";
 import { isNothing, textOf } from "../rows/cells.ts";
 import { idFinder } from "../rows/known-ids.ts";
+import { marksOf } from "../rows/numbers.ts";
 import { openRowUpload } from "../rows/row-file.ts";
 import { listed, Table } from "../rows/table.ts";
 
@@ -19,7 +21,7 @@ const FIELDS = {
   ],
   profile: ["(time)?profile(id|name)?"],
 };
-const TOTAL = /^(grand |row |column )?(totals?|sum|summa|summe|totalt|all)$/i;
+const isTotal = (text: string) => TOTAL.test(text) || /^all$/i.test(text);
 /** More than any pair of zones has in a day. */
 const MOST_VEHICLES = 10_000_000;
 
@@ -51,6 +53,7 @@ const vehiclesBy = (read: (cell: unknown) => number) => (cell: unknown) => {
   throw new RowError(`${quoted(textOf(cell))} is not from 0 to ${MOST_VEHICLES} vehicles`);
 };
 
+const hasVehicles = (text: string) => marksOf(text).length > 0 && /^[^e]*[1-9]/i.test(text);
 const unknown = (text: string) => `${quoted(text)} is not one of the zones`;
 
 async function readLong(table: MatrixTable, find: Find, cells: Cells): Promise<void> {
@@ -58,7 +61,7 @@ async function readLong(table: MatrixTable, find: Find, cells: Cells): Promise<v
   const readVehicles = vehiclesBy(await table.numbers(table.heading("vehicles")));
   await table.each((entry) => {
     const first = table.text(entry, "from") ?? "";
-    if (TOTAL.test(first) && !find(first)) return;
+    if (isTotal(first) && !find(first)) return;
     const [from, to] = (["from", "to"] as const).map((field) => {
       const text = table.id(entry, field);
       const zone = find(text);
@@ -87,14 +90,14 @@ async function readSquare(table: MatrixTable, find: Find, cells: Cells): Promise
     .slice(0, 50)
     .flatMap(({ row, cells }) => columns.map((one) => ({ row, cells: new Map([["", cells.get(one)]]) })));
   const readVehicles = vehiclesBy(await table.numbers("", { ...table.file, headings: [""], sample: all }));
-  const others = headings.filter((heading) => heading !== side && !find(heading) && !TOTAL.test(heading));
+  const others = headings.filter((heading) => heading !== side && !find(heading) && !isTotal(heading));
   await table.each(({ row, cells: given }) => {
     const text = textOf(given.get(side) ?? "").trim();
     const from = find(text);
-    if (from === undefined && TOTAL.test(text)) return;
+    if (from === undefined && isTotal(text)) return;
     if (from === undefined) throw new RowError(text ? unknown(text) : "has no zone in its first cell");
     // A column of names is harmless, but one of vehicles is traffic that would be lost.
-    for (const heading of others.filter((one) => /^[\d., ]*[1-9][\d., ]*$/.test(textOf(given.get(one) ?? "")))) {
+    for (const heading of others.filter((one) => hasVehicles(textOf(given.get(one) ?? "")))) {
       table.attempt(row, `${text} to ${heading}`, () => {
         throw new RowError(unknown(heading));
       });

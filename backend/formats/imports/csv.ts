@@ -19,6 +19,9 @@ export const LENIENT: Options = {
 /** What databases and statistics programs write in a cell that has no value. */
 export const NOTHING = /^(null|NULL|NA|N\/A|n\/a|#N\/A|NaN|nan|None|\\N|-)?$/;
 
+/** The first cell of a row that a spreadsheet has summed. */
+export const TOTAL = /^(grand |row |column )?(totals?|totale|totalt|sum|summa|summe|gesamt):?$/i;
+
 /** The delimiter is the one that makes some row a set of headings that can be used. */
 function findHeadings(text: string, named: Cells) {
   const stated = /^"?sep=(.)/i.exec(text)?.[1];
@@ -67,6 +70,7 @@ export async function readCsv(text: string, named: Cells): Promise<Sheet> {
       const values = records[i].map((cell) => cell.trim());
       const filled = values.findLastIndex(Boolean) + 1;
       const isComment = filled === 1 && values[0].startsWith("#");
+      if (TOTAL.test(values[0]) && values.slice(1).every((value) => !/\p{L}/u.test(value))) continue;
       // Files that were joined together repeat their headings.
       if (filled === 0 || isComment || fields.every(([, column]) => values[column] === headings[column])) continue;
       const cells: Cells = {};

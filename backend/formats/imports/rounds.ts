@@ -36,7 +36,8 @@ function fillDown({ rows }: Sheet): void {
 function settleOrder({ rows, headings }: Sheet, warn: (warning: string) => void): void {
   const given = rows.flatMap(({ cells }) => cells.order ?? []);
   if (given.filter((text) => /^#?\d{1,4}([.,]\d*)?$/.test(text)).length >= given.length / 2) return;
-  for (const { cells } of rows) [cells.name, cells.order] = [cells.name ?? cells.order, undefined];
+  const field = headings.name ? "reference" : "name";
+  for (const { cells } of rows) [cells[field], cells.order] = [cells[field] ?? cells.order, undefined];
   warn(`${quoted(headings.order ?? "")} does not number the stops, so they are served in the order of the rows.`);
 }
 
@@ -77,14 +78,25 @@ function departureOf(rows: StopRow[], stops: StopRow[]): number | undefined {
   return (first.notBefore ?? first.dueBy!) - dwellMs - LEAD_MS - (timed * LEAD_MS) / 3;
 }
 
+/** A row that has no number stays after the row above it. */
+function inOrder(given: StopRow[], reader: CellReader): StopRow[] {
+  const unnumbered = given.filter(({ order }) => order === undefined);
+  if (unnumbered.length > 0 && unnumbered.length < given.length)
+    reader.warnings.add("A stop that has no number is served after the one in the row above it.");
+  let above = -Number.MAX_VALUE;
+  const places = new Map(given.map((row) => [row, (above = row.order ?? above)]));
+  return given.toSorted((a, b) => places.get(a)! - places.get(b)!);
+}
+
 function roundOf(given: StopRow[], reader: CellReader, { now }: Setting): TripRow {
-  const rows = given.toSorted((a, b) => (a.order ?? Infinity) - (b.order ?? Infinity) || a.row - b.row);
+  const rows = inOrder(given, reader);
   const depot = rows.find((row) => row.depot)?.depot;
   const stops = !depot && isStart(rows) ? rows.slice(1) : [...rows];
   for (const { row, id } of stops.splice(MOST_VIAS + 1)) {
     reader.rejections.push({ row, id, cause: `a round has at most ${MOST_VIAS + 1} stops; give this one to another` });
   }
   const departAt = departureOf(rows, stops);
+  if (!depot && rows[0] === stops[0]) reader.warnings.add("A round with no depot starts at its first stop.");
   if (departAt === undefined) reader.warnings.add("A round with no times leaves now.");
   else if (departAt < now && departAt > now - LATEST_START_MS)
     reader.warnings.add("A new round whose departure has passed leaves now.");

@@ -114,9 +114,11 @@ export async function stopRowsOf(
     const position = hasCoordinates(cells)
       ? onMap("position", reader.position(cells, "position"))
       : placeOf("address", address!);
+    const finding = hasCoordinates(cells) ? undefined : findings.get(address!);
+    const radiusM = finding?.position && finding.radiusM;
     const name = labelOf(cells.name ?? address ?? cells.reference);
     const [shown, reference] = [address, cells.reference].map(labelOf).map((text) => (text === name ? undefined : text));
-    const stop = parse(PlannedStop, { position, name, address: shown, reference, dwellS, ...window }, "row");
+    const stop = parse(PlannedStop, { position, radiusM, name, address: shown, reference, dwellS, ...window }, "row");
     // Absent and undefined must not make two declarations of one round.
     return JSON.parse(JSON.stringify(stop)) as PlannedStop;
   }
@@ -163,7 +165,7 @@ export async function stopRowsOf(
   const stops = await inSlices(readRows());
   if (rough.size > 0) {
     // A warning outlasts the trips, so it must not quote an address.
-    const count = rough.size === 1 ? "1 address" : `${rough.size} addresses`;
+    const count = rough.size === 1 ? "1 address" : `${rough.size.toLocaleString("en")} addresses`;
     warn(
       `The map lacks the house of ${count}, first in row ${firstRoughRow}. Each was put at the middle of its street.`,
     );

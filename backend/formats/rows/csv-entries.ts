@@ -22,8 +22,13 @@ function layoutBy(delimiter: string, head: string, isValue: CellTest) {
   const count = (width: number) => widths.filter((other) => other === width).length;
   const [usual] = widths.toSorted((a, b) => Number(b > 1) - Number(a > 1) || count(b) - count(a) || b - a);
   // A short file's usual width may be that of a row with a cell too many.
-  const wide = rows.find(({ cells }) => widthOf(cells) >= usual);
   const isNamed = (cells: string[]) => !cells.some(isValue);
+  // Merged cells above the headings, which name groups of them, leave a row that is mostly gaps.
+  const isBanner = ({ cells }: (typeof rows)[number], at: number) => {
+    const [gaps, below] = [widthOf(cells) - cells.filter(Boolean).length, rows.at(at + 1)?.cells ?? []];
+    return gaps > 1 && 2 * gaps >= usual && below.filter(Boolean).length >= usual && isNamed(below);
+  };
+  const wide = rows.find((row, at) => widthOf(row.cells) >= usual && !isBanner(row, at));
   const top =
     wide && isNamed(wide.cells)
       ? wide

@@ -6,6 +6,7 @@ import { MOST_REJECTED_ROWS } from "../../protocol/row-imports.ts";
 import type { TableImport, TableQuery } from "../../protocol/table-imports.ts";
 import { Id } from "../../protocol/values.ts";
 import { plain } from "../imports/columns.ts";
+import { TOTAL } from "../imports/csv.ts";
 import { option, quoted, refusal, RowError } from "../imports/sheet.ts";
 import { cellReader, isNothing, textOf, type CellReader } from "./cells.ts";
 import type { Entry } from "./entry.ts";
@@ -133,10 +134,11 @@ export class Table<Field extends string> {
     return (cell) => read(cell) as number;
   }
 
-  /** Calls `read` for each row, and notes the rows that it or the format rejects. */
+  /** Calls `read` for each row but those of totals, and notes the rows that it or the format rejects. */
   async each(read: (entry: Entry) => void, idField?: Field): Promise<void> {
     for await (const batch of this.file.batches) {
       for (const entry of batch) {
+        if (TOTAL.test(textOf(entry.cells.get(this.file.headings[0]) ?? ""))) continue;
         this.attempt(entry.row, idField && this.text(entry, idField), () => {
           if (entry.fault) throw new RowError(entry.fault);
           read(entry);

@@ -1,7 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Rejection } from "../../../backend/protocol/imports.ts";
 import type { Place, Places } from "../../../backend/protocol/places.ts";
-import type { Position } from "../../../backend/protocol/values.ts";
 import { get, post } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
 import { Button, Failed, IconButton } from "../kit/index.ts";
@@ -35,7 +34,9 @@ export function doubtsIn(rejections: Rejection[]): Doubt[] {
   return [...doubts.values()];
 }
 
-const correct = (address: string, position: Position) => post("/v1/addresses", { address, position });
+type Spot = Pick<Place, "position" | "radiusM">;
+
+const correct = (address: string, { position, radiusM }: Spot) => post("/v1/addresses", { address, position, radiusM });
 
 function Described({ place: { name, detail, distanceM } }: { place: Place }) {
   const away = distanceM !== undefined && `${distance(distanceM)} from its round`;
@@ -57,7 +58,7 @@ function Suggestions({ doubts, onRefused, onSettled }: SuggestionProps) {
   async function accept() {
     for (let first = 0; first < doubts.length; first += AT_A_TIME) {
       const some = doubts.slice(first, first + AT_A_TIME);
-      await Promise.all(some.map(({ address, candidates }) => correct(address, candidates[0].position)));
+      await Promise.all(some.map(({ address, candidates }) => correct(address, candidates[0])));
     }
     onSettled(doubts);
   }
@@ -94,8 +95,8 @@ function Question({ doubt: { address, candidates, rows }, onShow, onSettled }: Q
   const { button, put } = useMapQuestion();
   const [found, setFound] = useState<Place[]>();
   const places = found ?? candidates;
-  const settle = (position: Position) =>
-    run("settle", () => correct(address, position).then(onSettled));
+  const settle = (spot: Spot) =>
+    run("settle", () => correct(address, spot).then(onSettled));
   function search(event: SubmitEvent) {
     event.preventDefault();
     const q = new FormData(event.target as HTMLFormElement).get("q") as string;
@@ -122,7 +123,7 @@ function Question({ doubt: { address, candidates, rows }, onShow, onSettled }: Q
           type="button"
           class="candidate"
           disabled={Boolean(busy)}
-          onClick={() => settle(place.position)}
+          onClick={() => settle(place)}
         >
           <span class="candidate-number">{index + 1}</span>
           <Described place={place} />
@@ -145,7 +146,7 @@ function Question({ doubt: { address, candidates, rows }, onShow, onSettled }: Q
           onClick={() =>
             put(
               (ask) => ask.point(`Click where ${address} is`),
-              ({ position }) => settle(position),
+              ({ position }) => settle({ position }),
             )
           }
         >

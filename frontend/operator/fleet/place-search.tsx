@@ -11,6 +11,7 @@ const MOST_MATCHES = 5;
 
 export interface Spot {
   position: Position;
+  radiusM?: number;
   name?: string;
 }
 
@@ -31,9 +32,9 @@ export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spo
   const found = useRef<HTMLDivElement>(null);
   useEffect(() => void found.current?.scrollIntoView({ block: "nearest" }), [places]);
 
-  const choose = ({ position, name }: Spot) => {
+  const choose = ({ position, radiusM, name }: Spot) => {
     setTyped("");
-    onChoose({ position, name });
+    onChoose({ position, radiusM, name });
   };
   async function pick() {
     const { position } = (await ask.point(`${label}: click the place`)) ?? {};

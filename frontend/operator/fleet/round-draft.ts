@@ -18,10 +18,10 @@ export const newStop = (spot: Spot): StopDraft => ({
   dueBy: "",
 });
 
-export function draftOf({ position, name, address, reference, dwellS = 0, notBefore, dueBy }: Leg, time: LocalTime): StopDraft {
+export function draftOf({ position, radiusM, name, address, reference, dwellS = 0, notBefore, dueBy }: Leg, time: LocalTime): StopDraft {
   const typed = (at?: string) => (at ? time.minute(Date.parse(at)) : "");
   return {
-    ...newStop({ position, name }),
+    ...newStop({ position, radiusM, name }),
     minutes: String(Number((dwellS / 60).toFixed(2))),
     notBefore: typed(notBefore),
     dueBy: typed(dueBy),
@@ -37,8 +37,9 @@ export function stopsToBook(stops: StopDraft[], departAt: number, time: LocalTim
     const sameDay = onDayOf(departAt);
     return sameDay !== undefined && sameDay < departAt - PASSED_MS ? onDayOf(departAt + DAY_MS) : sameDay;
   }
-  const all = stops.map(({ position, name, minutes, notBefore, dueBy, booked }) => ({
+  const all = stops.map(({ position, radiusM, name, minutes, notBefore, dueBy, booked }) => ({
     position,
+    radiusM,
     name: name?.trim() || undefined,
     address: booked?.address,
     reference: booked?.reference,
@@ -48,6 +49,6 @@ export function stopsToBook(stops: StopDraft[], departAt: number, time: LocalTim
   }));
   const { position, ...end } = all[all.length - 1];
   // The form has no stay for a new end, but a sheet's last delivery keeps its window.
-  const lastStop = stops[stops.length - 1].booked ? end : { name: end.name, dueBy: end.dueBy };
+  const lastStop = stops[stops.length - 1].booked ? end : { radiusM: end.radiusM, name: end.name, dueBy: end.dueBy };
   return { via: all.slice(0, -1), destination: position, lastStop };
 }

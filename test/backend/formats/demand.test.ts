@@ -127,6 +127,13 @@ describe("a time profile", () => {
   });
 });
 
+test("a spreadsheet's banner and totals are not data, and a lost column of a square is named", async () => {
+  const { periods, outcome } = await readProfile(bytes("When,,,Values\ndays,from,to,percent\nMon,7,9,100\nTotal,,,100"), {});
+  expect([periods.length, outcome.rejections]).toEqual([1, []]);
+  const square = await readMatrix(bytes("zone,1,9\n1,5,1.37E+03"), {}, ["1", "2"]);
+  expect(causes(square)).toEqual(['2 "9" is not one of the zones']);
+});
+
 test("a detector's bearing may be a point of the compass", async () => {
   const text =
     'Sensor,Direction,Position\na,Westbound,"57.7, 11.97"\nb,NE,"57.7, 11.97"\nc,12°,"57.7, 11.97"\nd,inbound,"57.7, 11.97"';

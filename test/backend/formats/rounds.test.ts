@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { readImport } from "../../../backend/formats/imports/read-import.ts";
 import { readDwell } from "../../../backend/formats/imports/stop-times.ts";
-import { matchOf } from "../../../backend/addresses/address-match.ts";
+import { offerFor } from "../../../backend/formats/imports/doubts.ts";
+import { matchOf, misspelt } from "../../../backend/addresses/address-match.ts";
 import { at, timeOfDay } from "../../support/times.ts";
 
 const findAddress = async () => ({ position: [13.4, 52.5] });
@@ -20,6 +21,7 @@ describe("a sheet of stops", () => {
     ["9h30 à 11h", "09:30-11:00"],
     ["9am to 2pm", "09:00-14:00"],
     ["1-3pm", "13:00-15:00"],
+    ["dalle 9 alle 11", "09:00-11:00"],
     ["11-1", "11:00-13:00"],
     ["22:00-02:00", "22:00-02:00"],
     ["before 10", "-10:00"],
@@ -70,6 +72,12 @@ describe("a sheet of stops", () => {
     ]);
   });
 
+  test("keeps a row with no number in its place, and has no stop for its totals", async () => {
+    const lines = ["Van,Stop,Name,Address,Dwell", "1,,A,Here,5", "1,3,D,Here,5", "1,1,B,Here,5", "1,,C,Here,5", "Total,,,,20"];
+    const contents = await read(lines);
+    expect([roundsIn(contents), contents.rejections]).toEqual([["1: A B C D"], []]);
+  });
+
   test("may have merged cells, dates that only one order can book, and coordinates", async () => {
     const contents = await read([
       "Date,Van,Round,Name,Lat,Lon,Due by",
@@ -78,6 +86,15 @@ describe("a sheet of stops", () => {
       ",b,1,C,52.5,13.4,10",
     ]);
     expect(roundsIn(contents)).toEqual(["a-1-2026-03-04: A B", "b-1-2026-03-04: C"]);
+  });
+
+  test("keeps a stop's address and reference, under Italian headings too, and is of the day that is given", async () => {
+    const lines = ["Furgone;Ordine;Cliente;Indirizzo;Civico;Fascia oraria;Sosta (min)", "1;A-17;Rossi;Via Po;3;9-11;4"];
+    const [{ intent }] = (await read(lines, { date: "2026-03-03" })).trips;
+    expect(intent).toMatchObject({
+      id: "1-2026-03-03",
+      lastStop: { name: "Rossi", address: "Via Po 3", reference: "A-17", dwellS: 240, dueBy: at("35:00") },
+    });
   });
 
   test("is not a tracker's export that has names and addresses", async () => {
@@ -98,6 +115,9 @@ describe("an address", () => {
     place("address", "High Street 12", "Upton", 13.4),
     place("street", "Mill Road", "Upton", 13.5),
     place("place", "Upton", "town", 13.6),
+    place("street", "Via Giuseppe Verdi", "Upton", 13.7),
+    place("street", "Via Verdi", "Downton", 13.8),
+    place("street", "Rua de Santa Catarina", "Upton", 13.9),
   ];
 
   test.each([
@@ -106,9 +126,35 @@ describe("an address", () => {
     ["High Street 12, Downton", [13.2]],
     ["High Street 14", [13.1, 13.2]],
     ["mill rd 3", [13.5]],
+    ["Mill Road, 3/A, Upton", [13.5]],
+    ["High Street, nº 12, Upton", [13.4]],
+    ["V. G. Verdi 5", [13.7]],
+    ["Via Verdi 5, Downton", [13.8]],
+    ["Via Verdi 5, Upton", [13.8, 13.7]],
+    ["R. Santa Catarina, 12 2º Esq", [13.9]],
+    ["Rua Santa", []],
     ["Old Mill Road", []],
     ["Nowhere Lane 5, Upton", []],
   ])("%s is found only where it has that very name", (address, found) =>
     expect(matchOf(address, FOUND).fitting.map(({ position }) => position[0])).toEqual(found),
   );
+
+  test.each([
+    ["Mil Road 3", [13.5]],
+    ["Hihg St 14", [13.1, 13.2]],
+    ["Hill Lane", []],
+  ])("%s may be a slip of the fingers", (address, found) =>
+    expect(misspelt(address, FOUND).map(({ position }) => position[0])).toEqual(found),
+  );
+
+  test.each([
+    ["near one namesake", [[13.201, 52.5]], "Downton", true],
+    ["between them", [[13.145, 52.5]], "Upton", undefined],
+    ["far from both", [[14, 52.5]], "Downton", undefined],
+    ["that has no other stop", [], "Upton", undefined],
+  ])("on a round %s is offered its candidates", (_, round, detail, suggested) => {
+    const finding = { candidates: FOUND.slice(0, 2), plausible: 2, namesakes: true };
+    const offer = offerFor({ message: "", address: "High Street", finding }, round);
+    expect([offer.candidates[0].detail, offer.suggested]).toEqual([detail, suggested]);
+  });
 });

@@ -95,3 +95,14 @@ test("a fleet's erasure reaches its own rejected rows, and a deleted address lea
   expect((await server.delete(`/v1/addresses/${id}`, undefined, bikes)).status).toBe(200);
   expect(await stored()).not.toMatch(/Secret C|East Road 77/);
 });
+
+test("tomorrow's sheet under the name of today's leaves today's rounds alone", async () => {
+  const sheetOf = (date, vehicle) => `Date,Vehicle,Address,Due by\n${date},${vehicle},High Street,23:00`;
+  const upload = async (...row) => (await server.post("/v1/imports?name=daily", sheetOf(...row))).body;
+  expect(await upload("2026-03-02", "a")).toMatchObject({ created: 1 });
+  expect(await upload("2026-03-03", "a")).toMatchObject({ created: 1, removed: 0 });
+  expect(await upload("2026-03-03", "b")).toMatchObject({ created: 1, removed: 1 });
+  const { status, legs } = (await server.get("/v1/trips/a-2026-03-02")).body;
+  expect([status, legs[0].radiusM >= 100]).toEqual(["planned", true]);
+  expect((await server.delete("/v1/imports/daily")).body.removed).toBe(2);
+});

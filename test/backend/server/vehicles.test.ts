@@ -103,8 +103,15 @@ test("the board follows a vehicle through its round, and lists it for a day afte
     position: town.position("A"),
     nextStop: { name: "=Baker", leg: 0 },
     latestStop: { name: "Butcher", lateS: expect.closeTo(120, -1) },
+    lateStops: 1,
     stopsLeft: 3,
   });
+  const stops = async (client, search) => (await client.vehicles.stops(search)).stops.map(({ name }) => name);
+  expect(await stops(acme)).toEqual(["=Baker", "Butcher", "Depot"]);
+  expect(await stops(acme, { only: "late" })).toEqual(["Butcher"]);
+  expect(await stops(acme, { only: "came-late" })).toEqual([]);
+  expect(await stops(operator, { q: "BAK van" })).toEqual(["=Baker"]);
+  expect(await stops(rival)).toEqual([]);
   await goTo("08:12");
   expect(await van()).toMatchObject({ state: "at-stop", nextStop: { leg: 0, arrival: "presumed" } });
   expect((await van()).contact).toBeUndefined();

@@ -135,6 +135,31 @@ describe("standing", () => {
   });
 });
 
+describe("a stop of which only the street is known", () => {
+  const leg = (x, radiusM) => {
+    const time = new Date(timeOf(x / 10)).toISOString();
+    const times = { arriveAt: time, departAt: time, plannedArriveAt: time };
+    return { position: place([x, 0]), radiusM, distanceM: 1500, state: "ahead", ...times };
+  };
+  const waiting = (radiusM, seconds) => {
+    const round = plan(line(0, 0, 3000, 0), { via: [place([1500, 0])], legs: [leg(1500, radiusM), leg(3000, 300)] });
+    const stand = (s) => [10 * Math.max(Math.min(s, 125), s - seconds), 0];
+    return phone(round).feed(fixes(0, 275 + seconds, stand, { everyS: 5 }));
+  };
+  const calls = (van) => van.kinds().filter((kind) => kind !== "progress");
+
+  test("is reached by parking on that street, and so is the last", () => {
+    const van = waiting(300, 120);
+    expect(calls(van)).toEqual(["reached", "done"]);
+    expect(calls(van.feed(fixes(400, 520, () => [2750, 0], { everyS: 5 })))).toEqual(["reached", "done", "arrived"]);
+  });
+
+  test("is not reached at a red light, nor beyond the street", () => {
+    expect(calls(waiting(300, 60))).toEqual([]);
+    expect(calls(waiting(200, 120))).toEqual([]);
+  });
+});
+
 describe("hard roads", () => {
   test("after a tunnel, tracking picks up", () => {
     expect(
