@@ -70,7 +70,7 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
   const keepsLeft = town.summary.drivingSide === "left";
 
   useWakeLock(underWay && outlook.phase !== "waiting");
-  useAnnouncements(outlook, muted);
+  useAnnouncements(outlook, muted, offline);
   const close = () =>
     asking ? ask(undefined) : wish ? setWish(undefined) : menu ? setMenu(undefined) : setListing(false);
   const busy = Boolean(asking ?? wish ?? menu ?? listing);

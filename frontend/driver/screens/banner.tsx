@@ -15,11 +15,11 @@ interface Props {
   keepsLeft: boolean;
 }
 
-function Pause({ icon, title, text }: { icon: IconName; title: string; text?: string }) {
+function Pause({ icon, turn, title, text }: { icon: IconName; turn?: number; title: string; text?: string }) {
   return (
     <section class="banner paused" role="status">
       <div>
-        <Icon name={icon} />
+        <Icon name={icon} turn={turn} />
         <p>
           <strong>{title}</strong>
           {text}
@@ -31,7 +31,7 @@ function Pause({ icon, title, text }: { icon: IconName; title: string; text?: st
 
 export function Banner({
   drive: { state, route },
-  outlook: { phase, guidance },
+  outlook: { phase, guidance, wayBack },
   stop,
   now,
   offline,
@@ -42,8 +42,11 @@ export function Banner({
   if (stop?.progress === "at") return <Pause icon="place" title={say("arrived")} text={nameOf(stop)} />;
   if (phase === "waiting" && !stop)
     return <Pause icon="clock" title={say("leaveAt", { at: time(route.departAt, now) })} text={name} />;
-  if (phase === "astray")
-    return <Pause icon="route" title={say("offRoute")} text={say(offline ? "headBack" : "rerouting")} />;
+  if (wayBack && offline) {
+    const text = `${say("headBack")} · ${distance(wayBack.awayM)}`;
+    return <Pause icon="go" turn={wayBack.turn} title={say("offRoute")} text={text} />;
+  }
+  if (phase === "astray") return <Pause icon="route" title={say("offRoute")} text={say("rerouting")} />;
   if (phase === "arrived" || !guidance) return null;
   const { step, inM, following } = guidance;
   return (

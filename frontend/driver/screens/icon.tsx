@@ -38,10 +38,11 @@ const PATHS = {
 };
 export type IconName = keyof typeof PATHS;
 
-export function Icon({ name }: { name: IconName }) {
+/** `turn` is in degrees, clockwise. */
+export function Icon({ name, turn }: { name: IconName; turn?: number }) {
   return (
     <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
-      <path d={PATHS[name]} />
+      <path d={PATHS[name]} transform={turn ? `rotate(${turn} 12 12)` : undefined} />
     </svg>
   );
 }

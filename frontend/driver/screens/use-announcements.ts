@@ -4,8 +4,10 @@ import { announcementOf } from "../drive/guidance.ts";
 import type { Outlook } from "../drive/outlook.ts";
 import { distance, inOneLanguage, locale, say, sayStep } from "../wording/phone-locale.ts";
 
-function sentenceOf({ phase, guidance, speedMs }: Outlook): { key: string; text: string } | undefined {
+function sentenceOf({ phase, guidance, speedMs }: Outlook, offline: boolean): { key: string; text: string } | undefined {
   if (phase === "arrived") return { key: phase, text: say("arrived") };
+  // With a network, the new route's first manoeuvre follows in a moment.
+  if (phase === "astray" && offline) return { key: phase, text: `${say("offRoute")}. ${say("headBack")}` };
   if (phase !== "guiding" || !guidance) return undefined;
   const { key, inM } = announcementOf(guidance, speedMs);
   const text = sayStep(guidance.step);
@@ -16,9 +18,9 @@ function sentenceOf({ phase, guidance, speedMs }: Outlook): { key: string; text:
 }
 
 /** Speaks each announcement once. */
-export function useAnnouncements(outlook: Outlook | undefined, muted: boolean): void {
+export function useAnnouncements(outlook: Outlook | undefined, muted: boolean, offline: boolean): void {
   const said = useRef(new Set<string>());
-  const sentence = outlook && sentenceOf(outlook);
+  const sentence = outlook && sentenceOf(outlook, offline);
 
   useEffect(() => {
     if (!outlook || outlook.phase === "astray") said.current.clear();

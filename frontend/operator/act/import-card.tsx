@@ -134,7 +134,7 @@ export function ImportCard({ file, next, onClose }: Props) {
             {over.rejected > 0 ? "Import all but the rejected" : "Import it"}
           </Button>
         )}
-        {!order.dryRun && (failure ?? over?.error) && <Button onClick={() => setOrder({ ...order })}>Try again</Button>}
+        {(failure ?? over?.error) && <Button onClick={() => setOrder({ ...order })}>Try again</Button>}
         {doubts.length > 0 && <Doubts doubts={doubts} onSettled={(all) => (all ? check() : setOutdated(order))} />}
         {over && faults.length > 0 && <Rejections run={{ ...over, rejections: faults }} />}
       </Card>

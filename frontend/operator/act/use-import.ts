@@ -1,9 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
 import type { FileImport } from "../../../backend/protocol/imports.ts";
-import { explain, get, request, send, type Failure } from "../../api/requests.ts";
+import { explain, get, Refusal, request, send, type Failure } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
 
 const POLL_MS = 300;
+/** The import goes on in the server, so a connection that drops for a moment is no reason to lose sight of it. */
+const MOST_MISSED = 10;
 const MOST_NAME = 128;
 const UNREADABLE = {
   title: "The file cannot be read",
@@ -24,10 +26,15 @@ async function carryOut({ file, reading, dryRun }: Order, signal: AbortSignal, s
   const query = new URLSearchParams([["name", name], ["dryRun", String(dryRun)], ["wait", "false"], ...reading]);
   const init = { method: "POST", body: await file.arrayBuffer(), signal: null };
   let run = await request<FileImport>(`/v1/imports?${query}`, init);
+  let missed = 0;
   while (run.status === "running" && !signal.aborted) {
     show(run);
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    run = await get<FileImport>(importPath(run.id));
+    try {
+      [run, missed] = [await get<FileImport>(importPath(run.id)), 0];
+    } catch (error) {
+      if (error instanceof Refusal || ++missed > MOST_MISSED) throw error;
+    }
   }
   // Imports take turns, so a check that nobody waits for would hold up the next one.
   if (run.status === "running" && dryRun) await send("DELETE", importPath(run.id));

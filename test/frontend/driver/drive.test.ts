@@ -70,7 +70,9 @@ test("a wrong turn takes the next side road, is reported once, and the new plan 
   expect(drive.takeWrongTurn(roads)).toBe(true);
   run(drive, 40);
   expect(kinds()).toEqual(["off-route"]);
-  expect(outlookOf(drive, START).phase).toBe("astray");
+  // It has come 100 m from the junction, which is straight behind it.
+  const wayBack = { awayM: expect.closeTo(100, -1.5), turn: expect.closeTo(180, -1) };
+  expect(outlookOf(drive, START)).toMatchObject({ phase: "astray", wayBack });
   drive.takeTrip(tripOf("ABCHIJE", { revision: 2, reason: "off-route", knownAt: iso(90) }));
   run(drive, 120);
   expect(drive.takeWrongTurn(roads)).toBe(false);

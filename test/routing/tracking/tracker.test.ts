@@ -139,7 +139,7 @@ describe("a stop of which only the street is known", () => {
   const leg = (x, radiusM) => {
     const time = new Date(timeOf(x / 10)).toISOString();
     const times = { arriveAt: time, departAt: time, plannedArriveAt: time };
-    return { position: place([x, 0]), radiusM, distanceM: 1500, state: "ahead", ...times };
+    return { position: place([x, 0]), radiusM, dwellS: 120, distanceM: 1500, state: "ahead", ...times };
   };
   const waiting = (radiusM, seconds) => {
     const round = plan(line(0, 0, 3000, 0), { via: [place([1500, 0])], legs: [leg(1500, radiusM), leg(3000, 300)] });
