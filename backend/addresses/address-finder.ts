@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Place, Places, PlacesQuery } from "../protocol/places.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { Position } from "../protocol/values.ts";
+import { digestOf } from "../trips/declare.ts";
 import type { AddressBook } from "./address-book.ts";
 import { matchOf, misspelt } from "./address-match.ts";
 
@@ -24,6 +25,7 @@ export type Finding =
 export class AddressFinder {
   readonly book: AddressBook;
   readonly #places: { find(query: PlacesQuery): Promise<Places> };
+  /** By a digest, so that no address outlasts an erasure here. */
   readonly #found = new Map<string, Finding>();
 
   constructor(book: AddressBook, places: { find(query: PlacesQuery): Promise<Places> }) {
@@ -34,9 +36,10 @@ export class AddressFinder {
   async find(address: string, owner?: string): Promise<Finding> {
     const known = this.book.get(address, owner);
     if (known) return { position: known.position, radiusM: known.radiusM };
-    const finding = this.#found.get(address) ?? (await this.#onMap(address));
+    const key = digestOf([address]);
+    const finding = this.#found.get(key) ?? (await this.#onMap(address));
     if (this.#found.size >= MOST_REMEMBERED) this.#found.clear();
-    this.#found.set(address, finding);
+    this.#found.set(key, finding);
     return finding;
   }
 

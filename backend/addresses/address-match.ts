@@ -18,7 +18,8 @@ const MOST_SLIPS = 2;
 const isNumber = (word: string) => /^\d/.test(word);
 const isInitial = (letter: string, word: string) => letter.length === 1 && !isNumber(letter) && word[0] === letter;
 const spells = (typed: string, word: string) => typed === word || expansionsOf(typed).includes(word);
-const shortens = (typed: string, word: string) => spells(typed, word) || isInitial(typed, word) || isInitial(word, typed);
+const shortens = (typed: string, word: string) =>
+  spells(typed, word) || isInitial(typed, word) || isInitial(word, typed);
 
 /** Word for word but for abbreviations and initials, and wherever the spaces are. */
 function says(typed: string[], name: string[]): boolean {
@@ -64,7 +65,12 @@ function partsOf(address: string): { names: string[][]; number?: string; area: s
   const number = [...(isHouseApart ? second : []), ...words].find((word) => HOUSE_NUMBER.test(word));
   const area = parts.slice(isStreet || isHouseApart ? 2 : 1).flat();
   // A number may be a part of the name, as in Corso 22 Marzo 5.
-  const names = [street, words, words.slice(Math.max(0, first)), ...(isNumber(words.at(-1) ?? "") ? [words.slice(0, -1)] : [])];
+  const names = [
+    street,
+    words,
+    words.slice(Math.max(0, first)),
+    ...(isNumber(words.at(-1) ?? "") ? [words.slice(0, -1)] : []),
+  ];
   return { names, number, area: area.filter((word) => !isNumber(word)) };
 }
 
@@ -108,10 +114,15 @@ export function matchOf(address: string, places: Place[]): Match {
   const isSettled = whole.some((place) => place.kind !== "place" && (area.length === 0 || isInArea(place)));
   const fitting =
     isSettled || brief.length === 0
-      ? preferring(ofBestKind(preferring(whole, isInArea)), ({ name }) => wordsOf(name).every((word) => typed.has(word)))
+      ? preferring(ofBestKind(preferring(whole, isInArea)), ({ name }) =>
+          wordsOf(name).every((word) => typed.has(word)),
+        )
       : ofBestKind([...whole, ...brief]);
   const isOne = fitting.every(({ position }) => distanceM(position, fitting[0].position) <= SAME_PLACE_M);
-  return { fitting: isOne ? fitting.slice(0, 1) : fitting, rough: fitting.at(0)?.kind === "street" && number !== undefined };
+  return {
+    fitting: isOne ? fitting.slice(0, 1) : fitting,
+    rough: fitting.at(0)?.kind === "street" && number !== undefined,
+  };
 }
 
 /** The places whose names are the fewest slips of the fingers from what was typed, if that is few. */

@@ -58,8 +58,14 @@ export const Rejection = z.object({
   id: z.string().optional(),
   cause: z.string(),
   address: z.string().optional().describe("One that was not found for sure. Correct it with POST /v1/addresses"),
-  candidates: z.array(Place).optional().describe("What that address may mean, the likeliest first. `distanceM` is from the nearest stop of its round"),
-  suggested: z.literal(true).optional().describe("The first candidate is the only one that is alike and near its round"),
+  candidates: z
+    .array(Place)
+    .optional()
+    .describe("What that address may mean, the likeliest first. `distanceM` is from the nearest stop of its round"),
+  suggested: z
+    .literal(true)
+    .optional()
+    .describe("The first candidate is the only one that is alike and near its round"),
 });
 export type Rejection = z.infer<typeof Rejection>;
 

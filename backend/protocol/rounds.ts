@@ -6,7 +6,11 @@ export const MOST_VIAS = 100;
 
 const StopName = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200 printable characters");
 
-export const RadiusM = z.number().min(0).max(1000).describe("How far from `position` the door may be, where only its street is known");
+export const RadiusM = z
+  .number()
+  .min(0)
+  .max(1000)
+  .describe("How far from `position` the door may be, where only its street is known");
 
 /** All of a stop but where it is. A trip ends as it arrives, so at its destination nothing waits for the dwell. */
 export const LastStop = z

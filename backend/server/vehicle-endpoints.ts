@@ -101,7 +101,13 @@ export function vehicleEndpoints(
       },
     ),
     endpoint(
-      { method: "get", path: "/v1/stops", summary: "Find stops of the rounds that are not over, or the late ones", query: StopsQuery, answer: FleetStops },
+      {
+        method: "get",
+        path: "/v1/stops",
+        summary: "Find stops of the rounds that are not over, or the late ones",
+        query: StopsQuery,
+        answer: FleetStops,
+      },
       (call) => {
         const owner = ownerOf(call.caller, call.query.fleet);
         const isWanted = (vehicle: Identity) => owner === undefined || vehicle.owner === owner;

@@ -72,7 +72,10 @@ export class PlaceSearch {
     for (const { name, position, radiusM, aliases = [] } of streetsOf(graph, ways)) {
       const context = around(position);
       this.#names.add([name, ...aliases], context);
-      this.#entries.push({ place: { name, detail: context[0], kind: "street", position, radiusM }, standing: STANDING.street });
+      this.#entries.push({
+        place: { name, detail: context[0], kind: "street", position, radiusM },
+        standing: STANDING.street,
+      });
     }
     for (const { name, position, aliases = [], sort, address, city } of landmarks) {
       const context = around(position);

@@ -69,7 +69,12 @@ function streetOf(pieces: Piece[]): Street {
   const position = positions.reduce((best, one) => (distanceM(one, centre) < distanceM(best, centre) ? one : best));
   const furthestM = positions.reduce((most, one) => Math.max(most, distanceM(one, position)), 0);
   const radiusM = Math.min(RADIUS_M.most, RADIUS_M.margin + 10 * Math.round(furthestM / 10));
-  return { name: pieces[0].name, position, radiusM, aliases: [...new Set(pieces.flatMap(({ aliases = [] }) => aliases))] };
+  return {
+    name: pieces[0].name,
+    position,
+    radiusM,
+    aliases: [...new Set(pieces.flatMap(({ aliases = [] }) => aliases))],
+  };
 }
 
 /** The graph's named roads, together with other ways, such as those for walking. */

@@ -49,8 +49,12 @@ function callReached(moment: Moment): Call | undefined {
   const isDue = (call: Call) =>
     call === next || (mark && state.offFixes === 0 && Math.abs(call.alongM - mark.alongM) <= OVERSHOT_M);
   // Streets overlap, so the order of the round says more than which of them is nearest.
-  const inTurn = route.calls.slice(route.calls.findLastIndex(({ reached }) => reached) + 1).filter((call) => open.includes(call));
-  const onStreet = inTurn.slice(0, MOST_IN_TURN).find(({ position, radiusM }) => isParkedWithin(moment, position, radiusM));
+  const inTurn = route.calls
+    .slice(route.calls.findLastIndex(({ reached }) => reached) + 1)
+    .filter((call) => open.includes(call));
+  const onStreet = inTurn
+    .slice(0, MOST_IN_TURN)
+    .find(({ position, radiusM }) => isParkedWithin(moment, position, radiusM));
   return near.find(isDue) ?? onStreet ?? near.find(({ reached }) => isParked && !reached);
 }
 

@@ -32,7 +32,8 @@ function hasArrived(moment: Moment): boolean {
   const remainingM = route.lengthM - (state.mark?.alongM ?? 0);
   if (state.mark && state.offFixes === 0 && remainingM <= tolerances.arrivedM) return true;
   const isLastLeg = route.calls.at(-1)?.left ?? true;
-  if (isLastLeg && hasSetOff(moment) && isParkedWithin(moment, route.destination, route.destinationRadiusM)) return true;
+  if (isLastLeg && hasSetOff(moment) && isParkedWithin(moment, route.destination, route.destinationRadiusM))
+    return true;
   // A round trip begins at its destination, and may pass it.
   if (route.hasVias && remainingM > 2 * PARKED_M) return false;
   const ends = [route.destination, route.line[route.line.length - 1]];

@@ -106,7 +106,9 @@ test.skipIf(!chromium)(
     await eventually(() => lateOn(stops)).toEqual(late);
     await eventually(() => vehicles.first().innerText()).toContain("Late for Florist");
     await desk.getByRole("tab", { name: "Stops" }).click();
-    await eventually(() => desk.getByRole("list", { name: "Stops" }).getByRole("listitem").allInnerTexts()).toEqual(late);
+    await eventually(() => desk.getByRole("list", { name: "Stops" }).getByRole("listitem").allInnerTexts()).toEqual(
+      late,
+    );
     expect([...(await accessibilityFaults(desk)), ...(await accessibilityFaults(phone))]).toEqual([]);
 
     // With no network the driver goes on, while the dispatcher puts a new stop where the florist was.

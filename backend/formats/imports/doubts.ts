@@ -30,7 +30,8 @@ export function offerFor({ message, address, finding }: Doubt, round: Position[]
   });
   const plausible = measured.splice(0, finding.plausible).sort((a, b) => (a.distanceM ?? 0) - (b.distanceM ?? 0));
   const [bestM = Infinity, rivalM = Infinity] = plausible.map(({ distanceM = 0 }) => distanceM);
-  const isClear = bestM <= SUGGESTED.withinM && rivalM > Math.max(SUGGESTED.rivalsTimes * bestM, SUGGESTED.rivalsBeyondM);
+  const isClear =
+    bestM <= SUGGESTED.withinM && rivalM > Math.max(SUGGESTED.rivalsTimes * bestM, SUGGESTED.rivalsBeyondM);
   const candidates = [...plausible, ...measured].slice(0, MOST_CANDIDATES);
   const listed = candidates
     .slice(0, 3)

@@ -10,7 +10,10 @@ const SAMPLE = 200;
 
 /** No field here runs to thousands, so a comma is a decimal comma. A spreadsheet's `'` only marks a cell as text. */
 export function readNumber(text: string): number {
-  const bare = text.replace(/[\uff0b-\uff19]/g, (wide) => wide.normalize("NFKC")).replace(/^'/, "").replace(/^[−–]/, "-");
+  const bare = text
+    .replace(/[\uff0b-\uff19]/g, (wide) => wide.normalize("NFKC"))
+    .replace(/^'/, "")
+    .replace(/^[−–]/, "-");
   if (NUMBER.test(bare)) return Number(bare.replace(",", "."));
   const grouped = /^-?\d{1,3}([.,]\d{3}){2,}$/.test(bare);
   throw new RowError(

@@ -101,7 +101,9 @@ function roundOf(given: StopRow[], reader: CellReader, { now }: Setting): TripRo
   else if (departAt < now && departAt > now - LATEST_START_MS)
     reader.warnings.add("A new round whose departure has passed leaves now.");
   else if (departAt < now && rows[0].morning === undefined)
-    reader.warnings.add("A new round that should have left hours ago is rejected. If it is for another day, give that day.");
+    reader.warnings.add(
+      "A new round that should have left hours ago is rejected. If it is for another day, give that day.",
+    );
   if (departAt !== undefined && rows.every((row) => row.departAt === undefined) && rows[0] === stops[0]) {
     reader.warnings.add("A round with no departure leaves half an hour ahead of its first time window, or at 08:00.");
   }

@@ -117,7 +117,9 @@ export async function stopRowsOf(
     const finding = hasCoordinates(cells) ? undefined : findings.get(address!);
     const radiusM = finding?.position && finding.radiusM;
     const name = labelOf(cells.name ?? address ?? cells.reference);
-    const [shown, reference] = [address, cells.reference].map(labelOf).map((text) => (text === name ? undefined : text));
+    const [shown, reference] = [address, cells.reference]
+      .map(labelOf)
+      .map((text) => (text === name ? undefined : text));
     const stop = parse(PlannedStop, { position, radiusM, name, address: shown, reference, dwellS, ...window }, "row");
     // Absent and undefined must not make two declarations of one round.
     return JSON.parse(JSON.stringify(stop)) as PlannedStop;
@@ -157,7 +159,13 @@ export async function stopRowsOf(
     const rounds = groupBy(stops, ({ id }) => id);
     for (const [rejection, doubt] of doubts) {
       const around = rounds.get(rejection.id ?? "")?.slice(0, MOST_VIAS + 1) ?? [];
-      reader.rejections.push({ ...rejection, ...offerFor(doubt, around.map(({ stop }) => stop.position)) });
+      reader.rejections.push({
+        ...rejection,
+        ...offerFor(
+          doubt,
+          around.map(({ stop }) => stop.position),
+        ),
+      });
       yield;
     }
     return stops;

@@ -15,8 +15,10 @@ const RANGE = new RegExp(
   "i",
 );
 const ANY_TIME = /^(any ?time|any|all day|asap|open|flexible|none|no|hela dagen|ganztags)$/i;
-const BEFORE = /^(?:before|by|until|till|latest|no later than|bis|före|senast|até|avant|antes de|entro le|entro|<=?|≤|-) ?(.+)$/i;
-const AFTER = /^(?:(?:after|from|not before|earliest|ab|efter|från|após|après|desde|dopo le|dalle|>=?|≥) ?(.+)|(.+?) ?[-+])$/i;
+const BEFORE =
+  /^(?:before|by|until|till|latest|no later than|bis|före|senast|até|avant|antes de|entro le|entro|<=?|≤|-) ?(.+)$/i;
+const AFTER =
+  /^(?:(?:after|from|not before|earliest|ab|efter|från|após|après|desde|dopo le|dalle|>=?|≥) ?(.+)|(.+?) ?[-+])$/i;
 const UNITS: [RegExp, number][] = [
   [/^(s|secs?|seconds?|sek\w*)$/i, 1],
   [/^(m|mins?|minut\w+|')$/i, 60],

@@ -4,7 +4,10 @@ import { announcementOf } from "../drive/guidance.ts";
 import type { Outlook } from "../drive/outlook.ts";
 import { distance, inOneLanguage, locale, say, sayStep } from "../wording/phone-locale.ts";
 
-function sentenceOf({ phase, guidance, speedMs }: Outlook, offline: boolean): { key: string; text: string } | undefined {
+function sentenceOf(
+  { phase, guidance, speedMs }: Outlook,
+  offline: boolean,
+): { key: string; text: string } | undefined {
   if (phase === "arrived") return { key: phase, text: say("arrived") };
   // With a network, the new route's first manoeuvre follows in a moment.
   if (phase === "astray" && offline) return { key: phase, text: `${say("offRoute")}. ${say("headBack")}` };

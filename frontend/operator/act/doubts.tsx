@@ -72,7 +72,11 @@ function Suggestions({ doubts, onRefused, onSettled }: SuggestionProps) {
               <b>{doubt.address}</b>
               <Described place={doubt.candidates[0]} />
             </p>
-            <IconButton icon="edit" label={`Choose another place for ${doubt.address}`} onClick={() => onRefused(doubt)} />
+            <IconButton
+              icon="edit"
+              label={`Choose another place for ${doubt.address}`}
+              onClick={() => onRefused(doubt)}
+            />
           </li>
         ))}
       </ul>
@@ -95,8 +99,7 @@ function Question({ doubt: { address, candidates, rows }, onShow, onSettled }: Q
   const { button, put } = useMapQuestion();
   const [found, setFound] = useState<Place[]>();
   const places = found ?? candidates;
-  const settle = (spot: Spot) =>
-    run("settle", () => correct(address, spot).then(onSettled));
+  const settle = (spot: Spot) => run("settle", () => correct(address, spot).then(onSettled));
   function search(event: SubmitEvent) {
     event.preventDefault();
     const q = new FormData(event.target as HTMLFormElement).get("q") as string;
@@ -192,7 +195,11 @@ export function Doubts({ doubts, onSettled }: { doubts: Doubt[]; onSettled: (all
         {figure(open.length)} {open.length === 1 ? "address" : "addresses"} to correct
       </h4>
       {suggested.length > 0 && (
-        <Suggestions doubts={suggested} onRefused={({ address }) => setRefused([address, ...refused])} onSettled={settle} />
+        <Suggestions
+          doubts={suggested}
+          onRefused={({ address }) => setRefused([address, ...refused])}
+          onSettled={settle}
+        />
       )}
       {asked.length > 0 && <p class="hint">Choose the place that is meant. It is remembered for later sheets.</p>}
       <ul>
@@ -200,7 +207,9 @@ export function Doubts({ doubts, onSettled }: { doubts: Doubt[]; onSettled: (all
           <Question key={doubt.address} doubt={doubt} onShow={show} onSettled={() => settle([doubt])} />
         ))}
       </ul>
-      {asked.length > AT_A_TIME && <p class="hint">{figure(asked.length - AT_A_TIME)} more follow as these are settled.</p>}
+      {asked.length > AT_A_TIME && (
+        <p class="hint">{figure(asked.length - AT_A_TIME)} more follow as these are settled.</p>
+      )}
     </section>
   );
 }

@@ -65,8 +65,8 @@ function Outcome({ run }: { run: FileImport }) {
       )}
       {removed > 0 && (
         <Notice tone="warning">
-          An earlier file of this name had {counted(removed, stops === undefined ? "trip" : "round")} that this one lacks, which{" "}
-          {dryRun ? "importing it will" : "importing it did"} {kind === "trips" ? "cancel" : "delete"}.
+          An earlier file of this name had {counted(removed, stops === undefined ? "trip" : "round")} that this one
+          lacks, which {dryRun ? "importing it will" : "importing it did"} {kind === "trips" ? "cancel" : "delete"}.
         </Notice>
       )}
       {stops !== undefined && warnings.length > 0 && (
@@ -130,7 +130,11 @@ export function ImportCard({ file, next, onClose }: Props) {
         {outdated === order && <Button onClick={check}>Check again, with the corrections</Button>}
         {over?.dryRun && changes === 0 && <p class="hint">Importing it would change nothing.</p>}
         {over?.dryRun && changes > 0 && (
-          <Button kind={doubts.length > 0 ? "plain" : "primary"} icon="upload" onClick={() => setOrder({ ...order, dryRun: false })}>
+          <Button
+            kind={doubts.length > 0 ? "plain" : "primary"}
+            icon="upload"
+            onClick={() => setOrder({ ...order, dryRun: false })}
+          >
             {over.rejected > 0 ? "Import all but the rejected" : "Import it"}
           </Button>
         )}

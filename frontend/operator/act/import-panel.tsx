@@ -94,9 +94,9 @@ export function ImportPanel() {
     <div class="imports">
       <ImportFile chosen={chosen}>
         <Empty icon="upload" title="Drop a file anywhere on the page">
-          Trips to book, as CSV, JSON Lines or GeoJSON, or recorded traces to replay, as GPX or CSV. A CSV needs a
-          start and a destination, such as <code>start_lat, start_lon, end_lat, end_lon</code>. For rounds, give a row
-          for each stop: <code>vehicle, name, address, dwell, window</code>.
+          Trips to book, as CSV, JSON Lines or GeoJSON, or recorded traces to replay, as GPX or CSV. A CSV needs a start
+          and a destination, such as <code>start_lat, start_lon, end_lat, end_lon</code>. For rounds, give a row for
+          each stop: <code>vehicle, name, address, dwell, window</code>.
         </Empty>
       </ImportFile>
       <ImportedFiles datasets={datasets} />

@@ -60,7 +60,10 @@ export function ReadingForm({ onCheck }: { onCheck: (reading: Order["reading"]) 
           name="repeatedHour"
           options={{ first: "The first", second: "The second" }}
         />
-        <Field label="Columns that are not recognised" hint="One a line, as FIELD=HEADING. A stop has vehicle, order, name, address, reference, window, dwell and date">
+        <Field
+          label="Columns that are not recognised"
+          hint="One a line, as FIELD=HEADING. A stop has vehicle, order, name, address, reference, window, dwell and date"
+        >
           <textarea name="column" rows={2} placeholder="vehicle=Driver code" />
         </Field>
         <Button type="submit">Check again</Button>

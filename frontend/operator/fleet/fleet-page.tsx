@@ -130,7 +130,11 @@ export function FleetPage({ reading, toggleTheme, ...given }: Props) {
                   </>
                 )}
               </Answered>
-              <SheetImport shown={tab === "import"} onDropped={() => setTab("import")} onSeeLate={() => setTab("stops")} />
+              <SheetImport
+                shown={tab === "import"}
+                onDropped={() => setTab("import")}
+                onSeeLate={() => setTab("stops")}
+              />
             </Tabs>
           </section>
           {board && chosen && (

@@ -18,7 +18,10 @@ export const newStop = (spot: Spot): StopDraft => ({
   dueBy: "",
 });
 
-export function draftOf({ position, radiusM, name, address, reference, dwellS = 0, notBefore, dueBy }: Leg, time: LocalTime): StopDraft {
+export function draftOf(
+  { position, radiusM, name, address, reference, dwellS = 0, notBefore, dueBy }: Leg,
+  time: LocalTime,
+): StopDraft {
   const typed = (at?: string) => (at ? time.minute(Date.parse(at)) : "");
   return {
     ...newStop({ position, radiusM, name }),

@@ -66,7 +66,12 @@ export function StopList({ onMap, onChoose }: { onMap: boolean; onChoose: Choosi
         onClick: () => onChoose(vehicleKeyOf(stop), stop),
       })),
     }),
-    [marked.map(({ trip, leg, lateS }) => [trip, leg, lateS > 0]).sort().join()],
+    [
+      marked
+        .map(({ trip, leg, lateS }) => [trip, leg, lateS > 0])
+        .sort()
+        .join(),
+    ],
   );
   const count = (of: typeof group) => (counts ? figure(counts[of]) : "");
 

@@ -41,7 +41,12 @@ function VehicleRow({ vehicle, selected, onChoose }: RowProps) {
         </span>
         <small>{doingOf(vehicle, clock.now, time)}</small>
         <small class={isSilent(vehicle, clock.now) ? "tone-warning" : undefined}>{contactOf(vehicle, clock.now)}</small>
-        {latestStop && (isLaterStop || others > 0) && <small class="tone-danger">Late for {stopName(latestStop, latestStop.leg)}{others > 0 && ` and ${figure(others)} more`}</small>}
+        {latestStop && (isLaterStop || others > 0) && (
+          <small class="tone-danger">
+            Late for {stopName(latestStop, latestStop.leg)}
+            {others > 0 && ` and ${figure(others)} more`}
+          </small>
+        )}
       </button>
     </li>
   );

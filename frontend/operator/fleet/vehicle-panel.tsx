@@ -63,7 +63,9 @@ export function VehiclePanel({ vehicle, sought, vehicles, onClose }: Props) {
   const to = (Math.floor(clock.now / DAY_MS) + AHEAD_DAYS) * DAY_MS;
   const fetched = useAnswer<Shift>(vehiclePath(vehicle, "/shift", { to }), { version });
   const rounds = fetched.answer?.trips ?? [];
-  const drawn = [drawnId, sought?.trip, vehicle.trip].map((id) => rounds.find((round) => round.id === id)).find(Boolean);
+  const drawn = [drawnId, sought?.trip, vehicle.trip]
+    .map((id) => rounds.find((round) => round.id === id))
+    .find(Boolean);
   const { state, stopsLeft, position } = vehicle;
   const back = () => setTask(undefined);
   useEffect(() => void (!vehicle.trip && position && focus(network.boxAround([position]))), []);

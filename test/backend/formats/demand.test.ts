@@ -128,7 +128,10 @@ describe("a time profile", () => {
 });
 
 test("a spreadsheet's banner and totals are not data, and a lost column of a square is named", async () => {
-  const { periods, outcome } = await readProfile(bytes("When,,,Values\ndays,from,to,percent\nMon,7,9,100\nTotal,,,100"), {});
+  const { periods, outcome } = await readProfile(
+    bytes("When,,,Values\ndays,from,to,percent\nMon,7,9,100\nTotal,,,100"),
+    {},
+  );
   expect([periods.length, outcome.rejections]).toEqual([1, []]);
   const square = await readMatrix(bytes("zone,1,9\n1,5,1.37E+03"), {}, ["1", "2"]);
   expect(causes(square)).toEqual(['2 "9" is not one of the zones']);

@@ -73,7 +73,14 @@ describe("a sheet of stops", () => {
   });
 
   test("keeps a row with no number in its place, and has no stop for its totals", async () => {
-    const lines = ["Van,Stop,Name,Address,Dwell", "1,,A,Here,5", "1,3,D,Here,5", "1,1,B,Here,5", "1,,C,Here,5", "Total,,,,20"];
+    const lines = [
+      "Van,Stop,Name,Address,Dwell",
+      "1,,A,Here,5",
+      "1,3,D,Here,5",
+      "1,1,B,Here,5",
+      "1,,C,Here,5",
+      "Total,,,,20",
+    ];
     const contents = await read(lines);
     expect([roundsIn(contents), contents.rejections]).toEqual([["1: A B C D"], []]);
   });
