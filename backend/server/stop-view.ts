@@ -2,7 +2,8 @@
 import type { z } from "zod";
 import { wordsOf } from "../../routing/places/words.ts";
 import type { FleetStops, StopsQuery } from "../protocol/vehicles.ts";
-import { fleetOfOwner, type Identity } from "../traffic/vehicles/identity.ts";
+import type { Identity } from "../traffic/vehicles/identity.ts";
+import { fleetOfOwner } from "../trips/owner.ts";
 import { willBeLate, workOf, type FleetViewing } from "./vehicle-view.ts";
 
 type Stop = ReturnType<typeof workOf>["stops"][number];

@@ -21,20 +21,24 @@ export interface Order {
 
 export const importPath = (id: string) => `/v1/imports/${encodeURIComponent(id)}`;
 
+const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
+
+function askAfter(id: string, missed = 0): Promise<FileImport> {
+  return get<FileImport>(importPath(id)).catch((error: unknown) => {
+    if (error instanceof Refusal || missed === MOST_MISSED) throw error;
+    return pause().then(() => askAfter(id, missed + 1));
+  });
+}
+
 async function carryOut({ file, reading, dryRun }: Order, signal: AbortSignal, show: (run: FileImport) => void) {
   const name = [...file.name.normalize()].slice(-MOST_NAME).join("");
   const query = new URLSearchParams([["name", name], ["dryRun", String(dryRun)], ["wait", "false"], ...reading]);
   const init = { method: "POST", body: await file.arrayBuffer(), signal: null };
   let run = await request<FileImport>(`/v1/imports?${query}`, init);
-  let missed = 0;
   while (run.status === "running" && !signal.aborted) {
     show(run);
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    try {
-      [run, missed] = [await get<FileImport>(importPath(run.id)), 0];
-    } catch (error) {
-      if (error instanceof Refusal || ++missed > MOST_MISSED) throw error;
-    }
+    await pause();
+    run = await askAfter(run.id);
   }
   // Imports take turns, so a check that nobody waits for would hold up the next one.
   if (run.status === "running" && dryRun) await send("DELETE", importPath(run.id));

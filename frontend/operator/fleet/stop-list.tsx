@@ -68,7 +68,7 @@ export function StopList({ onMap, onChoose }: { onMap: boolean; onChoose: Choosi
     }),
     [
       marked
-        .map(({ trip, leg, lateS }) => [trip, leg, lateS > 0])
+        .map(({ trip, leg, lateS }) => [trip, leg, lateS > 0].join())
         .sort()
         .join(),
     ],
