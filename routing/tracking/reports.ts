@@ -31,7 +31,7 @@ function hasArrived(moment: Moment): boolean {
   if (fix.at < route.departAt && !hasSetOff(moment)) return false;
   const remainingM = route.lengthM - (state.mark?.alongM ?? 0);
   if (state.mark && state.offFixes === 0 && remainingM <= tolerances.arrivedM) return true;
-  const isLastLeg = route.calls.at(-1)?.left ?? true;
+  const isLastLeg = route.calls.slice(-1).every(({ left, key }) => left || state.left?.includes(key));
   if (isLastLeg && hasSetOff(moment) && isParkedWithin(moment, route.destination, route.destinationRadiusM))
     return true;
   // A round trip begins at its destination, and may pass it.

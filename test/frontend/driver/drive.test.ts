@@ -4,6 +4,7 @@ import { Drive } from "../../../frontend/driver/drive/drive.ts";
 import { announcementOf } from "../../../frontend/driver/drive/guidance.ts";
 import { outlookOf } from "../../../frontend/driver/drive/outlook.ts";
 import { shelf } from "../../../frontend/driver/drive/shelf.ts";
+import { distanceM } from "../../../routing/graph/geo.ts";
 import { drawTown } from "../../support/town.ts";
 import { memoryStore } from "./memory-store.ts";
 
@@ -70,8 +71,11 @@ test("a wrong turn takes the next side road, is reported once, and the new plan 
   expect(drive.takeWrongTurn(roads)).toBe(true);
   run(drive, 40);
   expect(kinds()).toEqual(["off-route"]);
-  // It has come 100 m from the junction, which is straight behind it.
-  const wayBack = { awayM: expect.closeTo(100, -1.5), turn: expect.closeTo(180, -1) };
+  // The junction that it turned off at is straight behind it.
+  const wayBack = {
+    awayM: expect.closeTo(distanceM(drive.progress.position, town.position("C")), 0),
+    turn: expect.closeTo(180, -1),
+  };
   expect(outlookOf(drive, START)).toMatchObject({ phase: "astray", wayBack });
   drive.takeTrip(tripOf("ABCHIJE", { revision: 2, reason: "off-route", knownAt: iso(90) }));
   run(drive, 120);
