@@ -24,6 +24,7 @@ type Question = Partial<
 
 interface ExportOptions extends Question {
   url: string;
+  key?: string;
   output?: string;
   format?: "csv" | "geojson";
   maxZoom?: number;
@@ -48,7 +49,7 @@ const Zoom = z
 const searchOf = (question: Question) =>
   new URLSearchParams(Object.entries(question).filter(([, value]) => value !== undefined)).toString();
 
-async function exportFile(what: string, { url, output = "-", format, ...question }: ExportOptions): Promise<void> {
+async function exportFile(what: string, { url, key, output = "-", format, ...question }: ExportOptions): Promise<void> {
   const geoJson = what === "trips" || (format ? format === "geojson" : /\.(geo)?json$/i.test(output));
   if (geoJson && question.decimal) throw new UsageError("--decimal is only for CSV.");
   if (what === "trips" && /\.csv$/i.test(output))
@@ -64,7 +65,7 @@ async function exportFile(what: string, { url, output = "-", format, ...question
   });
 }
 
-async function exportTiles({ url, output, bbox, maxZoom = MAX_ZOOM, ...given }: ExportOptions): Promise<void> {
+async function exportTiles({ url, key, output, bbox, maxZoom = MAX_ZOOM, ...given }: ExportOptions): Promise<void> {
   if (output === undefined || output === "-")
     throw new UsageError("Tiles go in a folder: name a new one with --output.");
   const box = bbox === undefined ? undefined : BboxText.safeParse(bbox);

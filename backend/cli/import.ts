@@ -8,6 +8,7 @@ import { Progress } from "./progress.ts";
 
 interface ImportOptions extends ReadingOptions {
   url: string;
+  key?: string;
   name?: string;
   dryRun?: boolean;
   undo?: boolean;
@@ -20,7 +21,7 @@ const SOME_REJECTED = 2;
 
 const pathOf = (id: string) => `/v1/imports/${encodeURIComponent(id)}`;
 
-async function send(file: string, { url, undo, json, ...options }: ImportOptions): Promise<FileImport> {
+async function send(file: string, { url, key, undo, json, ...options }: ImportOptions): Promise<FileImport> {
   const query = new URLSearchParams({ wait: "false" });
   for (const [name, given] of Object.entries(options)) {
     for (const value of [given ?? []].flat()) query.append(name, String(value));
@@ -59,7 +60,7 @@ function textOf(name: string, result: FileImport): string {
     ...result.warnings,
     ...(fixes ? [`${fixes.matched} of ${fixes.total} fixes were matched to roads.`] : []),
     ...(rejections.some(({ address }) => address)
-      ? ["Correct an address in the sheet, in the dashboard or with POST /v1/addresses, and import again."]
+      ? ["Correct an address in the sheet, on the page or with POST /v1/addresses, and import again."]
       : []),
     `${name}: ${result.stops === undefined ? kind : `rounds of ${result.stops} stops`}: ${counts.join(", ")}${dryRun ? ". This was a dry run: nothing was changed" : ""}.`,
     ...(stored ? [`Ask about them with dataset=${encodeURIComponent(name)}.`] : []),
