@@ -1,7 +1,7 @@
 /** What becomes of each program that the manual names. One that has no rule here is a fault. */
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { checkMention, forelane } from "./forelane.ts";
 import { ROOT } from "./pages.ts";
 import { curl } from "./requests.ts";
@@ -33,11 +33,14 @@ const SCRIPTS_NOT_RUN = [
   [/^example:/, "it starts a server of its own"],
 ];
 
-/** These programs read their flags as they load, so their source is asked. */
+/** These programs read their flags as they load, so their source is asked: for a `main.js`, that of its folder. */
 function checkFlagsIn(path, args) {
-  const source = sourceOf(path);
+  const siblings = path.endsWith("/main.js") ? readdirSync(join(ROOT, dirname(path))) : [basename(path)];
+  const source = siblings.map((name) => sourceOf(join(dirname(path), name))).join();
   const names = args.flatMap((word) => /^--(\w[\w-]*)/.exec(word)?.[1] ?? []);
-  const unknown = names.find((name) => !new RegExp(`"(--)?${name}[" ]|\\b${name}: \\{`).test(source));
+  const unknown = names.find(
+    (name) => name !== "help" && !new RegExp(`"(--)?${name}[" ]|\\b${name}: \\{`).test(source),
+  );
   if (unknown) throw new Error(`${path} has no flag --${unknown}`);
 }
 

@@ -50,6 +50,7 @@ function reasonNotToRun(command, args, setting) {
   if (name === "serve" || command.parent.name() === "cluster") return "it starts or needs a server of another kind";
   if (name === "restore" || options.database || (name === "backup" && options.data))
     return "it needs an empty or a stopped store";
+  if (name === "rehearse") return "it needs a data set or a crowd of the reader's";
   const addresses = [options.url ?? [], args.filter((word) => word.includes("://"))].flat();
   if (addresses.some((address) => !isOwn(address, setting))) return "it names another host";
   if (options.follow || args.includes("-")) return "it reads until it is stopped";
@@ -91,6 +92,8 @@ export async function forelane(given, { env }, setting) {
   for (const name of Object.keys(process.env))
     if (/^(FORELANE_|DATABASE_URL$|NATS_URL$|INIT_CWD$)/.test(name)) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(env)) if (name.startsWith("FORELANE_")) vi.stubEnv(name, value);
+  // With a key, as on any server that others use.
+  vi.stubEnv("FORELANE_KEY", env.FORELANE_KEY ?? setting.key);
   vi.stubEnv("FORELANE_URL", onOwnServer(env.FORELANE_URL ?? setting.server.url, setting));
   try {
     // `--database` wants the variable to be there. No command that is run may see it.

@@ -41,7 +41,8 @@ describe.skipIf(!bash || !curlProgram)("the examples", () => {
     // In the default data folder, so that `forelane route` finds the map prepared.
     const flags = ["--data", join(folder, ".forelane"), "--clock", CLOCK, "--extensions", "examples/extensions.js"];
     const server = await startServer(flags);
-    setting = { server, folder, api: (await server.get("/openapi.json")).body };
+    const { key } = (await server.post("/v1/keys", { name: "Reader", role: "admin" })).body;
+    setting = { server, folder, key, api: (await server.get("/openapi.json")).body };
   });
   afterAll(async () => {
     await setting?.server.stop();

@@ -6,11 +6,12 @@ import { isOwn, isReadersFile, onlyChecked, onOwnServer } from "./verdicts.ts";
 
 export const curlProgram = findProgram("curl");
 
-/** Any other flag is a fault, since it might send the request elsewhere. */
 const text = (short) => ({ type: "string", multiple: true, ...(short && { short }) });
+const toggle = (short) => ({ type: "boolean", short });
+/** Any other flag is a fault, since it might send the request elsewhere. */
 const CURL_FLAGS = {
   ...{ request: text("X"), header: text("H"), data: text("d"), form: text("F"), json: text(), "data-binary": text() },
-  ...{ silent: { type: "boolean", short: "s" }, output: text("o") },
+  ...{ output: text("o"), silent: toggle("s"), "remote-name": toggle("O"), "remote-header-name": toggle("J") },
 };
 
 /** The path may have placeholders, and a key before it. */
@@ -65,7 +66,7 @@ export async function curl(given, { input }, setting) {
 
   if (!isOwn(address, setting)) return onlyChecked("it names another host");
   if (/…|[/=][A-Z]{2,}(_[A-Z]+)*(?=[/?&]|$)/.test(address)) return onlyChecked("it has a placeholder");
-  if (address.includes("dataset=")) return onlyChecked("it needs a file of the reader's");
+  if (/[?&](dataset|crowd)=/.test(address)) return onlyChecked("it needs a data set or a crowd of the reader's");
   const files = bodies.flatMap((body) => /^(?:\w+=)?@(?!-$)(.*)/.exec(body)?.[1] ?? []);
   if (files.some((file) => isReadersFile(file, setting))) return onlyChecked("it needs a file of the reader's");
 
