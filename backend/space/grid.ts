@@ -65,7 +65,7 @@ export class Grid {
 
   /** For keys that are compared and thrown away. */
   static sieving(bounds: Box): Grid {
-    return Grid.#of(bounds, 150, 512, 0);
+    return Grid.#of(bounds, 40, 4096, 0);
   }
 
   /** For stays. One side takes the whole margin, so that the other is in one cell at a time. */

@@ -5,10 +5,10 @@ import { Grid } from "./grid.ts";
 import { PlannedMotion } from "./motion.ts";
 import { Shape } from "./shape.ts";
 
-/** Working out a vehicle's cells costs a few walks along its plan, so it is done only after this many questions. */
+/** Listing a vehicle's cells costs about a walk along its plan, so it is done only after this many questions. */
 const ASKED_BEFORE = 3;
 const REMEMBERED_MOTIONS = 64;
-const MOST_CELLS = 256;
+const MOST_COARSE_CELLS = 4;
 
 /**
  * Rules out most of the zones that a vehicle only passes near. The index's cells are large, because a join keeps each
@@ -16,11 +16,13 @@ const MOST_CELLS = 256;
  */
 export class Sieve {
   readonly #grid: Grid;
+  readonly #coarse: Grid;
   readonly #zones = new WeakMap<Geometry, number[] | null>();
   readonly #motions = new Map<PlannedMotion, number | Set<number>>();
 
   constructor(bounds: Box) {
     this.#grid = Grid.sieving(bounds);
+    this.#coarse = Grid.coarse(bounds, 0);
   }
 
   /** False only for a vehicle and a geometry that it never touches. */
@@ -34,10 +36,17 @@ export class Sieve {
       this.#motions.set(motion, known);
       if (typeof known === "number") return true;
     }
-    if (!this.#zones.has(geometry)) {
-      const cells = this.#grid.keysOfShape(Shape.of(geometry));
-      this.#zones.set(geometry, cells.length <= MOST_CELLS ? cells : null);
-    }
-    return this.#zones.get(geometry)?.some((cell) => known.has(cell)) ?? true;
+    let cells = this.#zones.get(geometry);
+    if (cells === undefined) this.#zones.set(geometry, (cells = this.#cellsOf(geometry)));
+    if (!cells) return true;
+    for (const cell of cells) if (known.has(cell)) return true;
+    return false;
+  }
+
+  /** Nothing for a large one, whose cells would take longer to list and look through than they save. */
+  #cellsOf(geometry: Geometry): number[] | null {
+    const shape = Shape.of(geometry);
+    if (this.#coarse.keysOfShape(shape).length > MOST_COARSE_CELLS) return null;
+    return this.#grid.keysOfShape(shape);
   }
 }
