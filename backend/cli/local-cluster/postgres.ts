@@ -1,5 +1,5 @@
 import { execFileSync, type SpawnOptions } from "node:child_process";
-import { chownSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { UsageError } from "../flags.ts";
@@ -20,13 +20,17 @@ export async function startPostgres(initdb: string, folder: string, defer: Defer
   const sockets = mkdtempSync(join(tmpdir(), "forelane-"));
   defer(() => rmSync(sockets, { recursive: true, force: true }));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (const path of user.uid ? [folder, sockets] : []) chownSync(path, user.uid ?? 0, user.gid ?? 0);
+  if (user.uid) {
+    for (const path of [folder, sockets]) chownSync(path, user.uid, user.gid ?? 0);
+    // That user may pass through the cluster's folder. All else in it is closed by itself.
+    chmodSync(dirname(folder), 0o711);
+  }
   const options: SpawnOptions = { ...user, cwd: sockets, detached: true };
   try {
     const flags = ["-D", folder, "-U", "forelane", "-A", "trust", "-E", "UTF8", "--locale=C"];
     if (!existsSync(join(folder, "PG_VERSION"))) execFileSync(initdb, flags, { ...options, stdio: "pipe" });
   } catch (error) {
-    const hint = user.uid ? " It runs as the user nobody, who must be able to reach that folder." : "";
+    const hint = user.uid ? " It runs as the user nobody, who must be able to reach that folder: try --data /var/tmp/forelane-cluster." : "";
     throw new UsageError(`PostgreSQL could not be set up in ${folder}.${hint}\n${(error as Error).message}`);
   }
   const flags = ["-D", folder, "-k", sockets, "-p", "5432", "-c", "listen_addresses="];

@@ -59,7 +59,7 @@ export function DetectorCard({
   const path = `/v1/detectors/${encodeURIComponent(id)}`;
   const to = Math.ceil(at / 60_000) * 60_000;
   const day = { from: to - DAY_MS, to };
-  const fetched = useFigures<Readings>(`${path}/readings`, day, { changes: busy });
+  const fetched = useFigures<Readings>(`${path}/readings`, day, { changes: busy === "forget" });
   const facts = [
     name,
     `${road || "Unnamed road"}, ${bound(bearing)}`,

@@ -4,10 +4,11 @@ import { compile } from "../../../backend/cql/compile.ts";
 import { HistoryTable, syncTime } from "../../../backend/stream/index.ts";
 import { CATALOG, randomQuery } from "./random-queries.ts";
 import { circuitOf, motion, point, resultOf, rowsOf } from "./world.ts";
+import { runs } from "../../support/chance.ts";
 
 const LAST = 45;
 const INSTANTS = Array.from({ length: LAST }, (_, time) => time);
-const RUNS = Number(process.env.RUNS ?? 120);
+const RUNS = runs(120);
 
 const withChance = (numRuns, check) =>
   fc.assert(
@@ -75,7 +76,7 @@ const snapshotsOf = ({ at }) =>
   );
 
 test("a random query holds at each instant what a naive evaluation gives, optimized or not", () => {
-  let [answered, runs] = [0, 0];
+  let [answered, tried] = [0, 0];
   withChance(RUNS, (below) => {
     const { events, tables } = randomWorld(below);
     const query = randomQuery(below, tables);
@@ -84,10 +85,10 @@ test("a random query holds at each instant what a naive evaluation gives, optimi
         snapshotsOf(query),
       );
     }
-    runs++;
+    tried++;
     if (INSTANTS.some((time) => query.at(time).length > 0)) answered++;
   });
-  expect(answered / runs).toBeGreaterThan(0.6);
+  expect(answered / tried).toBeGreaterThan(0.6);
 });
 
 test("what depends on ids or on the edges of rows is the same whatever the optimizer has measured", () => {

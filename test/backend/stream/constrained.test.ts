@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import * as algebra from "../../../backend/stream/index.ts";
 import { constrainedGroups, constrainedJoin, HistoryTable, insertion } from "../../../backend/stream/index.ts";
 import { box, scan, World } from "./runtime/plans.ts";
+import { runs } from "../../support/chance.ts";
 
 const seed = Number(process.env.SEED ?? 1);
 const same = (value) => value;
@@ -90,7 +91,7 @@ test("whatever comes, the output is a valid stream, and it is exact unless a vio
     const grouped = run(constrainedGroups(plainCount(), same, promises), own, ms);
     if (grouped.violations === 0) expect(grouped.rows).toEqual(run(plainCount(), own, ms).rows);
   });
-  fc.assert(honest, { seed, numRuns: Number(process.env.RUNS ?? 30) * 10 });
+  fc.assert(honest, { seed, numRuns: runs(300) });
 });
 
 test("a seed in any order is no violation, and after one the runtime marks the result approximate", () => {

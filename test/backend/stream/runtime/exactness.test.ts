@@ -4,8 +4,9 @@ import { HistoryTable } from "../../../../backend/stream/index.ts";
 import { POLICY_NAMES, PRIORITIES } from "../../../../backend/stream/runtime/settings.ts";
 import { count, evaluate, Result, scan, tempFolder, union, World } from "./plans.ts";
 import { feed, instants, moves, plansOf, recipes, seed, WINDOWS } from "./random-runs.ts";
+import { runs } from "../../../support/chance.ts";
 
-const RUNS = Number(process.env.RUNS ?? 50);
+const RUNS = runs(50);
 
 function tablesOf(epochs) {
   const changesOf = (source) => epochs.flatMap(({ changes }) => changes.get(source));

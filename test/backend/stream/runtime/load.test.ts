@@ -9,6 +9,7 @@ import { Ring } from "../../../../backend/stream/runtime/ring.ts";
 import { POLICY_NAMES } from "../../../../backend/stream/runtime/settings.ts";
 import { box, count, evaluate, join, pass, Result, rowsOf, scan, tempFolder, upTo, World } from "./plans.ts";
 import { feed, instants, moves, plansOf, recipes, seed } from "./random-runs.ts";
+import { runs } from "../../../support/chance.ts";
 
 const [a, b] = [scan("a"), scan("b")];
 /** With this, a budget of 1 MB is 1,024 rows. */
@@ -322,7 +323,7 @@ describe("shedding", () => {
         else expect(instants(result.table.rows, from)).toEqual(instants(evaluate(plan, world.tables), from));
       }
     });
-    fc.assert(valid, { seed, numRuns: Number(process.env.RUNS ?? 50), endOnFailure: true });
+    fc.assert(valid, { seed, numRuns: runs(50), endOnFailure: true });
     expect(Math.min(seen.sampled, seen.exact)).toBeGreaterThan(10);
   });
 });
