@@ -30,7 +30,9 @@ export async function startPostgres(initdb: string, folder: string, defer: Defer
     const flags = ["-D", folder, "-U", "forelane", "-A", "trust", "-E", "UTF8", "--locale=C"];
     if (!existsSync(join(folder, "PG_VERSION"))) execFileSync(initdb, flags, { ...options, stdio: "pipe" });
   } catch (error) {
-    const hint = user.uid ? " It runs as the user nobody, who must be able to reach that folder: try --data /var/tmp/forelane-cluster." : "";
+    const hint = user.uid
+      ? " It runs as the user nobody, who must be able to reach that folder: try --data /var/tmp/forelane-cluster."
+      : "";
     throw new UsageError(`PostgreSQL could not be set up in ${folder}.${hint}\n${(error as Error).message}`);
   }
   const flags = ["-D", folder, "-k", sockets, "-p", "5432", "-c", "listen_addresses="];

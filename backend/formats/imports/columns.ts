@@ -86,6 +86,9 @@ function isOfStops(stops: Map<Field, number[]>, others: Map<Field, number[]>, he
   );
 }
 
+/** `columnsOf`, for a file that is known to be no sheet of stops. */
+export const tripColumnsOf = (headings: string[]) => matched(PATTERNS, headings, {});
+
 /** For each field, the indexes of the headings that fit it best. */
 export function columnsOf(headings: string[], named: Cells): Map<Field, number[]> {
   const [stops, others] = [STOP_PATTERNS, PATTERNS].map((table) => matched(table, headings, named));

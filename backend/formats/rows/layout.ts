@@ -1,7 +1,7 @@
 /** Finds what a file's columns are: their names and types, and which of them give a row its time and its position. */
 import { Problem } from "../../protocol/problem.ts";
 import { CellType, type RowReading } from "../../protocol/row-imports.ts";
-import { columnsOf, plain } from "../imports/columns.ts";
+import { plain, tripColumnsOf } from "../imports/columns.ts";
 import { option, quoted, refusal } from "../imports/sheet.ts";
 import { sampleOf, textOf, typeOfCell } from "./cells.ts";
 import type { RowFile } from "./row-file.ts";
@@ -77,7 +77,7 @@ function inferred(file: RowFile, heading: string) {
 function timeOf(file: RowFile, { timeColumn }: RowReading, known?: readonly FileColumn[]): Layout["time"] {
   if (timeColumn === "") return undefined;
   const { headings } = file;
-  const fields = columnsOf(headings, {});
+  const fields = tripColumnsOf(headings);
   const textsOf = (heading: string) => sampleOf(file, heading).map(([, cell]) => textOf(cell).trim());
   const [date] = (fields.get("date") ?? []).map((i) => headings[i]);
   // A column called "time" may as well hold durations.
@@ -105,7 +105,7 @@ function timeOf(file: RowFile, { timeColumn }: RowReading, known?: readonly File
 }
 
 function lonLatOf({ headings }: RowFile) {
-  const fields = columnsOf(headings, {});
+  const fields = tripColumnsOf(headings);
   const [lon, lat] = (["lon", "lat"] as const).map(
     (field) => headings[fields.get(field)?.[0] ?? -1] as string | undefined,
   );
