@@ -27,11 +27,10 @@ export class Report {
   #span = (spell) => (spell ? `${this.#time(spell.start)}-${this.#time(spell.end)}` : "none");
 
   match({ cars, stadium, bridge }, city) {
-    const closure = this.#span({ start: TIMES.closed, end: TIMES.reopened });
     console.log(
       `${city}: ${figure(cars)} cars leave ${stadium.name} within 30 minutes of ${this.#time(TIMES.whistle)}.`,
     );
-    console.log(`${bridge} is closed ${closure}. There is no other traffic.`);
+    console.log(`${bridge} is closed from ${this.#time(TIMES.closed)}. There is no other traffic.`);
   }
 
   jams({ jams, summary }) {
@@ -64,7 +63,7 @@ export class Report {
       line("cars with no way", ({ summary }) => figure(summary.refusedTrips)),
     ]);
     console.log();
-    say(`Applied, as it loses the least time on the road: ${best.name}.`);
+    say(`Applied, as its mean trip is the shorter: ${best.name}.`);
   }
 
   alert({ road, limit }, spell) {
@@ -108,7 +107,7 @@ export class Report {
     ]);
     console.log();
     say(`Of ${figure(trips.compared)} cars, ${figure(trips.onTime)} arrived within 5 minutes of the forecast.`);
-    say(`${figure(trips.rerouted)} took another route, and ${figure(trips.dropped)} more stayed where they were.`);
+    say(`${figure(trips.rerouted)} took another route. Trips that were cancelled: ${figure(trips.dropped)}.`);
     say(
       spell
         ? `The alert on ${road} held ${this.#span(spell)}, with up to ${figure(spell.peak)} cars.`

@@ -9,7 +9,6 @@ export const TIMES = {
   briefing: after(-60),
   closed: after(-30),
   whistle: WHISTLE,
-  reopened: after(180),
   nextDay: after(12 * 60),
 };
 
@@ -39,7 +38,7 @@ export function findJams(forelane, { stadium: { position }, bridge, cars }) {
   return forelane.whatIfs.save({
     name: "As planned",
     crowds: [{ position, direction: "from", count: cars, start: TIMES.whistle, overS: 30 * 60, parkingM: 800 }],
-    incidents: [{ road: bridge, effect: "closed", start: TIMES.closed, end: TIMES.reopened }],
+    incidents: [{ road: bridge, effect: "closed", start: TIMES.closed }],
   });
 }
 
@@ -57,10 +56,11 @@ export async function compareRemedies(forelane, { bridge }, problem) {
       incidents: [{ ...incidents[0], effect: "capacity", capacityShare: 0.5 }],
     }),
   ];
-  const lostS = ({ result }) => result.totals.delayVehicleS.after;
+  // Time lost counts queues alone, and the mean trip counts detours too.
+  const tripS = ({ result }) => result.summary.extraMeanS ?? Infinity;
   return {
     comparison: await forelane.whatIfs.compare([problem, ...remedies].map(({ id }) => id)),
-    best: remedies.toSorted((a, b) => lostS(a) - lostS(b))[0],
+    best: remedies.toSorted((a, b) => tripS(a) - tripS(b))[0],
   };
 }
 

@@ -1,6 +1,6 @@
 import { useId, useMemo, useState } from "preact/hooks";
-import { post } from "../../api/requests.ts";
 import { NumberField } from "../act/parts.tsx";
+import { run } from "../act/what-ifs/parts.ts";
 import { useDesk } from "../desk.ts";
 import { Button, Card, Failed, Field, Row, Switch } from "../kit/index.ts";
 import { showQuery } from "../queries/console-address.ts";
@@ -26,7 +26,8 @@ export function AlertForm({ road: proposed, onClose }: { road: string; onClose: 
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     write(async () => {
-      await post("/v1/queries", { ...rule, alert: true, priority: "high" });
+      // The first query starts a thread, which on a busy server takes longer than other requests are waited for.
+      await run("/v1/queries", { ...rule, alert: true, priority: "high" });
       toast(`Watching for: ${rule?.name}`);
       onClose();
     });

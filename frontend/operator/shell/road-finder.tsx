@@ -75,7 +75,7 @@ export function RoadFinder() {
         aria-label="Find a road or place"
         aria-controls="finder-matches"
         aria-activedescendant={matches.length > 0 ? `finder-match-${active}` : undefined}
-        placeholder="Find a road or place"
+        placeholder="Road or place"
         autocomplete="off"
         value={query}
         onInput={({ currentTarget }) => type(currentTarget.value)}
