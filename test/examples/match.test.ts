@@ -46,7 +46,7 @@ test(
     const [closed, , halfOpen] = cellsOf("mean trip").map(parseFloat);
     expect(halfOpen).toBeLessThan(closed);
     expect(stdout).toContain("the shorter: Keep half of Old Bridge open.");
-  expect(stdout).toMatch(/At 20:45 it rings already/);
+    expect(stdout).toMatch(/At 20:45 it rings already/);
     expect(stdout).toMatch(/The alert on .* held 21:\d\d-22:/);
 
     const rows = readFileSync(csv, "utf8").split("\r\n");

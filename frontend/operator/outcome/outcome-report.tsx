@@ -12,6 +12,8 @@ import { changeAddress } from "../shell/address.ts";
 import { counted, figure, MINUTE_MS, percent } from "../wording.ts";
 
 const ROADS_SHOWN = 10;
+/** Single drivers lose a minute all over the map, so it goes to the largest differences. */
+const SEGMENTS_IN_VIEW = 40;
 const COLUMNS = ["Forecast", "Outcome", "Off by"];
 
 export interface Question {
@@ -100,8 +102,8 @@ export function OutcomeReport({ outcome }: { outcome: Outcome }) {
   }, [outcome, palette, network]);
   useOverlay(() => overlay, [overlay]);
   useEffect(() => {
-    const drawn = overlay.segments?.flatMap(({ ids }) => network.indexesOf(ids)) ?? [];
-    if (drawn.length > 0) focus(network.coreOf(drawn, 0.02));
+    const worst = network.indexesOf(outcome.segments.slice(0, SEGMENTS_IN_VIEW).map(({ id }) => id));
+    if (worst.length > 0) focus(network.coreOf(worst, 0.1));
   }, []);
 
   const times = steps.map(({ start }) => Date.parse(start));
@@ -116,7 +118,7 @@ export function OutcomeReport({ outcome }: { outcome: Outcome }) {
     setAt(times[happened.indexOf(Math.max(...happened))]);
     setReplay(Date.parse(knownAt), true);
   };
-  const period = `${time.day(Date.parse(from))} ${time.minute(Date.parse(from))}–${time.minute(Date.parse(to))}`;
+  const period = `${time.minute(Date.parse(from))}–${time.minute(Date.parse(to))} on ${time.day(Date.parse(from))}`;
 
   if (totals.trips.forecast + totals.trips.outcome === 0)
     return <Empty title="No trip">None was forecast or made in {period}.</Empty>;
@@ -125,7 +127,7 @@ export function OutcomeReport({ outcome }: { outcome: Outcome }) {
       <Card
         title={crowd ?? "All trips"}
         label="Report"
-        subtitle={`${period}, against the forecast of ${momentOf(knownAt, Date.parse(from), time)}`}
+        subtitle={`${period}. As forecast at ${momentOf(knownAt, Date.parse(from), time)}`}
         actions={outcome.final ? <Badge>Final</Badge> : <Badge tone="warning">Not final</Badge>}
       >
         {Date.parse(to) > clock.now ? (
@@ -160,11 +162,11 @@ export function OutcomeReport({ outcome }: { outcome: Outcome }) {
             CSV
           </Button>
           <Button
-            title="With decimal commas and semicolons"
+            title="CSV with decimal commas and semicolons"
             busy={action.busy === "comma"}
             onClick={() => save("comma")}
           >
-            CSV with 1,5
+            Decimal commas
           </Button>
           <Button icon="history" onClick={replay}>
             Replay
