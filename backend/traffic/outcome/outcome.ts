@@ -2,7 +2,6 @@
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { Outcome } from "../../protocol/outcome.ts";
 import { writeTime } from "../../protocol/values.ts";
-import { sameRoute } from "../../trips/stretches.ts";
 import { MINUTE_MS, type Trip } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
 import { rounded, type Steps } from "../insight/steps.ts";
@@ -25,6 +24,12 @@ const sum = (values: Iterable<number>) => [...values].reduce((total, value) => t
 const most = (values: number[]) => values.reduce((highest, value) => Math.max(highest, value), 0);
 const higher = ({ forecast, outcome }: Both<number>) => Math.max(forecast, outcome);
 const isMade = ({ ended }: Trip) => ended !== "cancelled" && ended !== "lost";
+
+/** An early arrival cuts a plan short, which is not another route. */
+function leftItsRoute({ forecast, outcome }: Both<Trip>): boolean {
+  const planned = new Set(forecast.plan.bookings().map(({ segment }) => segment));
+  return outcome.plan.bookings().some(({ segment }) => !planned.has(segment));
+}
 
 function quantileS(ms: number[], share: number): number | null {
   return ms.length > 0 ? seconds(ms.toSorted((a, b) => a - b)[Math.ceil(share * ms.length) - 1]) : null;
@@ -78,9 +83,7 @@ export function compareAccounts(
     trips: {
       compared: pairs.length,
       reported: pairs.filter(({ outcome }) => outcome.reportedAt !== undefined).length,
-      rerouted: pairs.filter(
-        ({ forecast, outcome }) => !sameRoute(forecast.plan.drive(atlas), outcome.plan.drive(atlas)),
-      ).length,
+      rerouted: pairs.filter(leftItsRoute).length,
       onTime: errors.filter((ms) => ms <= ON_TIME_MS).length,
       medianErrorS: quantileS(errors, 0.5),
       unforeseen: [...accounts.outcome.trips.keys()].filter((id) => !accounts.forecast.trips.has(id)).length,
