@@ -37,7 +37,7 @@ async function play(server, options) {
   report.remedies(comparison, best);
 
   await applyRemedy(forelane, best);
-  const alert = await setAlert(forelane, best, match);
+  const alert = await setAlert(forelane, best);
   report.alert(alert, await spellOf(forelane, alert));
   if (options.keepOpen === "before") {
     report.invitation(page({ panel: "alerts", span: "6h" }), `rehearse ${EVENT} --url ${server.url}`);

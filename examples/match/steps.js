@@ -72,10 +72,11 @@ export async function applyRemedy(forelane, { request: { crowds, incidents } }) 
     await forelane.setClock(TIMES.briefing - left * 5 * MINUTE_MS);
 }
 
-/** Watches the named road on which the remedy still loses most time, for a hundredth of the cars at once. */
-export async function setAlert(forelane, { result }, { cars }) {
+/** Watches the named road on which the remedy still loses most time, for half as many cars as it is forecast to hold. */
+export async function setAlert(forelane, { result }) {
   const road = result.roads.find(({ name }) => name)?.name ?? "";
-  const limit = Math.floor(cars / 100);
+  const { intervals } = await forelane.occupancy.timeline({ road, from: TIMES.whistle, to: TIMES.nextDay });
+  const limit = Math.floor(intervals.reduce((most, { count }) => Math.max(most, count), 0) / 2);
   const { id } = await forelane.queries.register({
     name: `Over ${limit} cars on ${road}`,
     alert: true,
