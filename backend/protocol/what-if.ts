@@ -6,6 +6,8 @@ import { Intent } from "./trips.ts";
 import { Position, Time, Timestamp } from "./values.ts";
 
 export const MOST_EXTRA_TRIPS = 10_000;
+/** Of incidents, and of corrections. */
+export const MOST_CHANGES = 100;
 
 export const Crowd = z
   .strictObject({
@@ -32,8 +34,8 @@ export type Crowd = z.output<typeof Crowd>;
 
 export const WhatIfRequest = z
   .strictObject({
-    incidents: z.array(IncidentRequest).max(100).default([]),
-    corrections: z.array(CorrectionRequest).max(100).default([]),
+    incidents: z.array(IncidentRequest).max(MOST_CHANGES).default([]),
+    corrections: z.array(CorrectionRequest).max(MOST_CHANGES).default([]),
     trips: z.array(Intent).max(MOST_EXTRA_TRIPS).default([]),
     crowds: z.array(Crowd).max(20).default([]),
     limit: z.number().int().min(1).max(1000).default(50).describe("How many roads and trips to list"),

@@ -35,7 +35,7 @@ import { detailsOf, summaryOf } from "./trip-view.ts";
 import { legsShown, unknownTrackers, vehicleShown, type FleetViewing } from "./vehicle-view.ts";
 
 /** A trip may be booked 30 days ahead, and last for two. */
-const MOST_SHIFT_DAYS = 33;
+export const MOST_SHIFT_DAYS = 33;
 
 type FleetCall = Call<{ fleet?: string }, unknown>;
 

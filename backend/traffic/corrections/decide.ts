@@ -11,7 +11,7 @@ import { reversed, type Correction, type Shape } from "./correction.ts";
 import { directionsNeededBy, oneWaysAgainst } from "./openings.ts";
 
 /** A correction is one note, and so are the directions that it needs, which may be twice as long. */
-const MOST = { segments: 1000, positions: 7000 };
+export const MOST = { segments: 1000, positions: 7000 };
 const PLACE_FIELDS = ["segments", "road", "geometry", "heading", "bothDirections"] as const;
 
 export interface Setting {

@@ -15,7 +15,7 @@ import type { Placement } from "./locate.ts";
 import { directionsNeededBy, oneWaysAgainst, OPENINGS } from "./openings.ts";
 
 const CORRECTIONS = "corrections";
-const MOST_CORRECTIONS = 5000;
+export const MOST_CORRECTIONS = 5000;
 
 interface Parts {
   journal: Journal;

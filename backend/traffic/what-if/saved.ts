@@ -9,9 +9,9 @@ import { Turns } from "../turns.ts";
 import type { Laboratory } from "./laboratory.ts";
 
 const TOPIC = "what-ifs";
-const MOST_SAVED = 100;
+export const MOST_SAVED = 100;
 /** A what-if is one note. Its result is cut to fit beside its request, the smallest changes first. */
-const MOST_BYTES = { request: 200_000, result: 280_000 };
+export const MOST_BYTES = { request: 200_000, result: 280_000 };
 /** Enough that a road that matters in one what-if is seldom missing from another. */
 const ROADS_KEPT = 300;
 

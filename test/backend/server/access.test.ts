@@ -121,7 +121,7 @@ describe("behind a proxy", () => {
       MAP,
       ONE_TRIP,
       BOOKING,
-      /\/v1\/(vehicles|imports|addresses|exports\/stops.csv)/,
+      /\/v1\/(vehicles|stops|imports|addresses|exports\/stops.csv)/,
       /\/osmand|\/v1\/(trips\/batch|revisions|observed|exports\/trips.geojson)$/,
     ],
     driver: [PUBLIC, MAP, ONE_TRIP, BOOKING, /DELETE \/v1\/vehicles\/:id$/],

@@ -10,7 +10,8 @@ import { MOST_NESTING } from "../../../../backend/protocol/nesting.ts";
 import { MOST_LOCATIONS } from "../../../../backend/protocol/osmand.ts";
 import { OSRM_LIMITS } from "../../../../backend/protocol/osrm.ts";
 import { MOST_IN_BATCH } from "../../../../backend/protocol/trips.ts";
-import { MOST_EXTRA_TRIPS } from "../../../../backend/protocol/what-if.ts";
+import { MOST_VEHICLES } from "../../../../backend/protocol/vehicles.ts";
+import { MOST_CHANGES, MOST_EXTRA_TRIPS } from "../../../../backend/protocol/what-if.ts";
 import { MOST_SAVED } from "../../../../backend/queries/shelves.ts";
 import { MOST_CELLS, MOST_DEMAND_ZONES, MOST_PERIODS } from "../../../../backend/protocol/demand.ts";
 import { MOST_DETECTORS, MOST_READING_DAYS, MOST_READINGS_IN_BATCH } from "../../../../backend/protocol/detectors.ts";
@@ -20,16 +21,21 @@ import * as LIMITS from "../../../../backend/server/limits/allowances.ts";
 import { LONGEST_IN_BACKLOG_MS, MOST_IN_BACKLOG } from "../../../../backend/server/limits/backlog.ts";
 import { MOST_BODY_MB } from "../../../../backend/server/problems.ts";
 import { MOST_SUBSCRIPTIONS } from "../../../../backend/server/sockets.ts";
+import { MOST_SHIFT_DAYS } from "../../../../backend/server/vehicle-endpoints.ts";
 import { MOST_OF_A_TRIP } from "../../../../backend/traffic/arrival-links.ts";
+import { MOST as CORRECTION } from "../../../../backend/traffic/corrections/decide.ts";
+import { MOST_CORRECTIONS } from "../../../../backend/traffic/corrections/desk.ts";
 import { MOST_CORRIDORS } from "../../../../backend/traffic/corridors/desk.ts";
 import { ONE_DRIVER } from "../../../../backend/traffic/forecast/drivers.ts";
 import { ONE_PAIR, WITNESS_MS } from "../../../../backend/traffic/forecast/witnesses.ts";
 import { MOST_WAITING as IMPORTS } from "../../../../backend/traffic/imports/desk.ts";
 import { MOST_PENDING, MOST_PENDING_OF_DRIVER } from "../../../../backend/traffic/incidents/report-inbox.ts";
 import { MOST_WAITING as TRIALS } from "../../../../backend/traffic/what-if/laboratory.ts";
+import * as WHAT_IFS from "../../../../backend/traffic/what-if/saved.ts";
 import { FURTHEST_DEPARTURE_MS } from "../../../../backend/trips/declare.ts";
 import { LONGEST_TRIP_MS } from "../../../../backend/trips/timing.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../../backend/trips/trip.ts";
+import { MOST_OPENED } from "../../../../routing/graph/edits.ts";
 import { ELEMENT_LIMITS, LIMITS as MAP } from "../../../../routing/osm/extract.ts";
 
 const { ALLOWANCES, AT_ONCE, COST, DRIVER, ERASURES } = LIMITS;
@@ -49,7 +55,13 @@ const FIGURES = {
   "booking horizon": [FURTHEST_DEPARTURE_MS / DAY_MS],
   "a trip": [LONGEST_TRIP_MS / HOUR_MS],
   "an OSRM request": [OSRM_LIMITS.routeCoordinates, OSRM_LIMITS.matchCoordinates, OSRM_LIMITS.tableCells],
-  "a what-if": [MOST_EXTRA_TRIPS],
+  "a what-if": [MOST_EXTRA_TRIPS, MOST_CHANGES, MOST_CHANGES],
+  "a saved what-if": [WHAT_IFS.MOST_BYTES.request / 1000],
+  "a correction": [CORRECTION.segments, CORRECTION.positions, MOST_OPENED],
+  kept: [MOST_CORRECTIONS, WHAT_IFS.MOST_SAVED],
+  "a vehicle's shift": [MOST_SHIFT_DAYS],
+  "a fleet's added vehicles": [MOST_VEHICLES],
+  "a paired phone": allOf("phone"),
   "an export": [MOST_EXPORT_DAYS],
   "background demand": [MOST_DEMAND_ZONES, MOST_CELLS, MOST_PROFILES, MOST_PERIODS],
   detectors: [MOST_DETECTORS, MOST_READINGS_IN_BATCH, MOST_READING_DAYS],
