@@ -36,7 +36,7 @@ async function run(crowd: string, { url, key, seed, stepS }: Options): Promise<v
     onError: (error) => console.error(`A driver failed: ${error instanceof Error ? error.message : String(error)}`),
   }).finally(() => progress.clear());
   console.log(`Drove ${cars.toLocaleString("en")} cars from ${writeTime(firstDepartAt)} to ${writeTime(endedAt)}.`);
-  if (stranded > 0) console.log(`${stranded.toLocaleString("en")} of them had still not arrived.`);
+  if (stranded > 0) console.log(`${stranded.toLocaleString("en")} of them could not get through, and gave up.`);
 }
 
 export function addRehearseCommand(program: Command): void {

@@ -122,6 +122,13 @@ export class Journeys {
     }
   }
 
+  /** Cancels the trips of all that have yet to arrive, and says how many those were. */
+  async giveUp(): Promise<number> {
+    const ids = [...this.journeys.keys()];
+    await inGroups(ids, (id) => this.client.report(id, { kind: "cancelled" }), this.onError);
+    return ids.length;
+  }
+
   /** Nothing for a vehicle that is not on the road. */
   whereabouts(id: string): Whereabouts | undefined {
     const vehicle = this.onRoad(id);

@@ -11,8 +11,8 @@ import { readStreets } from "./streets.ts";
 import { surveyTown } from "./town.ts";
 import { Whims } from "./whims.ts";
 
-/** Vehicles that wait for a closure with no end would keep it going for ever. */
-const LONGEST_AFTERMATH_MS = 6 * 60 * MINUTE_MS;
+/** When no car has left or arrived for this long, the others give up. They may be waiting at a closure with no end. */
+const PATIENCE_MS = 45 * MINUTE_MS;
 
 export interface RehearsalOptions {
   url: string;
@@ -29,7 +29,7 @@ export interface RehearsalOptions {
 
 export interface Rehearsal {
   cars: number;
-  /** Those still on the road when it gave up. */
+  /** Those that gave up waiting, and cancelled their trips. */
   stranded: number;
   firstDepartAt: number;
   endedAt: number;
@@ -72,12 +72,14 @@ export async function rehearse({ url, key, crowd, seed, stepMs, ...tell }: Rehea
   }
 
   const cars = journeys.size;
-  while (journeys.size > 0 && now < departures[departures.length - 1] + LONGEST_AFTERMATH_MS) {
+  for (let newsAt = departures[departures.length - 1]; journeys.size > 0 && now < newsAt + PATIENCE_MS;) {
+    const left = journeys.size;
     await client.setClock((now += stepMs));
     await journeys.drive(now);
     await whims.play(now);
     await journeys.report(now);
+    if (journeys.size < left) newsAt = Math.max(newsAt, now);
     tell.onProgress(1 - journeys.size / cars);
   }
-  return { cars, stranded: journeys.size, firstDepartAt: departures[0], endedAt: now };
+  return { cars, stranded: await journeys.giveUp(), firstDepartAt: departures[0], endedAt: now };
 }

@@ -166,6 +166,21 @@ test("an adopted tracker speaks for its vehicle, also after a restart", async ()
   expect((await acme.vehicles.board()).trackers).toHaveLength(1);
 });
 
+test.each([
+  ["on the road", "a".repeat(10)],
+  ["at a stop", "b".repeat(14)],
+])("a plain tracker that is held up %s makes a later stop late before it is due", async (_, places) => {
+  const { via, ...trip } = round("monday");
+  await acme.vehicles.book("van", { ...trip, via: [via[0], { ...via[1], dueBy: iso("08:24:30") }] });
+  const late = async () => (await acme.vehicles.stops({ only: "late" })).stops.map(({ name }) => name);
+  expect(await late()).toEqual([]);
+  for (const [minute, place] of [...places].entries()) {
+    await goTo(`08:${11 + minute}`);
+    await sendFix(acme, "van", place);
+  }
+  expect(await late()).toEqual(["Butcher"]);
+});
+
 test("a reassigned trip follows its new vehicle's tracker, and no longer the old one's", async () => {
   await acme.vehicles.book("van", round("monday"));
   await acme.trips.report("monday", { kind: "replan", vehicle: { id: "bus" } });
