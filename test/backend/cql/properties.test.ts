@@ -4,7 +4,7 @@ import { compile } from "../../../backend/cql/compile.ts";
 import { HistoryTable, syncTime } from "../../../backend/stream/index.ts";
 import { CATALOG, randomQuery } from "./random-queries.ts";
 import { circuitOf, motion, point, resultOf, rowsOf } from "./world.ts";
-import { runs } from "../../support/chance.ts";
+import { runs, SEED } from "../../support/chance.ts";
 
 const LAST = 45;
 const INSTANTS = Array.from({ length: LAST }, (_, time) => time);
@@ -15,7 +15,7 @@ const withChance = (numRuns, check) =>
     fc.property(fc.infiniteStream(fc.noBias(fc.nat(1e6)), { noHistory: true }), (numbers) =>
       check((limit) => numbers.next().value % limit),
     ),
-    { numRuns, seed: Number(process.env.SEED ?? 1), endOnFailure: true },
+    { numRuns, seed: SEED, endOnFailure: true },
   );
 
 /** Changes in no order of time, some of them taken back, and between them the highest CTIs that they allow. */

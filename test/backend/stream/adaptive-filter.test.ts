@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { adaptiveFilter, insertion } from "../../../backend/stream/index.ts";
+import { SEED as seed } from "../../support/chance.ts";
 
-const seed = Number(process.env.SEED ?? 1);
 const rowsOf = (length, payloadOf) => Array.from({ length }, (_, i) => insertion(`r${i}`, 0, 1, payloadOf(i)));
 
 /** Each condition reads the field of its name, and moves the clock by its cost in microseconds. */

@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import * as algebra from "../../../backend/stream/index.ts";
 import { gathered, HistoryTable, insertion, Stream } from "../../../backend/stream/index.ts";
 import { END, holding, naive, randomStreams, snapshots } from "./naive.ts";
+import { SEED as seed } from "../../support/chance.ts";
 
-const seed = Number(process.env.SEED ?? 1);
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
 const parity = (value) => value % 2;
 const sometimes = (value) => [

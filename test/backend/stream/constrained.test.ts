@@ -3,9 +3,8 @@ import { expect, test } from "vitest";
 import * as algebra from "../../../backend/stream/index.ts";
 import { constrainedGroups, constrainedJoin, HistoryTable, insertion } from "../../../backend/stream/index.ts";
 import { box, scan, World } from "./runtime/plans.ts";
-import { runs } from "../../support/chance.ts";
+import { runs, SEED as seed } from "../../support/chance.ts";
 
-const seed = Number(process.env.SEED ?? 1);
 const same = (value) => value;
 const plainJoin = () => algebra.join({ leftKeys: (value) => [value], rightKeys: (value) => [value], combine: same });
 const plainCount = () => algebra.tally({ keyOf: same, result: (count, _, value) => [value, count] });

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { findProgram } from "../../support/programs.ts";
 import { runRounds } from "./rounds.ts";
+import { SEED as seed } from "../../support/chance.ts";
 
 const initdb = findProgram("initdb");
-const seed = Number(process.env.SEED ?? 1);
 
 /** A round for each fault. The run itself throws if a write is lost or a subscriber is wrong. */
 async function expectSurvival(rounds, program) {

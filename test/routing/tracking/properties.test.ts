@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { between, seededRandom } from "../../../backend/simulation/random.ts";
 import { startTracking, track } from "../../../routing/tracking/tracker.ts";
 import { fix, fixes, phone, place, plan, timeOf } from "./drives.ts";
-import { runs } from "../../support/chance.ts";
+import { runs, SEED } from "../../support/chance.ts";
 
-const RUNS = { numRuns: runs(60), seed: Number(process.env.SEED ?? 1) };
+const RUNS = { numRuns: runs(60), seed: SEED };
 const BLOCK_M = 200;
 
 /** Walks on a grid, which cross themselves, go round blocks again and turn back. */

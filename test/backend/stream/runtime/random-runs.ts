@@ -2,8 +2,9 @@
 import fc from "fast-check";
 import * as algebra from "../../../../backend/stream/index.ts";
 import { box, count, join, lastRows, pass, range, remainder, scan, union } from "./plans.ts";
+import { SEED } from "../../../support/chance.ts";
 
-export const seed = Number(process.env.SEED ?? 1);
+export const seed = SEED;
 
 const parity = (value) => [value % 2];
 const withoutContents = () => algebra.groupApply(() => 0, algebra.distinct);
