@@ -1,4 +1,4 @@
-# Forelane with PostgreSQL. It needs POSTGRES_PASSWORD, in .env or the environment; see docs/deploying.md.
+# Forelane with PostgreSQL. It needs POSTGRES_PASSWORD, in .env or the environment; see docs/operations.md.
 # With `--profile cluster`, three nodes, three NATS servers and a load balancer take the one server's place.
 name: forelane
 

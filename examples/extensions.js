@@ -1,5 +1,5 @@
 /**
- * One extension of each kind, to use as it is or to start from. docs/cql.md has the rules and a query for each.
+ * One extension of each kind, to use as it is or to start from. docs/reference/cql.md has the rules and a query for each.
  *
  * A routine may be called any number of times for one row, so it must depend on nothing but its arguments.
  */

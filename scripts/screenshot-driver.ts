@@ -1,4 +1,4 @@
-/** Makes docs/driver.png on the bundled city, and the app's icons from the logo: `npx tsx scripts/screenshot-driver.ts`. */
+/** Makes docs/images/driver.png on the bundled city, and the app's icons from the logo: `npx tsx scripts/screenshot-driver.ts`. */
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildPage, launchBrowser, openPage, PHONE } from "../test/support/browser.ts";
@@ -34,7 +34,7 @@ async function drawGuidance(browser, url) {
     .getByText(/^Turn /)
     .first()
     .waitFor({ timeout: 120_000 });
-  await page.screenshot({ path: inRoot("docs/driver.png") });
+  await page.screenshot({ path: inRoot("docs/images/driver.png") });
 }
 
 buildPage();

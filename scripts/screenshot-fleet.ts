@@ -1,4 +1,4 @@
-/** Makes docs/fleet.png from the example's rounds on the bundled city: `npx tsx scripts/screenshot-fleet.ts`. */
+/** Makes docs/images/fleet.png from the example's rounds on the bundled city: `npx tsx scripts/screenshot-fleet.ts`. */
 import { fileURLToPath } from "node:url";
 import { buildPage, launchBrowser, openPage } from "../test/support/browser.ts";
 import { findProgram } from "../test/support/programs.ts";
@@ -35,7 +35,7 @@ try {
   await page.getByRole("list", { name: "Vehicles" }).getByRole("button").first().click();
   await page.getByRole("table").getByText("min late").waitFor();
   await page.waitForTimeout(3000);
-  await page.screenshot({ path: inRoot("docs/fleet.png") });
+  await page.screenshot({ path: inRoot("docs/images/fleet.png") });
 } finally {
   await Promise.all([browser.close(), server.stop()]);
 }

@@ -1,4 +1,4 @@
-/** Makes docs/page.png from the demo on the bundled city: `npx tsx scripts/screenshot.ts [FILE]`. */
+/** Makes docs/images/page.png from the demo on the bundled city: `npx tsx scripts/screenshot.ts [FILE]`. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { buildPage, launchBrowser, openPage } from "../test/support/browser.ts";
@@ -7,7 +7,7 @@ import { startServer } from "../test/support/server.ts";
 
 const NOW = Date.parse("2026-03-02T07:00:00Z");
 const VIEW = "14/57.704/11.957";
-const path = process.argv[2] ?? fileURLToPath(new URL("../docs/page.png", import.meta.url));
+const path = process.argv[2] ?? fileURLToPath(new URL("../docs/images/page.png", import.meta.url));
 const chromium = findProgram("chromium");
 if (!chromium) process.exit(1);
 

@@ -79,9 +79,9 @@ async function doesTheMainJob(server, [start, destination]) {
   }
 }
 
-/** Runs the first example of a page of the manual. */
+/** Runs the first example on a page of the manual that imports the package. */
 function runExample(page, more = {}) {
-  const [, code] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs", page), "utf8"));
+  const [, code] = /```js\n(import [^\n]*"forelane\/.*?)```/s.exec(readFileSync(join(ROOT, "docs", page), "utf8"));
   writeFileSync(join(project, "example.js"), code);
   return run(process.execPath, ["example.js"], { env: { ...env, NO_COLOR: "1", ...more } });
 }
@@ -128,7 +128,7 @@ test("from its tarball it serves the bundled city, and its libraries have types"
   expect(importsOfBuild()).toEqual(Object.keys(dependencies).sort());
 
   const server = await serve([]);
-  const printed = await runExample("client.md", { FORELANE_URL: server.url });
+  const printed = await runExample("api.md", { FORELANE_URL: server.url });
   expect(printed).toBe("[ { count: 1 } ]\nvan-7 cancelled\n404 not-found\n");
   await doesTheMainJob(server, [
     [11.953, 57.6995],
@@ -162,7 +162,7 @@ test("from a git URL it builds itself, and serves a user's map", { timeout: INST
 
   copyBlankDatabase(join(project, ".forelane"));
   await doesTheMainJob(await serve(["--map", townFile]), [town.position("A"), town.position("E")]);
-  expect(await runExample("cql.md")).toContain("key: 'Parkgatan', value: 12");
+  expect(await runExample("reference/cql.md")).toContain("key: 'Parkgatan', value: 12");
   const script = 'console.log(typeof (await import("forelane/client")).Forelane)';
   expect(await run(process.execPath, ["--input-type=module", "--eval", script])).toBe("function\n");
   const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));

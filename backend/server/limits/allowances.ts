@@ -1,4 +1,4 @@
-/** What each caller may ask for. docs/limits.md states the same figures. */
+/** What each caller may ask for. docs/reference/limits.md states the same figures. */
 import type { Rate } from "../../traffic/buckets.ts";
 import type { Caller } from "../access/caller.ts";
 

@@ -6,7 +6,7 @@ const PASSED_M = 8;
 /** The manoeuvre after the next is shown too if it follows within this. */
 const SOON_AFTER_M = 150;
 
-/** The schema of a trip leaves the fields of a step open. docs/directions.md describes them. */
+/** The schema of a trip leaves the fields of a step open. docs/reference/routing.md describes them. */
 export type Step = Trip["steps"][number] & {
   type: string;
   modifier?: string;

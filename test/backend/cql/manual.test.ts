@@ -1,11 +1,11 @@
-/** Runs every example of docs/cql.md on one small morning. */
+/** Runs every example of docs/reference/cql.md on one small morning. test/backend/space has those on space. */
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { compileBoxes, loadExtensions } from "../../../backend/cql/compile.ts";
 import { lotOf } from "../../../backend/stream/index.ts";
 import { boxesOf, rowsOf, run, runCompiled, TRAFFIC } from "./world.ts";
 
-const manual = readFileSync("docs/cql.md", "utf8");
+const [manual] = readFileSync("docs/reference/cql.md", "utf8").split("\n## Space\n");
 const blocksOf = (language) =>
   [...manual.matchAll(/^```(\w+)\n([^]*?)^```/gm)].filter((block) => block[1] === language).map((block) => block[2]);
 const catalog = { ...TRAFFIC, libraries: [await loadExtensions("examples/extensions.js")] };

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { insertion, Stream } from "../../../backend/stream/index.ts";
 
 test("the manual's example gives what the manual says", () => {
-  const manual = readFileSync(new URL("../../../docs/cql.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../../docs/reference/cql.md", import.meta.url), "utf8");
   const [, example] = /```js\nimport .*?\n(.*?)```/s.exec(manual);
   const printed = [];
   new Function("insertion", "Stream", "console", example)(insertion, Stream, {

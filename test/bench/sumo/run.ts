@@ -1,4 +1,4 @@
-/** Trip times in the SUMO traffic simulator, under its own kinds of routing and under Forelane's. See docs/sumo.md. */
+/** Trip times in the SUMO traffic simulator, under its own kinds of routing and under Forelane's. See docs/reference/simulation.md. */
 import { UsageError } from "../../../backend/cli/flags.ts";
 import { scratchFolder } from "../../support/folders.ts";
 import { cityOf, ERRORS, peaked, QUARTER_S, QUARTERS } from "./city-data.ts";

@@ -97,7 +97,7 @@ const FIGURES = {
 };
 
 test("the table in the manual has the figures that the code has", () => {
-  const rows = readFileSync(new URL("../../../../docs/limits.md", import.meta.url), "utf8")
+  const rows = readFileSync(new URL("../../../../docs/reference/limits.md", import.meta.url), "utf8")
     .split("\n")
     .filter((line) => line.startsWith("|"))
     .slice(2)
