@@ -25,38 +25,43 @@ export type Painter = (surface: Surface) => void;
 /** Tiles painted in the browser. A new painter paints over the same canvases, so a change does not flicker. */
 export class CanvasLayer extends GridLayer {
   private painter?: Painter;
-  private readonly canvases = new Map<HTMLElement, Coords>();
+  private readonly surfaces = new Map<HTMLElement, Surface>();
   private readonly clears: boolean;
 
   /** Unless it `clears` a canvas first, the painter must cover what it painted before. */
   constructor(className: string, zIndex: number, { keepBuffer = 1, clears = true } = {}) {
     super({ className, zIndex, tileSize: CANVAS_PX, keepBuffer, updateWhenZooming: false, updateWhenIdle: false });
     this.clears = clears;
-    this.on("tileunload", ({ tile }) => this.canvases.delete(tile));
+    this.on("tileunload", ({ tile }) => this.surfaces.delete(tile));
   }
 
   paintWith(painter: Painter): void {
     this.painter = painter;
-    for (const [canvas, coords] of this.canvases) this.paint(canvas as HTMLCanvasElement, coords);
+    for (const surface of this.surfaces.values()) this.paint(surface);
   }
 
-  protected override createTile(coords: Coords): HTMLElement {
+  protected override createTile({ x, y, z: zoom }: Coords): HTMLElement {
     const canvas = document.createElement("canvas");
     canvas.width = canvas.height = Math.round(CANVAS_PX * Math.min(2, devicePixelRatio));
-    this.canvases.set(canvas, coords);
-    this.paint(canvas, coords);
-    return canvas;
-  }
-
-  private paint(canvas: HTMLCanvasElement, { x, y, z: zoom }: Coords): void {
     const context = canvas.getContext("2d");
-    if (!context) return;
-    const density = canvas.width / CANVAS_PX;
-    context.setTransform(density, 0, 0, density, 0, 0);
-    if (this.clears) context.clearRect(0, 0, CANVAS_PX, CANVAS_PX);
+    if (!context) return canvas;
     const scale = TILE_PX * 2 ** zoom;
     const [leftPx, topPx] = [x * CANVAS_PX, y * CANVAS_PX];
     const edges = [leftPx - BLEED_PX, topPx - BLEED_PX, leftPx + CANVAS_PX + BLEED_PX, topPx + CANVAS_PX + BLEED_PX];
-    this.painter?.({ context, zoom, scale, leftPx, topPx, box: edges.map((px) => px / scale) as WorldBox });
+    const surface = { context, zoom, scale, leftPx, topPx, box: edges.map((px) => px / scale) as WorldBox };
+    const begin = () => {
+      context.scale(canvas.width / CANVAS_PX, canvas.width / CANVAS_PX);
+      this.paint(surface);
+    };
+    // A browser that is short of memory takes a canvas away, and gives it back blank.
+    canvas.addEventListener("contextrestored", begin);
+    this.surfaces.set(canvas, surface);
+    begin();
+    return canvas;
+  }
+
+  private paint(surface: Surface): void {
+    if (this.clears) surface.context.clearRect(0, 0, CANVAS_PX, CANVAS_PX);
+    this.painter?.(surface);
   }
 }

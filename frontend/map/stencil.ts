@@ -5,7 +5,7 @@ import { shiftOf, TRAFFIC_PX, trafficPx } from "./painters.ts";
 const WEIGHTS = TRAFFIC_PX.length;
 /** A bend that is nearer than this to the last one cannot be seen. */
 const LEAST_PIECE_PX = 3;
-const LONG_PX = 8;
+const LONG_PX = 4;
 /** A pixel that is covered no more than this, of 255, is left out. */
 const LEAST_COVER = 16;
 
@@ -34,20 +34,18 @@ export class Stencil {
     this.surface = surface;
     this.side = surface.context.canvas.width;
     this.density = surface.context.getTransform().a;
+
     this.segments = Uint32Array.from(network.within(surface.box)).sort();
     this.reach = { left: this.side, top: this.side, right: -1, bottom: -1 };
     this.starts = new Int32Array(this.segments.length * WEIGHTS);
   }
 
   /** Where the runs of some segments begin. It may replace `runs` with a larger array. */
-  runsOf(places: number[], weight: number): Int32Array {
+  runsOf(places: number[], weight: number): number[] {
     const { segments, starts } = this;
     const widthPx = trafficPx(weight, this.surface.zoom);
-    const found = new Int32Array(places.length);
-    for (let index = 0; index < places.length; index++) {
-      const place = places[index];
-      found[index] = starts[place * WEIGHTS + weight] ||= this.cut(segments[place], widthPx);
-    }
+    const found: number[] = [];
+    for (const place of places) found.push((starts[place * WEIGHTS + weight] ||= this.cut(segments[place], widthPx)));
     return found;
   }
 
@@ -99,13 +97,14 @@ export class Stencil {
     const isLong = right - left > LONG_PX && Math.abs(alongY) > 1;
     const slope = isLong ? alongX / alongY : 0;
     const spread = radius * Math.sqrt(1 + slope * slope);
+    this.makeRoom((right - left + 1) * (bottom - top + 1) + 1);
+    const { runs } = this;
+    let { used } = this;
     for (let y = top; y <= bottom; y++) {
       const toY = y - fromY;
       const firstX = isLong ? Math.max(left, Math.ceil(fromX + toY * slope - spread) | 0) : left;
       const lastX = isLong ? Math.min(right, Math.floor(fromX + toY * slope + spread) | 0) : right;
-      this.makeRoom(side);
-      const { runs } = this;
-      let { used } = this;
+
       for (let x = firstX; x <= lastX; x++) {
         const toX = x - fromX;
         const share = within01((toX * alongX + toY * alongY) * inverse);
@@ -116,13 +115,13 @@ export class Stencil {
         runs[used] = ((y * side + x) << 8) | cover;
         used += (LEAST_COVER - cover) >>> 31;
       }
-      this.used = used;
     }
+    this.used = used;
   }
 
   private makeRoom(count: number): void {
     if (this.used + count <= this.runs.length) return;
-    const larger = new Int32Array(2 * this.runs.length);
+    const larger = new Int32Array(2 * (this.used + count));
     larger.set(this.runs);
     this.runs = larger;
   }

@@ -2,7 +2,7 @@ import type { Painter, Surface } from "./canvas-layer.ts";
 import type { Network } from "./network.ts";
 import { paintArrows, trafficPx } from "./painters.ts";
 import type { Palette } from "./palette.ts";
-import type { Band, Scale } from "./scales.ts";
+import type { Scale } from "./scales.ts";
 import { Stencil } from "./stencil.ts";
 
 /** Further out, the lines are too narrow to hold one. */
@@ -15,9 +15,8 @@ function pixelOf(colour: string): number {
 }
 
 /** For each band, the places in `segments` of those whose value is in it. */
-function sortIntoBands(segments: Uint32Array, values: Int16Array, bands: Band[]): number[][] {
-  const members = bands.map((): number[] => []);
-  const leasts = Float64Array.from(bands, ({ least }) => least);
+function sortIntoBands(segments: Uint32Array, values: Int16Array, leasts: number[]): number[][] {
+  const members = leasts.map((): number[] => []);
   for (let place = 0; place < segments.length; place++) {
     const value = values[segments[place]];
     if (value === 0) continue;
@@ -28,24 +27,23 @@ function sortIntoBands(segments: Uint32Array, values: Int16Array, bands: Band[])
   return members;
 }
 
-/**
- * Where two lines meet, the cover is the larger of theirs, so a road of many segments shows no joints. It has no
- * branch, since which line covers more is anyone's guess, and a wrong guess costs more than the sums.
- */
-function fill(pixels: Int32Array, runs: Int32Array, start: number, colour: number): void {
-  const redBlue = colour & 0xff00ff;
-  const green = colour & 0xff00;
-  for (let at = start + 1, last = start + runs[start]; at <= last; at++) {
-    const pixel = runs[at] >> 8;
-    const cover = runs[at] & 0xff;
-    const under = pixels[pixel];
-    const coversLess = (cover - (under >>> 24)) >> 31;
-    const share = (cover & coversLess) | (256 & ~coversLess);
-    pixels[pixel] =
-      (under & 0xff000000 & coversLess) |
-      ((cover << 24) & ~coversLess) |
-      (((Math.imul(redBlue, share) + Math.imul(under & 0xff00ff, 256 - share)) >> 8) & 0xff00ff) |
-      (((Math.imul(green, share) + Math.imul(under & 0xff00, 256 - share)) >> 8) & 0xff00);
+/** Where two lines meet, the cover is the larger of theirs, so a road of many segments shows no joints. */
+function blend(under: number, colour: number, cover: number): number {
+  if (cover >= under >>> 24) return (cover << 24) | colour;
+  return (
+    (under & 0xff000000) |
+    (((Math.imul(colour & 0xff00ff, cover) + Math.imul(under & 0xff00ff, 256 - cover)) >> 8) & 0xff00ff) |
+    (((Math.imul(colour & 0xff00, cover) + Math.imul(under & 0xff00, 256 - cover)) >> 8) & 0xff00)
+  );
+}
+
+function fill(pixels: Int32Array, runs: Int32Array, starts: number[], colour: number): void {
+  for (let index = 0; index < starts.length; index++) {
+    for (let at = starts[index] + 1, end = at + runs[at - 1]; at < end; at++) {
+      const entry = runs[at];
+      const under = pixels[entry >> 8];
+      pixels[entry >> 8] = under === 0 ? (entry << 24) | colour : blend(under, colour, entry & 0xff);
+    }
   }
 }
 
@@ -53,7 +51,7 @@ function fill(pixels: Int32Array, runs: Int32Array, start: number, colour: numbe
 export class TrafficPainter {
   private readonly network: Network;
   private readonly stencils = new WeakMap<CanvasRenderingContext2D, Stencil>();
-  /** One for all tiles, which are painted in turn. */
+  /** One for all tiles, which are painted in turn.  */
   private image?: ImageData;
 
   constructor(network: Network) {
@@ -62,24 +60,25 @@ export class TrafficPainter {
 
   painterOf(values: Int16Array, { bands }: Scale, palette: Palette): Painter {
     const lightestFirst = [...bands.keys()].sort((a, b) => bands[a].weight - bands[b].weight);
+    const leasts = bands.map(({ least }) => least);
+    const colours = bands.map(({ colour }) => pixelOf(colour));
     return (surface) => {
       const { context } = surface;
       const stencil = this.stencilOf(surface);
       const { segments } = stencil;
-      const members = sortIntoBands(segments, values, bands);
+      //T tile
+      const members = sortIntoBands(segments, values, leasts);
       if (surface.zoom >= ARROWS_FROM_ZOOM) context.clearRect(0, 0, context.canvas.width, context.canvas.height);
-      const runs = members.map((places, band) => stencil.runsOf(places, bands[band].weight));
+      const starts = members.map((places, band) => stencil.runsOf(places, bands[band].weight));
       const { left, top, right, bottom } = stencil.reach;
       if (left > right) return;
 
       const side = context.canvas.width;
       if (this.image?.width !== side) this.image = new ImageData(side, side);
       const pixels = new Int32Array(this.image.data.buffer).fill(0, top * side, (bottom + 1) * side);
-      for (const band of lightestFirst) {
-        const colour = pixelOf(bands[band].colour);
-        for (const start of runs[band]) fill(pixels, stencil.runs, start, colour);
-      }
+      for (const band of lightestFirst) fill(pixels, stencil.runs, starts[band], colours[band]);
       context.putImageData(this.image, 0, 0, left, top, right - left + 1, bottom - top + 1);
+
       if (surface.zoom < ARROWS_FROM_ZOOM) return;
       members.forEach((places, band) => {
         const shown = places.map((place) => segments[place]);
