@@ -2,6 +2,7 @@ import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
 import { Congestion, type RightsOfWay, type Stream } from "./congestion.ts";
+import { fadedMs, type Delays } from "./delays.ts";
 import type { Fit } from "./model.ts";
 import type { Turn } from "./tree.ts";
 import { sharesDuring, type Week } from "./week.ts";
@@ -12,8 +13,6 @@ const TODAY_MS = { holds: HOUR_MS, gone: 4 * HOUR_MS };
 const SLOT_MS = 5 * MINUTE_MS;
 const REMEMBERED_SLOTS = 4;
 const MOST_STREAMS = 1000;
-/** A slow detector's delay has faded out after this long. */
-const SLOW_MS = 20 * MINUTE_MS;
 
 /** The background on the roads, as it travels between threads and nodes. It holds for any time, past or to come. */
 export interface LoadingData extends RightsOfWay {
@@ -35,8 +34,9 @@ export interface LoadingData extends RightsOfWay {
   covered: Uint8Array;
   /** When the last reading ended. */
   countedAt: number;
-  /** What vehicles were losing at the detectors that measure speed, and when. */
-  slow: Map<SegmentIndex, { delayMs: number; at: number }>;
+  /** At the detectors that measure speed. */
+  slow: Delays;
+  tailbacks?: Delays;
   fit: Fit;
 }
 
@@ -126,10 +126,9 @@ export class Loading {
     const cell = REMEMBERED_SLOTS * segment + (slot & (REMEMBERED_SLOTS - 1));
     if (this.#slots[cell] === slot) return cell;
     const { delayMs, load } = this.#congestion.of(segment, this.#streamAt(slot));
-    const slow = this.data.slow.get(segment);
-    const measuredMs = slow ? slow.delayMs * (1 - Math.abs(slot * SLOT_MS - slow.at) / SLOW_MS) : 0;
+    const [{ slow, tailbacks }, time] = [this.data, slot * SLOT_MS];
     this.#slots[cell] = slot;
-    this.#delaysMs[cell] = Math.max(delayMs, measuredMs);
+    this.#delaysMs[cell] = Math.max(delayMs, fadedMs(slow.get(segment), time), fadedMs(tailbacks?.get(segment), time));
     this.#loads[cell] = load;
     return cell;
   }

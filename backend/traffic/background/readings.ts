@@ -4,6 +4,7 @@ import { approachDelayMs } from "../../../routing/graph/turn-delay.ts";
 import { HOUR_MS, MINUTE_MS } from "../../trips/trip.ts";
 import type { Tally } from "./calibration.ts";
 import { LONGEST_DELAY_MS } from "./congestion.ts";
+import { CRAWLING } from "./delays.ts";
 import type { BackgroundInput } from "./loader.ts";
 import type { LoadingData } from "./loading.ts";
 import { KEPT_READINGS, type Detector, type Reading } from "./model.ts";
@@ -13,8 +14,6 @@ import { sharesDuring } from "./week.ts";
 const TODAY = { ms: HOUR_MS, stepMs: 15 * MINUTE_MS };
 /** Among today's, one that is this much older than the latest counts for half. */
 const HALF_LIFE_MS = 30 * MINUTE_MS;
-/** Below this share of the free-flow speed, traffic crawls. */
-const CRAWLING = 0.25;
 
 /** What else a count holds: declared vehicles, and the factor that closures put on the background's there. */
 export type Others = (segment: SegmentIndex, from: number, to: number) => { declared: number; kept: number };

@@ -3,6 +3,7 @@ import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { Jam, Prices } from "../../../routing/search/routes.ts";
 import { Loader, type BackgroundInput } from "../background/loader.ts";
 import type { LoadingData } from "../background/loading.ts";
+import { tailbacksOf } from "../background/tailbacks.ts";
 import type { Incident } from "../incidents/incident.ts";
 import { Conditions } from "./conditions.ts";
 import { courseOf, drivesOf, type Booked, type Course } from "./course.ts";
@@ -102,9 +103,7 @@ export class LocalEngine implements Engine {
       ([a, one], [b, other]) => one.parkedUntil - other.parkedUntil || Number(a > b) - Number(a < b),
     );
 
-    if (!request.background) this.#loader = undefined;
-    const background =
-      request.background && (this.#loader ??= new Loader(graph)).load(request.background, incidents, now);
+    const background = this.#backgroundOf(request);
     const conditions = new Conditions(
       graph,
       new Knowledge(graph, knowledge),
@@ -132,5 +131,11 @@ export class LocalEngine implements Engine {
       background,
       edition: graph.edition,
     };
+  }
+
+  #backgroundOf({ background, incidents, knowledge, now }: PassRequest): LoadingData | undefined {
+    if (!background) return (this.#loader = undefined);
+    const loaded = (this.#loader ??= new Loader(this.#graph)).load(background, incidents, now);
+    return { ...loaded, tailbacks: tailbacksOf(background.slow, knowledge, this.#graph, now) };
   }
 }

@@ -303,3 +303,34 @@ describe("detectors", () => {
     expect(jammed.delayS("AB", "08:30")).toBeLessThan(2);
   });
 });
+
+describe("a standstill", () => {
+  const delaysS = (city, time) => ["SA", "BT", "AC"].map((letters) => Math.round(city.delayS(letters, time)));
+
+  test("at a detector is suspected to reach back, but neither ahead nor aside, and is forgotten", async () => {
+    const city = await cityWith(fork, demandOf(fork, { st: 60 }));
+    await city.count({ AB: 60 }, "07:55", "08:00", 3);
+    // Half of the longest delay, at 400 m of the 750 that it reaches.
+    expect(delaysS(city, "08:00")).toEqual([near(120 * (1 - 400 / 750)), 0, 0]);
+    expect(delaysS(city, "08:15")).toEqual([near(60 * (1 - 400 / 750)), 0, 0]);
+    expect(delaysS(city, "08:30")).toEqual([0, 0, 0]);
+  });
+
+  test("is more than slow traffic", async () => {
+    const city = await cityWith(fork, demandOf(fork, { st: 60 }));
+    await city.count({ AB: 60 }, "07:55", "08:00", 14);
+    expect([city.delayS("AB", "08:00") > 60, ...delaysS(city, "08:00")]).toEqual([true, 0, 0, 0]);
+  });
+
+  test.each([
+    ["reaches back where there is undeclared traffic", demandOf(loop, { sd: 60 }), true],
+    ["does not without, since the pass then has the whole queue", undefined, false],
+  ])("that a vehicle reports %s", async (_, demand, suspected) => {
+    const city = await cityWith(loop, demand);
+    const { id } = await city.book("ST");
+    await city.goTo("08:06");
+    await city.report(id, "progress", "a");
+    await city.goTo("08:07");
+    expect(city.delayS("SA", "08:07") > 20).toBe(suspected);
+  });
+});
