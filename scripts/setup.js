@@ -69,9 +69,9 @@ step(
 
 step(
   "Building the server…",
-  ["package-lock.json", "tsconfig.json", "scripts/strip-types.js", "backend", "routing"],
+  ["package-lock.json", "tsconfig.json", "scripts/strip-types.js", "scripts/bundle.js", "backend", "routing"],
   "dist/.server-stamp",
-  () => run("node scripts/strip-types.js"),
+  () => run("node scripts/strip-types.js && node scripts/bundle.js"),
 );
 
 step(
