@@ -17,7 +17,7 @@ export function ifRoutable<Result>(search: () => Result): Result | undefined {
 }
 
 /** The same situation with every road open. */
-export function ignoringClosures(situation: Situation): Situation {
+function ignoringClosures(situation: Situation): Situation {
   const { outlook } = situation;
   return {
     ...situation,
@@ -28,6 +28,12 @@ export function ignoringClosures(situation: Situation): Situation {
       closures: new Map(),
     },
   };
+}
+
+/** What a search finds, or, if closures leave it no way, what it finds with every road open. */
+export function despiteClosures<Result>(search: (within: Situation) => Result, situation: Situation): Result {
+  if (!situation.outlook?.closures.size) return search(situation);
+  return ifRoutable(() => search(situation)) ?? search(ignoringClosures(situation));
 }
 
 /**

@@ -10,7 +10,7 @@ import {
 } from "../../routing/search/routes.ts";
 import { Problem } from "../protocol/problem.ts";
 import { cooperating } from "./cooperation.ts";
-import { ifRoutable, ignoringClosures, roundClosures } from "./detours.ts";
+import { despiteClosures, ifRoutable, roundClosures } from "./detours.ts";
 import { callOf, isRound, stopOf, viasAhead } from "./round.ts";
 import type { Finder, Network, Situation } from "./situation.ts";
 import { endOf, type Waymarked } from "./stretches.ts";
@@ -108,32 +108,53 @@ function searched(
   return find({}, alternatives);
 }
 
+/** Where and when a leg of a round begins. */
+interface Departure extends Pick<Origin, "waypoint" | "field" | "atVia"> {
+  at: number;
+}
+
+/** The way to a stop. With `next`, it ends on a road from which that stop can be reached in turn. */
+function legTo(number: number, from: Departure, controls: Controls, situation: Situation, next?: number): Waymarked[] {
+  const { waypoint, field, atVia, at } = from;
+  const here = "segment" in waypoint ? positionOf(waypoint, situation.network) : waypoint.position;
+  const placeOf = (stop: number) =>
+    callOf(controls, stop).skippedAt === undefined ? stopOf(controls, stop).position : here;
+  // The router lets a vehicle turn round at a via, and not at its start.
+  const via = [...(atVia ? [here] : []), ...(next ? [placeOf(number)] : [])];
+  const own = { ...controls, calls: undefined, lastStop: undefined, via, destination: placeOf(next ?? number) };
+  const search = (within: Situation) => searched({ waypoint, field, viasPassed: 0 }, at, own, within)[0];
+  // A stop that closures cut off must not stop the whole round, nor keep its other legs from going round them.
+  const found = despiteClosures(search, situation);
+  const last = next ? found.findIndex((span) => span.via === via.length) : found.length - 1;
+  const mark = number > controls.via.length ? undefined : number;
+  return found.slice(0, last + 1).map((span, index) => ({ ...span, via: index === last ? mark : undefined }));
+}
+
+function departureAfter(leg: Waymarked[], from: Departure, controls: Controls, situation: Situation): Departure {
+  const cameBy = [...new Set(leg.map(({ segment }) => segment))].filter((segment) => segment !== endOf(leg).segment);
+  const at = arrivalOf(timed(leg, from.at, controls, situation));
+  return { waypoint: { ...endOf(leg), cameBy }, field: from.field, atVia: true, at };
+}
+
 /** A round's way, with each leg searched for at the time when the stop before it is left. */
 function legByLeg(origin: Origin, departAt: number, controls: Controls, situation: Situation): Waymarked[] {
-  const plain = { ...controls, calls: undefined, lastStop: undefined };
-  const end = controls.via.length + 1;
-  const numbers = [...viasAhead(controls, origin.viasPassed), end];
-  const way: Waymarked[] = [];
-  let { waypoint, atVia } = origin;
-  for (const number of numbers) {
-    const here = "segment" in waypoint ? positionOf(waypoint, situation.network) : waypoint.position;
-    const destination = callOf(controls, number).skippedAt === undefined ? stopOf(controls, number).position : here;
-    // The router lets a vehicle turn round at a via, and not at its start.
-    const own = { ...plain, via: atVia ? [here] : [], destination };
-    const from = { waypoint, field: origin.field, viasPassed: 0 };
-    const search = (within: Situation) => searched(from, departAt, own, within)[0];
-    // A stop that closures cut off must not stop the whole round, nor keep its other legs from going round them.
-    const found = ifRoutable(() => search(situation)) ?? search(ignoringClosures(situation));
-    const leg = found.map((span, index) => ({
-      ...span,
-      via: index === found.length - 1 && number < end ? number : undefined,
-    }));
-    way.push(...leg);
-    departAt = arrivalOf(timed(leg, departAt, controls, situation));
-    const cameBy = [...new Set(leg.map(({ segment }) => segment))].filter((segment) => segment !== endOf(leg).segment);
-    [waypoint, atVia] = [{ ...endOf(leg), cameBy }, true];
+  const numbers = [...viasAhead(controls, origin.viasPassed), controls.via.length + 1];
+  let from: Departure = { ...origin, at: departAt };
+  const legs = [legTo(numbers[0], from, controls, situation)];
+  for (const [before, number] of numbers.slice(1).entries()) {
+    const onward = () => departureAfter(legs[before], from, controls, situation);
+    let leaving = onward();
+    let leg = ifRoutable(() => legTo(number, leaving, controls, situation));
+    if (!leg) {
+      // The road nearest to the stop before may have no way out.
+      legs[before] = legTo(numbers[before], from, controls, situation, number);
+      leaving = onward();
+      leg = legTo(number, leaving, controls, situation);
+    }
+    legs.push(leg);
+    from = leaving;
   }
-  return way;
+  return legs.flat();
 }
 
 /** The routes from an origin through the remaining vias to the destination: the best, then any alternatives. */
@@ -149,7 +170,7 @@ export function itineraries(
     return [legByLeg(origin, departAt, controls, situation)];
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    // Only a search of the whole sees that the road nearest to a stop has no way out. It also names the stop at fault.
+    // Only a search of the whole gets out of a dead end with several stops in it. It also names the stop at fault.
     return searched(origin, departAt, controls, situation);
   }
 }

@@ -3,7 +3,7 @@ import { headingOf } from "../../routing/graph/geo.ts";
 import type { Place } from "../../routing/graph/roads.ts";
 import { positionOf } from "../../routing/graph/measure.ts";
 import { closureMet } from "./closures.ts";
-import { ifRoutable, ignoringClosures } from "./detours.ts";
+import { despiteClosures } from "./detours.ts";
 import { itineraries, type Origin } from "./itinerary.ts";
 import type { Network, Situation } from "./situation.ts";
 import { endOf, isStanding, standing, type Stretch, type Waymarked } from "./stretches.ts";
@@ -41,9 +41,7 @@ export function routeOn(
   situation: Situation,
 ): Waymarked[] {
   const origin = originAfter(behind, viasPassed, situation.network);
-  const route = (within: Situation) => itineraries(origin, leaveAt, controls, within)[0];
-  if (!situation.outlook?.closures.size) return route(situation);
-  return ifRoutable(() => route(situation)) ?? route(ignoringClosures(situation));
+  return despiteClosures((within) => itineraries(origin, leaveAt, controls, within)[0], situation);
 }
 
 interface Setting {

@@ -2,7 +2,7 @@
 import { Problem } from "../protocol/problem.ts";
 import { blockerOf } from "./closures.ts";
 import { plansFor } from "./declare.ts";
-import { ifRoutable, ignoringClosures } from "./detours.ts";
+import { despiteClosures } from "./detours.ts";
 import { countViasPassed, routeOn } from "./onward.ts";
 import type { Plan } from "./plan.ts";
 import { backOnRoadAt } from "./round.ts";
@@ -22,8 +22,7 @@ export function mayNeedRemapping({ ended, plan, noRoute }: Trip, { network }: Pi
 export function planOnThisMap(trip: Trip, [behind, ahead]: Split, at: number, situation: Situation): Plan {
   const controls = { ...trip.controls, arriveBy: undefined };
   if (behind.length === 0) {
-    const plan = (within: Situation) => plansFor(controls, at, within)[0];
-    return ifRoutable(() => plan(situation)) ?? plan(ignoringClosures(situation));
+    return despiteClosures((within) => plansFor(controls, at, within)[0], situation);
   }
   const route = routeOn(behind, countViasPassed(trip, behind, ahead), at, controls, situation);
   const rest = timed([standing(endOf(behind), at, at), ...route], at, controls, situation);

@@ -5,7 +5,7 @@ import type { Journal } from "../journal.ts";
 import type { Revision, Store } from "../log.ts";
 import type { Archive, Claim } from "./archive.ts";
 import type { TripRow } from "./contents.ts";
-import { ofOtherDays, sparingStops } from "./decide-round.ts";
+import { ofOtherDays, sparingStop } from "./decide-round.ts";
 import { decide, tripIdOf, withdrawn, type Decision } from "./decide.ts";
 import type { Run } from "./run.ts";
 import { inSlices } from "./slices.ts";
@@ -31,8 +31,10 @@ export class Bookings {
   /** `spared` has the ids of rows that could not be read, whose trips are not cancelled for being absent. */
   async book(importId: string, rows: TripRow[], spared: (string | undefined)[], run: Run): Promise<void> {
     for (let first = 0; first < rows.length; first += GROUP) {
-      run.signal.throwIfAborted();
-      await this.#bookGroup(importId, rows.slice(first, first + GROUP), run);
+      for (let open = rows.slice(first, first + GROUP); open.length > 0;) {
+        run.signal.throwIfAborted();
+        open = await this.#bookGroup(importId, open, run);
+      }
     }
     const kept = new Set([...spared, ...rows.map(({ intent }) => intent.id)]);
     const isOfOtherDay = ofOtherDays(rows);
@@ -58,7 +60,8 @@ export class Bookings {
     return cancelled.size;
   }
 
-  async #bookGroup(importId: string, rows: TripRow[], run: Run): Promise<void> {
+  /** Gives the rounds that have lost a stop, to be tried again. A try may search the whole map, so each has its own turn. */
+  async #bookGroup(importId: string, rows: TripRow[], run: Run): Promise<TripRow[]> {
     const { archive, dispatcher } = this.#parts;
     const { summary } = run;
     const keys = rows.map(({ intent }) => intent.id);
@@ -68,6 +71,7 @@ export class Bookings {
       return generation ? [generation, generation + 1].map((one) => tripIdOf({ key, generation: one })) : key;
     });
     const made = new Map<TripRow["intent"], { claim: Claim; outcome: Decision["outcome"] }>();
+    const shortened: TripRow[] = [];
     await this.#revise(rows, ids, summary.dryRun, (given, find) => {
       const { row, intent } = given;
       // It is decided again if another node revises its trip meanwhile.
@@ -76,21 +80,29 @@ export class Bookings {
       else summary.progress.done++;
       made.delete(intent);
       try {
-        const { outcome, generation, trip } = sparingStops(
-          given,
-          (wanted) => decide(importId, wanted, claims.get(intent.id), find, dispatcher.situation()),
-          (stopRow, cause) => run.reject({ row: stopRow, id: intent.id, cause }),
+        const { outcome, generation, trip } = decide(
+          importId,
+          intent,
+          claims.get(intent.id),
+          find,
+          dispatcher.situation(),
         );
         summary[outcome]++;
         made.set(intent, { claim: { key: intent.id, importId, generation }, outcome });
         return trip;
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
-        run.reject({ row, id: intent.id, cause: error.message });
+        const spared = sparingStop(given, error);
+        run.reject({ row: spared?.row ?? row, id: intent.id, cause: spared?.cause ?? error.message });
+        if (spared) {
+          shortened.push(spared.rest);
+          summary.progress.done--;
+        }
         return undefined;
       }
     });
     if (!summary.dryRun) await archive.saveClaims([...made.values()].map(({ claim }) => claim));
+    return shortened;
   }
 
   /** Writes the revision that each item makes, and waits until all are committed. `ids` are the trips that they read. */

@@ -1,5 +1,5 @@
 /** What sets a round apart from other imported trips. Pure. */
-import { Problem } from "../../protocol/problem.ts";
+import type { Problem } from "../../protocol/problem.ts";
 import type { Report } from "../../protocol/trips.ts";
 import { legsOf } from "../../trips/legs.ts";
 import { isSameStop } from "../../trips/rebook.ts";
@@ -41,27 +41,19 @@ export function changeOfStops(
   return { kind: "replan", via: ahead, destination, lastStop, vehicle };
 }
 
-/** Decides on a round, leaving out each stop that no road leads to. Those are given to `reject`, with their rows. */
-export function sparingStops<Decided>(
-  { intent, stopRows }: TripRow,
-  decide: (intent: Intent) => Decided,
-  reject: (row: number, cause: string) => void,
-): Decided {
-  const rows = [...(stopRows ?? [])];
-  for (;;) {
-    try {
-      return decide(intent);
-    } catch (error) {
-      const fault = error instanceof Problem && /^(?:via\[(\d+)\]|destination) (.*)/.exec(error.message);
-      const index = fault && fault[1] ? Number(fault[1]) : rows.length - 1;
-      if (!fault || rows.length < 2 || index >= rows.length) throw error;
-      reject(rows.splice(index, 1)[0], `the stop ${fault[2].replace("the via", "the one")}`);
-      const stops = [...intent.via.map(asStop), { ...intent.lastStop, position: intent.destination }].toSpliced(
-        index,
-        1,
-      );
-      const [{ position: destination, ...lastStop }] = stops.splice(-1);
-      intent = { ...intent, via: stops, destination, lastStop };
-    }
-  }
+/** If a round was refused for a stop that no road leads to: the round without it, and that stop's row and fault. */
+export function sparingStop(
+  { row, intent, stopRows = [] }: TripRow,
+  refusal: Problem,
+): { rest: TripRow; row: number; cause: string } | undefined {
+  const fault = /^(?:via\[(\d+)\]|destination) (.*)/.exec(refusal.message);
+  const index = fault?.[1] ? Number(fault[1]) : stopRows.length - 1;
+  if (!fault || stopRows.length < 2 || index >= stopRows.length) return undefined;
+  const via = [...intent.via.map(asStop), { ...intent.lastStop, position: intent.destination }].toSpliced(index, 1);
+  const [{ position: destination, ...lastStop }] = via.splice(-1);
+  return {
+    rest: { row, intent: { ...intent, via, destination, lastStop }, stopRows: stopRows.toSpliced(index, 1) },
+    row: stopRows[index],
+    cause: `the stop ${fault[2].replace("the via", "the one")}`,
+  };
 }

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { parse, Problem } from "../../../backend/protocol/problem.ts";
 import { Intent, Report } from "../../../backend/protocol/trips.ts";
 import { detailsOf } from "../../../backend/server/trip-view.ts";
@@ -15,6 +15,7 @@ import { plannedAlongM, pointAt, routeOf, startTracking, track } from "../../../
 import { runs } from "../../support/chance.ts";
 import { openCity } from "../../support/city.ts";
 import { intentOf, reportOf, roundReports, rounds, waits } from "../../support/commands.ts";
+import { drawMap } from "../../support/draw-map.ts";
 import { at, timeOfDay } from "../../support/times.ts";
 import { drawTown, STEADY } from "../../support/town.ts";
 
@@ -70,6 +71,23 @@ describe("a booked round", () => {
     expect(steps.filter(({ type }) => type === "arrive").map(({ text }) => text)).toEqual(
       ["Baker", "Chemist", "Depot"].map((name) => `You have arrived at ${name}`),
     );
+  });
+
+  test("serves a stop whose road has no way out from the next road, and searches no other leg again", async () => {
+    const map = await drawMap(
+      `A-a-B-b-C-c-D-d-E
+       .       x
+       .       X`,
+      { ABCDE: {}, CX: { oneway: "yes" } },
+    );
+    const route = vi.spyOn(map.router, "route");
+    const via = [..."bxc"].map((name) => ({ name, position: map.position(name), dwellS: 60 }));
+    const body = { ...ROUND, start: map.position("a"), via, destination: map.position("d"), departAt: at("08:00") };
+    const situation = { ...situationAt(at("07:50")), network: new Atlas(map.graph), router: map.router };
+    const [trip] = declare("van", parse(Intent, body), situation);
+    const legs = legsOf(trip, situation.network, situation.now);
+    expect(legs.map(({ distanceM }) => Math.round(distanceM / 10) * 10)).toEqual([400, 200, 200, 400]);
+    expect(route.mock.calls.filter(([{ departAt }]) => departAt === at("08:00"))).toHaveLength(1);
   });
 
   test("is a plain trip if it has only positions", () => {
