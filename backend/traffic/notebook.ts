@@ -2,12 +2,15 @@ import { EventEmitter } from "node:events";
 import type { Journal } from "./journal.ts";
 import type { Note, NoteKeys, NoteRevision, Store } from "./log.ts";
 
+/** Commits the note that a decision gives, and says whether it gave one. */
+type Write<Body> = (decide: () => Pick<Note<Body>, "key" | "body" | "yields"> | undefined) => Promise<boolean>;
+
 /** The committed notes of one topic, in memory, in the order in which their keys were first written. */
 export class Shelf<Body> extends EventEmitter<{ change: [now: Body | undefined, before: Body | undefined] }> {
   readonly #bodies = new Map<string, Body>();
-  readonly #write: (key: string, body?: Body) => Promise<void>;
+  readonly #write: Write<Body>;
 
-  constructor(write: (key: string, body?: Body) => Promise<void>) {
+  constructor(write: Write<Body>) {
     super();
     this.#write = write;
   }
@@ -25,12 +28,24 @@ export class Shelf<Body> extends EventEmitter<{ change: [now: Body | undefined, 
   }
 
   /** Both resolve once the change is committed and on the shelf. */
-  put(key: string, body: Body): Promise<void> {
-    return this.#write(key, body);
+  async put(key: string, body: Body): Promise<void> {
+    await this.#write(() => ({ key, body }));
   }
 
-  delete(key: string): Promise<void> {
-    return this.#write(key);
+  async delete(key: string): Promise<void> {
+    await this.#write(() => ({ key }));
+  }
+
+  /**
+   * Puts what `change` makes of a key's body, unless there is none or it gives nothing, and says whether it has. If
+   * another node writes the key first, `change` is asked again, so this never brings back what was deleted there.
+   */
+  update(key: string, change: (body: Body) => Body | undefined): Promise<boolean> {
+    return this.#write(() => {
+      const before = this.get(key);
+      const body = before === undefined ? undefined : change(before);
+      return body === undefined ? undefined : { key, body, yields: true };
+    });
   }
 
   apply({ key, body }: Note<Body>): void {
@@ -98,7 +113,13 @@ export class Notebook {
 
   /** To be opened before anything is written to the topic. With `onDuty`, only the holder of the duty can write it. */
   async shelf<Body>(topic: string, onDuty = false): Promise<Shelf<Body>> {
-    const shelf = new Shelf<Body>((key, body) => this.#journal.answer(() => this.write({ topic, key, body }, onDuty)));
+    const shelf = new Shelf<Body>((decide) =>
+      this.#journal.answer(() => {
+        const note = decide();
+        if (note) this.write({ topic, ...note }, onDuty);
+        return note !== undefined;
+      }),
+    );
     for (const { note } of await this.read<Body>(topic)) shelf.apply(note);
     this.#shelves.set(topic, shelf);
     return shelf;

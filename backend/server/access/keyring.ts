@@ -145,7 +145,7 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
     const session = { digest: digestOf(secret), keyId, expiresAt: this.#now() + SESSION_MS };
     const ending = new Set([...expired, ...own.slice(0, 1 - MOST_SESSIONS)]);
     await Promise.all([
-      ...[...ending].map(({ digest }) => this.#sessions.delete(digest)),
+      this.#turns.take(() => Promise.all([...ending].map(({ digest }) => this.#sessions.delete(digest)))),
       this.#sessions.put(session.digest, session),
     ]);
     return secret;
@@ -170,12 +170,12 @@ export class Keyring extends EventEmitter<{ revoked: [id: string] }> {
 
   /** Gives a session its whole time again. It writes at most once a day, and says whether it has. */
   prolong({ session: digest = "" }: Caller): Promise<boolean> {
-    return this.#turns.take(async () => {
-      const [session, expiresAt] = [this.#sessions.get(digest), this.#now() + SESSION_MS];
-      if (!session || session.expiresAt > expiresAt - DAY_MS) return false;
-      await this.#sessions.put(digest, { ...session, expiresAt });
-      return true;
-    });
+    return this.#turns.take(() =>
+      this.#sessions.update(digest, (session) => {
+        const expiresAt = this.#now() + SESSION_MS;
+        return session.expiresAt > expiresAt - DAY_MS ? undefined : { ...session, expiresAt };
+      }),
+    );
   }
 
   #valid(id = ""): SavedKey | undefined {

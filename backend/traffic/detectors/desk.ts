@@ -95,7 +95,8 @@ export class DetectorDesk extends EventEmitter<{ change: [] }> {
         const earlier = this.#shelf.get(detector.id);
         const { serial = notebook.nextName, registeredAt = notebook.next.knownAt } = earlier ?? {};
         const body = { ...detector, serial, registeredAt };
-        if (JSON.stringify(body) !== JSON.stringify(earlier)) notebook.write({ topic: TOPIC, key: detector.id, body });
+        if (JSON.stringify(body) !== JSON.stringify(earlier))
+          notebook.write({ topic: TOPIC, key: detector.id, body, yields: true });
       }
     });
   }

@@ -48,7 +48,9 @@ async function serving(node, defer) {
   const { store, database, member, notebook, duty } = node;
   const imports = await ImportDesk.open({ ...node, archive: new SqlArchive(database) });
   defer(() => imports.close());
-  const fleet = await startFleet(node, store, database, (await Keyring.open(notebook, Date.now)).pairings);
+  const wallClock = vi.fn(Date.now);
+  const keyring = await Keyring.open(notebook, wallClock);
+  const fleet = await startFleet(node, store, database, keyring.pairings);
   const restartQueries = (member.rewriter.restartQueries = vi.fn(async () => {}));
   const parts = { ...node, imports, remnants: store.remnants, rewriter: member.rewriter, eraseNotes: fleet.eraseNotes };
   const retention = new Retention(parts, 1);
@@ -74,7 +76,15 @@ async function serving(node, defer) {
   await once(http, "listening");
   defer(() => http.close().closeAllConnections());
   const shelves = await Shelves.open(notebook, duty);
-  const own = { imports, retention, restartQueries, shelves, intake: new Intake(notebook, shelves) };
+  const own = {
+    keyring,
+    wallClock,
+    imports,
+    retention,
+    restartQueries,
+    shelves,
+    intake: new Intake(notebook, shelves),
+  };
   return { ...httpClient(`http://127.0.0.1:${http.address().port}`), ...own };
 }
 
@@ -229,6 +239,24 @@ describe.runIf(canCluster)("across nodes", () => {
     const { id } = await ok(holder.post("/v1/corridors", { points: [position, town.position("d")] }));
     await ok(other.patch(`/v1/corridors/${id}`, { name: "High" }));
     expect((await ok(holder.get("/v1/corridors"))).corridors).toMatchObject([{ id, name: "High" }]);
+  });
+
+  test("a session that is ended on one node is not brought back by its renewal on another", async () => {
+    const { holder, other } = await pair();
+    const { saved } = await holder.keyring.create({ name: "Van", role: "driver" });
+    const [ended, kept] = [await holder.keyring.signIn(saved.id), await holder.keyring.signIn(saved.id)];
+    await level(other);
+    other.wallClock.mockReturnValue(Date.now() + 2 * DAY_MS);
+    const prolong = (secret) => other.keyring.prolong(other.keyring.holderOfSession(secret));
+    // The renewal is decided while the session lasts, and reaches the stream after its end.
+    const publish = other.stream.publish.bind(other.stream);
+    vi.spyOn(other.stream, "publish").mockImplementationOnce(async (...message) => {
+      await holder.keyring.signOut(ended);
+      return publish(...message);
+    });
+    expect([await prolong(ended), await prolong(kept), await prolong(kept)]).toEqual([false, true, false]);
+    await level(holder);
+    for (const { keyring } of [holder, other]) expect(keyring.holderOfSession(ended)).toBeUndefined();
   });
 
   test("a stream's row that the CTI passes on its way is late, as its stream says", async () => {
