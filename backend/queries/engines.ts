@@ -1,5 +1,4 @@
 import { EventEmitter } from "node:events";
-import { rm } from "node:fs/promises";
 import { MB } from "../stream/runtime/memory.ts";
 import type { Description } from "../stream/runtime/index.ts";
 import { DEFAULT_BUDGETS, type Priority } from "../stream/runtime/settings.ts";
@@ -49,14 +48,13 @@ export class Engines extends EventEmitter<Pick<LinkEvents, "lost" | "stopped">> 
   readonly #top: EngineLink;
   readonly #topQueries = new Set<string>();
   readonly #memoryMb: number;
-  readonly #spillFolder?: string;
   readonly #heldBytes = { top: 0, common: 0 };
   #sharing?: NodeJS.Timeout;
   #usedAt = 0;
 
   constructor(traffic: Traffic, store: History, startWith: () => LinkSettings) {
     super();
-    ({ memoryMb: this.#memoryMb = DEFAULT_BUDGETS.memoryMb, spillFolder: this.#spillFolder } = startWith());
+    this.#memoryMb = startWith().memoryMb ?? DEFAULT_BUDGETS.memoryMb;
     this.#top = new EngineLink(traffic, store, () => ({ ...startWith(), urgent: true }));
     this.common = new EngineLink(traffic, store, startWith);
     this.links = [this.#top, this.common];
@@ -114,11 +112,12 @@ export class Engines extends EventEmitter<Pick<LinkEvents, "lost" | "stopped">> 
     return { ...(top ? together(common, top) : common), budgets: { ...common.budgets, memoryMb: this.#memoryMb } };
   }
 
-  /** Ends the threads, and with them all that queries hold, in memory or spilled. The queries begin again in new ones. */
+  /**
+   * Ends the threads, and with them all that queries hold: spilled rows too, whose files have no name and go with their
+   * thread. The queries begin again in new ones.
+   */
   async restart(cause = "trips were erased"): Promise<void> {
-    if (!this.started) return;
     await Promise.all(this.links.map((link) => link.restart(cause)));
-    if (this.#spillFolder !== undefined) await rm(this.#spillFolder, { recursive: true, force: true });
   }
 
   async close(): Promise<void> {
