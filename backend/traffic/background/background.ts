@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
 import type { JunctionIndex } from "../../../routing/graph/tables.ts";
+import { firstWhere } from "../../stream/state/sorted.ts";
 import { OFF_ROAD, type Plan } from "../../trips/plan.ts";
 import { HOUR_MS } from "../../trips/trip.ts";
 import type { Atlas } from "../atlas.ts";
@@ -47,11 +48,19 @@ export class Background implements BackgroundModel {
   #matrix?: Pick<BackgroundInput, "demand" | "digest">;
   #detectors: readonly Detector[] = [];
   #input?: BackgroundInput & { holdsUntil: number };
+  #recalling?: Promise<void>;
 
   constructor(parts: BackgroundParts) {
     this.#parts = parts;
     this.#readings = new Readings(parts.atlas.roads);
     parts.lookout.forecast.backgroundAt = (now) => this.#inputAt(now);
+    parts.lookout.beforePass = () => {
+      this.#recalling ??= this.#recall()
+        .catch((error: unknown) => void parts.lookout.emit("pass-failed", error))
+        .finally(() => (this.#recalling = undefined));
+      // Days of a city's trips take a while to read, and a running clock does not wait.
+      return parts.clock.manual ? this.#recalling : undefined;
+    };
   }
 
   setDemand(demand: Demand | undefined): void {
@@ -97,7 +106,10 @@ export class Background implements BackgroundModel {
     if (loaded?.digest !== matrix.digest) return { ...matrix, ...NO_READINGS, unscaled: this.#counted().size > 0 };
     if (!this.#input || now >= this.#input.holdsUntil) {
       const detectors = this.#detectors.filter(({ segment }) => !this.#parts.atlas.isRetired(segment));
-      this.#input = { ...matrix, ...this.#readings.sumUp(detectors, now, loaded, this.#others(loaded)) };
+      this.#input = {
+        ...matrix,
+        ...this.#readings.sumUp(detectors, now, loaded, this.#others(loaded), this.#parts.journal.live.horizon),
+      };
     }
     return this.#input;
   }
@@ -160,6 +172,26 @@ export class Background implements BackgroundModel {
     return occupancy.asKnown(undefined, (mark) =>
       occupancy.visitPlans(from, to, extent, mark, (plan) => visitMoves(plan, from, to, visit)),
     );
+  }
+
+  /** Has the store count the declared vehicles in readings that are older than memory, as after a restart. */
+  async #recall(): Promise<void> {
+    const loaded = this.#loaded;
+    const old = loaded ? this.#readings.unnoted(this.#detectors, this.#parts.journal.live.horizon) : [];
+    if (!loaded || old.length === 0) return;
+    const entries = new Map(old.map(({ segment }) => [segment, [] as number[]]));
+    const from = old.reduce((first, { reading }) => Math.min(first, reading.start), Infinity);
+    const to = old.reduce((last, { reading }) => Math.max(last, reading.end), 0);
+    await this.#visitDeclared(from, to, new Set(entries.keys()), (_, entered, at) => entries.get(entered)?.push(at));
+    for (const times of entries.values()) times.sort((a, b) => a - b);
+    const others = this.#others(loaded);
+    for (const { segment, reading } of old) {
+      const [first, last] = [reading.start, reading.end].map((time) =>
+        firstWhere(entries.get(segment)!, (at) => at >= time),
+      );
+      reading.others = { segment, ...others(segment, reading.start, reading.end), declared: last - first };
+    }
+    this.#input = undefined;
   }
 
   /** Declared vehicles are counted only as far back as memory has them. */

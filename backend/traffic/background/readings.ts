@@ -28,6 +28,8 @@ interface Kept extends Reading {
   shares?: number[];
 }
 
+const isNoted = ({ others }: Kept, segment: SegmentIndex) => others?.segment === segment;
+
 /** The latest readings of each detector, and what they add up to. */
 export class Readings {
   readonly #graph: RoadGraph;
@@ -57,8 +59,26 @@ export class Readings {
     else this.#byDetector.delete(detector);
   }
 
-  /** Of those that have ended. `holdsUntil` is when that would next be different, though nothing were added. */
-  sumUp(detectors: readonly Detector[], now: number, { digest, week, lagMs }: Timing, others: Others): Sums {
+  /** Those that started before a time, and of which it is not noted what else they hold. */
+  unnoted(detectors: readonly Detector[], before: number): { segment: SegmentIndex; reading: Kept }[] {
+    return detectors.flatMap(({ id, segment }) =>
+      (this.#byDetector.get(id) ?? []).flatMap((reading) =>
+        reading.start < before && !isNoted(reading, segment) ? { segment, reading } : [],
+      ),
+    );
+  }
+
+  /**
+   * Of those that have ended, but for the `unnoted` ones before the `horizon`, from which on `others` knows. `holdsUntil`
+   * is when that would next be different, though nothing were added.
+   */
+  sumUp(
+    detectors: readonly Detector[],
+    now: number,
+    { digest, week, lagMs }: Timing,
+    others: Others,
+    horizon: number,
+  ): Sums {
     if (digest !== this.#timing.digest)
       for (const own of this.#byDetector.values()) for (const reading of own) reading.shares = undefined;
     this.#timing = { digest, week, lagMs };
@@ -75,7 +95,8 @@ export class Readings {
     const slow: BackgroundInput["slow"] = new Map();
     for (const detector of detectors) {
       const { id, segment } = detector;
-      const past = this.#byDetector.get(id)?.filter(({ end }) => end <= now) ?? [];
+      const isUsable = (one: Kept) => one.end <= now && (one.start >= horizon || isNoted(one, segment));
+      const past = this.#byDetector.get(id)?.filter(isUsable) ?? [];
       const [older, recent] = [past.filter(({ end }) => end <= todayFrom), past.filter(({ end }) => end > todayFrom)];
       if (older.length > 0) usual.push(this.#tallyOf(detector, older, others, () => 1));
       if (recent.length === 0) continue;

@@ -49,6 +49,8 @@ export class Lookout extends EventEmitter<{
   "save-failed": [unknown];
 }> {
   readonly scorer = new Scorer();
+  /** What a pass has to wait for, once the background's matrix is loaded. */
+  beforePass?: () => Promise<void> | undefined;
   readonly #atlas: Atlas;
   readonly #memoir?: Memoir;
   #savedAt = -Infinity;
@@ -196,6 +198,8 @@ export class Lookout extends EventEmitter<{
         throw error;
       });
     if (forecast.backgroundAt?.(now)?.unscaled) await attempt().catch(attempt);
+    const awaited = this.beforePass?.();
+    if (awaited) await awaited;
     const result = await attempt().catch(attempt);
     this.emit("pass", (performance.now() - started) / 1000);
     this.scorer.review(forecast, live, this.#atlas, now);

@@ -4,6 +4,7 @@ import { pino } from "pino";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startDemand } from "../../../backend/cli/start-demand.ts";
 import { Forelane } from "../../../backend/client/index.ts";
+import { Intent } from "../../../backend/protocol/trips.ts";
 import { createApp } from "../../../backend/server/app.ts";
 import { useDatabase } from "../../support/databases.ts";
 import { drawMap } from "../../support/draw-map.ts";
@@ -181,4 +182,23 @@ test("all of it outlives a restart on a newer map, old readings and a long file 
   });
   expect(await client.demand.remove("matrix")).toMatchObject({ matrix: null, fit: null });
   expect(await client.request("DELETE", "/v1/detectors")).toEqual({ deleted: 6 });
+});
+
+test("readings that are older than memory leave to the background only what declared vehicles do not explain", async () => {
+  await stop();
+  await stored.clear();
+  await restart();
+  const zones = ["A", "C"].map((id) => `${id},${town.position(id).join()}`);
+  await client.demand.import("zones", `id,lon,lat\n${zones.join("\n")}`);
+  await client.demand.import("matrix", "from,to,vehicles\nA,C,100");
+  await register("loop", "b", 90);
+  const [start, destination] = [town.position("A"), town.position("C")];
+  const intents = Array.from({ length: 30 }, (_, i) => ({ start, destination, departAt: at("08:00") + i * 20_000 }));
+  await traffic.dispatcher.bookAll(intents.map((intent) => Intent.parse(intent)));
+  await traffic.dispatcher.setClock(at("11:00"));
+  await send("loop", "08:00", [55]);
+  await restart();
+  await passes();
+  const flow = await traffic.background.flows(at("11:00"), at("11:15"));
+  expect(flow(town.index("BC")).backgroundVph).toBeCloseTo(100, -1);
 });
