@@ -45,7 +45,8 @@ export class CorrectionDesk extends EventEmitter<{ edited: [] }> {
     this.make = duty.atHolder("make-correction", this.#make.bind(this));
     this.change = duty.atHolder("change-correction", this.#change.bind(this));
     this.withdraw = duty.atHolder("withdraw-correction", this.#withdraw.bind(this));
-    // In a cluster, a note that had to be sent again may come after the correction that needs it.
+    // A node that starts has every opening, also one whose correction never came. The others must have the same
+    // edition of the map, or they could not go by its forecast.
     if (parts.journal.defers) openings.on("change", () => this.#editRoads());
     this.#editRoads();
     shelf.on("change", () => this.#editRoads());

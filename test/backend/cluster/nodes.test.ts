@@ -18,6 +18,8 @@ import { createApp } from "../../../backend/server/app.ts";
 import { erasureEndpoints } from "../../../backend/server/erasure-endpoints.ts";
 import { SqlArchive } from "../../../backend/storage/sql-archive.ts";
 import { bookmarksOf } from "../../../backend/storage/sql-bookmarks.ts";
+import { reversed } from "../../../backend/traffic/corrections/correction.ts";
+import { OPENINGS } from "../../../backend/traffic/corrections/openings.ts";
 import { ImportDesk } from "../../../backend/traffic/imports/desk.ts";
 import { countable } from "../../../backend/traffic/privacy/countable.ts";
 import { Eraser } from "../../../backend/traffic/privacy/eraser.ts";
@@ -257,6 +259,16 @@ describe.runIf(canCluster)("across nodes", () => {
     expect([await prolong(ended), await prolong(kept), await prolong(kept)]).toEqual([false, true, false]);
     await level(holder);
     for (const { keyring } of [holder, other]) expect(keyring.holderOfSession(ended)).toBeUndefined();
+  });
+
+  test("a direction whose correction was never committed is on the map of a running node, as of one that starts", async () => {
+    const { variables, holder, other } = await pair();
+    const { id, line, name } = town.graph.describe(town.index("DI"));
+    holder.notebook.write({ topic: OPENINGS, key: "orphan", body: [reversed({ id, line, name })] });
+    await holder.notebook.settled();
+    await level(other);
+    const { roads } = (await open(variables)).atlas;
+    expect([roads.edits.opened.length, roads.edition]).toEqual([1, other.atlas.roads.edition]);
   });
 
   test("a stream's row that the CTI passes on its way is late, as its stream says", async () => {

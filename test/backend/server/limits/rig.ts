@@ -16,7 +16,11 @@ import { httpClient } from "../../../support/server.ts";
 export const NOTEBOOK = {
   next: { position: 1, knownAt: 0 },
   async shelf() {
-    const shelf = new Shelf(async (key, body) => shelf.apply({ key, body }));
+    const shelf = new Shelf(async (decide) => {
+      const note = decide();
+      if (note) shelf.apply(note);
+      return note !== undefined;
+    });
     return shelf;
   },
 };
