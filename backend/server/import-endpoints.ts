@@ -18,7 +18,7 @@ import type { ImportDesk } from "../traffic/imports/desk.ts";
 import { inSlices } from "../traffic/imports/slices.ts";
 import type { Traffic } from "../traffic/traffic.ts";
 import { offMapCause } from "../trips/itinerary.ts";
-import { fleetOfOwner, importPrefixOf } from "../trips/owner.ts";
+import { fleetOfOwner, importIdOf, isImportOf } from "../trips/owner.ts";
 import type { Caller } from "./access/caller.ts";
 import { addressEndpoints } from "./address-endpoints.ts";
 import { Created, endpoint, type Endpoint } from "./endpoint.ts";
@@ -27,13 +27,9 @@ import { FileBytes } from "./upload.ts";
 
 const nameOf = (bytes: Uint8Array) => `upload-${createHash("sha1").update(bytes).digest("hex").slice(0, 10)}`;
 
-/** A fleet sees only the imports whose ids begin with this. */
-const prefixOf = ({ owner }: Caller) => (owner === undefined ? "" : importPrefixOf(fleetOfOwner(owner) ?? owner));
-
-function ownId(name: string, caller: Caller): string {
-  const prefix = prefixOf(caller);
-  return name.startsWith(prefix) ? name : prefix + name;
-}
+/** A fleet sees only its own imports. */
+const fleetOf = ({ owner }: Caller) => fleetOfOwner(owner) ?? owner;
+const ownId = (name: string, caller: Caller) => importIdOf(name, fleetOf(caller));
 
 function ownedBy({ owner }: Caller, contents: Contents): Contents {
   if (owner === undefined) return contents;
@@ -75,7 +71,6 @@ export function importEndpoints(
         const { summary, created } = await imports.submit(name, ownedBy(caller, contents), {
           dryRun: query.dryRun,
           wait: query.wait,
-          prefix: prefixOf(caller),
         });
         if (summary.error)
           throw new Problem("unavailable", `the import "${summary.id}" was interrupted: ${summary.error}`);
@@ -84,7 +79,7 @@ export function importEndpoints(
       },
     ),
     endpoint({ method: "get", path: all, summary: "List imports", answer: FileImports }, async ({ caller }) => ({
-      imports: (await imports.summaries()).filter(({ id }) => id.startsWith(prefixOf(caller))),
+      imports: (await imports.summaries()).filter(({ id }) => isImportOf(id, fleetOf(caller))),
     })),
     endpoint(
       { method: "get", path: one, summary: "An import's progress, or its result", answer: FileImport },

@@ -10,6 +10,7 @@ import {
 } from "../../protocol/imports.ts";
 import { Problem } from "../../protocol/problem.ts";
 import { writeTime } from "../../protocol/values.ts";
+import { fleetOfImport, importIdOf, isImportOf } from "../../trips/owner.ts";
 import type { Atlas } from "../atlas.ts";
 import { SOLE_DUTY, type Duty } from "../duty.ts";
 import { Turns } from "../turns.ts";
@@ -38,7 +39,6 @@ interface Terms {
   dryRun: boolean;
   /** For its end. */
   wait: boolean;
-  prefix?: string;
 }
 
 export interface Started {
@@ -134,25 +134,21 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
   }
 
   /** `start`, on any node. */
-  async submit(
-    name: string,
-    contents: Contents,
-    { dryRun, wait, prefix = "" }: Terms,
-  ): Promise<Omit<Started, "ended">> {
+  async submit(name: string, contents: Contents, { dryRun, wait }: Terms): Promise<Omit<Started, "ended">> {
     await this.#takenUp;
     if (this.#duty.held) {
-      const started = this.start(name, contents, dryRun, prefix);
+      const started = this.start(name, contents, dryRun);
       if (wait) await started.ended;
       return started;
     }
-    const started = await this.#startAtHolder(name, contents, dryRun, prefix);
+    const started = await this.#startAtHolder(name, contents, dryRun);
     while (wait && started.summary.status === "running")
       started.summary = await sleep(POLL_MS, started.summary.id).then(this.find);
     return started;
   }
 
-  /** For the holder, as are `erase` and `dropRejections`. `prefix` is that of `name`, for a dry run's id to begin with too. */
-  start(name: string, contents: Contents, dryRun: boolean, prefix = ""): Started {
+  /** For the holder, as are `erase` and `dropRejections`. */
+  start(name: string, contents: Contents, dryRun: boolean): Started {
     const { kind, format, warnings } = contents;
     const before = this.#records.get(name);
     if (this.#running.size >= MOST_WAITING)
@@ -165,7 +161,7 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
       );
     }
     const summary: FileImportSummary = {
-      ...{ id: dryRun ? prefix + this.#dryRunId() : name, kind, format, dryRun, warnings },
+      ...{ id: dryRun ? this.#dryRunId(fleetOfImport(name)) : name, kind, format, dryRun, warnings },
       status: "running",
       ...(contents.kind === "trips" && contents.stops !== undefined && { stops: contents.stops }),
       startedAt: writeTime(this.#parts.dispatcher.now),
@@ -205,9 +201,9 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
 
   /**
    * Deletes a trip or a vehicle from the data sets, and the rejected rows with these ids. It waits for a running import.
-   * With a fleet's `prefix` it searches only that fleet's imports, which have no data sets.
+   * With a `fleet` it searches only that fleet's imports, which have no data sets.
    */
-  async erase(whose: { id: string } | { vehicle: string }, ids: readonly string[], prefix = "") {
+  async erase(whose: { id: string } | { vehicle: string }, ids: readonly string[], fleet?: string) {
     const { archive } = this.#parts;
     const erased = { recordedTrips: 0, rejections: 0 };
     const unwanted = new Set<string | undefined>("id" in whose ? ids : [...ids, whose.vehicle]);
@@ -217,11 +213,11 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
       return kept;
     };
     const searched = <One>(all: Map<string, One>) =>
-      [...all].flatMap(([id, one]) => (id.startsWith(prefix) ? [one] : []));
-    if (prefix && searched(this.#dryRuns).length + searched(this.#records).length === 0) return erased;
+      [...all].flatMap(([id, one]) => (isImportOf(id, fleet) ? [one] : []));
+    if (fleet !== undefined && searched(this.#dryRuns).length + searched(this.#records).length === 0) return erased;
     await this.#turns.take(async () => {
       for (const dryRun of searched(this.#dryRuns)) dryRun.rejections = without(dryRun.rejections);
-      const recordings = prefix ? [] : await archive.eraseRecordings(whose);
+      const recordings = fleet === undefined ? await archive.eraseRecordings(whose) : [];
       for (const { summary, dataset } of searched(this.#records)) {
         const own = recordings.filter(({ edition }) => edition === dataset?.edition);
         if (dataset) {
@@ -333,10 +329,10 @@ export class ImportDesk extends EventEmitter<{ failed: [unknown] }> {
     );
   }
 
-  #dryRunId(): string {
+  #dryRunId(fleet?: string): string {
     if (this.#dryRuns.size >= DRY_RUNS_KEPT) this.#dryRuns.delete([...this.#dryRuns.keys()][0]);
-    const id = `dry-run:${++this.#dryRunCount}`;
-    return this.#records.has(id) ? this.#dryRunId() : id;
+    const id = importIdOf(`dry-run:${++this.#dryRunCount}`, fleet);
+    return this.#records.has(id) ? this.#dryRunId(fleet) : id;
   }
 
   #recordOf(id: string): ImportRecord {

@@ -1,6 +1,6 @@
 import type { Erased } from "../../protocol/erasure.ts";
 import { Problem } from "../../protocol/problem.ts";
-import { fleetOfOwner, importPrefixOf } from "../../trips/owner.ts";
+import { fleetOfOwner } from "../../trips/owner.ts";
 import { statusAt } from "../../trips/trip.ts";
 import { goneTrip, unknownTrip, type Dispatcher } from "../dispatcher.ts";
 import { SOLE_DUTY, type Duty } from "../duty.ts";
@@ -76,8 +76,8 @@ export class Eraser {
     const ids = "id" in whose ? [whose.id] : trips.map(({ id }) => id);
     // A driver has no imports, and a token's trip was not booked by one.
     const fleet = fleetOfOwner(whose.owner);
-    const prefix = inDatasets ? "" : fleet === undefined ? undefined : importPrefixOf(fleet);
-    const imported = prefix === undefined ? undefined : await imports?.erase(whose, ids, prefix);
+    const hasImports = inDatasets || fleet !== undefined;
+    const imported = hasImports ? await imports?.erase(whose, ids, inDatasets ? undefined : fleet) : undefined;
     await this.#turns.take(() => (rewriter ? this.#eraseEverywhere(trips, rewriter) : this.#eraseFromLog(trips)));
     // The map's caches may hold a data set's drives.
     if (imported?.recordedTrips) await (rewriter?.wipe() ?? journal.emit("reduced", new Set(), "erasure"));

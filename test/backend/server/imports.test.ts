@@ -82,6 +82,17 @@ describe("trips", () => {
     );
   });
 
+  test("a round is booked without the stops that no road leads to, and each of those is rejected once", async () => {
+    const coast = await drawMap(`A-a-B-b-C${" ".repeat(20)}X-x-y-Y`, { ABC: {}, XY: {} });
+    await start(coast);
+    const stops = [..."Aaxbyx"].map((letter) => `van,${letter},${coast.position(letter).join()},1`);
+    const result = await upload(["Vehicle,Name,Lon,Lat,Dwell", ...stops].join("\n"));
+    expect(result).toMatchObject({ progress: { done: 1, total: 1 }, created: 1, rejected: 3 });
+    const cause = expect.stringMatching(/^the stop cannot be reached from the one before it/);
+    expect(result.rejections).toEqual([4, 6, 7].map((row) => ({ row, id: "van", cause })));
+    expect((await read("/v1/trips/van")).legs.map(({ name }) => name)).toEqual(["A", "a", "b"]);
+  });
+
   test("repeating it after a restart updates, leaves and cancels trips as the file says, as its dry run foretells", async () => {
     await upload(plan("same AE 09:00", "moved AE 09:00", "gone AE 09:00", "typo AB 09:00"));
     await start();

@@ -74,6 +74,9 @@ test("a fleet has its own imports, rounds and addresses", async () => {
   for (const name of [id, "monday"]) {
     expect((await server.delete(`/v1/imports/${encodeURIComponent(name)}`, undefined, other)).status).toBe(404);
   }
+  const check = (await server.post("/v1/imports?name=monday&dryRun=true", SHEET, acme)).body;
+  const asking = [acme, other].map((key) => server.get(`/v1/imports/${encodeURIComponent(check.id)}`, key));
+  expect((await Promise.all(asking)).map(({ status }) => status)).toEqual([200, 404]);
   expect((await server.delete("/v1/imports/monday", undefined, acme)).body.removed).toBe(1);
 });
 
