@@ -4,6 +4,7 @@ import { openMap } from "../../routing/load-map.ts";
 import { EMPTY_GAZETTEER } from "../../routing/places/gazetteer.ts";
 import { loadGazetteer } from "../../routing/places/load-gazetteer.ts";
 import { PlaceSearch } from "../../routing/places/place-search.ts";
+import { roadLabel } from "../protocol/road-label.ts";
 import type { FromWorker, PlaceSource, ToWorker } from "./place-finder.ts";
 
 const { map, patienceMs = 2000, ...source } = workerData as PlaceSource;
@@ -21,7 +22,8 @@ const worthAnswering = Promise.race([reading, setTimeout(patienceMs)]);
 parentPort?.on("message", ({ ticket, query: { q = "", near, at, limit } }: ToWorker) => {
   void worthAnswering.then(() => {
     const search = whole ?? (streetsOnly ??= new PlaceSearch(graph, EMPTY_GAZETTEER));
-    const places = at ? search.at(at, limit ?? 1) : search.find(q, limit ?? 10, near);
+    const found = at ? search.at(at, limit ?? 1) : search.find(q, limit ?? 10, near);
+    const places = found.map((place) => ({ ...place, name: roadLabel(place.name) }));
     post({ ticket, answer: { places, partial: whole ? undefined : true } });
   });
 });

@@ -1,5 +1,5 @@
 // Prints what the steps find.
-import { TIMES } from "./steps.js";
+import { roadLabel, TIMES } from "./steps.js";
 
 const MOST_ROWS = 5;
 
@@ -42,7 +42,7 @@ export class Report {
       ...jams
         .slice(0, MOST_ROWS)
         .map(({ name, from, to, peakS, delayVehicleS }) => [
-          name || "An unnamed road",
+          roadLabel(name) || "An unnamed road",
           this.#span({ start: from, end: to }),
           minutes(peakS),
           hours(delayVehicleS),
@@ -68,7 +68,7 @@ export class Report {
 
   alert({ road, limit }, spell) {
     heading("3. The alert");
-    say(`Watching for over ${figure(limit)} cars on ${road}.`);
+    say(`Watching for over ${figure(limit)} cars on ${roadLabel(road)}.`);
     const now = `At ${this.#time(TIMES.briefing)}`;
     say(
       spell
@@ -100,7 +100,7 @@ export class Report {
       ...roads
         .slice(0, MOST_ROWS)
         .map(({ name, lostVehicleS, jam }) => [
-          ...line(name, lostVehicleS, hours),
+          ...line(roadLabel(name), lostVehicleS, hours),
           this.#span(jam.forecast),
           this.#span(jam.outcome),
         ]),
@@ -110,8 +110,8 @@ export class Report {
     say(`${figure(trips.rerouted)} took another route. Trips that were cancelled: ${figure(trips.dropped)}.`);
     say(
       spell
-        ? `The alert on ${road} held ${this.#span(spell)}, with up to ${figure(spell.peak)} cars.`
-        : `The alert on ${road} did not come true.`,
+        ? `The alert on ${roadLabel(road)} held ${this.#span(spell)}, with up to ${figure(spell.peak)} cars.`
+        : `The alert on ${roadLabel(road)} did not come true.`,
     );
   }
 

@@ -18,6 +18,9 @@ export async function checkUnused(forelane) {
     throw new Error("The data folder has been used before. Give --data a new one.");
 }
 
+/** The API knows a road with several numbers as "E 6;E 20". */
+export const roadLabel = (name) => name.split(/\s*;\s*/).join(" / ");
+
 const plain = (name) => name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
 /** The search also gives what only resembles the name, which may be in another town. */
@@ -78,7 +81,7 @@ export async function setAlert(forelane, { result }) {
   const { intervals } = await forelane.occupancy.timeline({ road, from: TIMES.whistle, to: TIMES.nextDay });
   const limit = Math.floor(intervals.reduce((most, { count }) => Math.max(most, count), 0) / 2);
   const { id } = await forelane.queries.register({
-    name: `Over ${limit} cars on ${road}`,
+    name: `Over ${limit} cars on ${roadLabel(road)}`,
     alert: true,
     cql: `SELECT road, count(*) AS cars FROM occupancy WHERE road = '${road.replaceAll("'", "''")}'
           GROUP BY road HAVING count(*) > ${limit}`,

@@ -1,5 +1,6 @@
 import * as L from "leaflet";
 import "leaflet/dist/leaflet.css";
+import { roadLabel } from "../../backend/protocol/road-label.ts";
 import type { Position } from "../../backend/protocol/values.ts";
 import { CanvasLayer, TILE_PX } from "./canvas-layer.ts";
 import { LabelLayer } from "./label-layer.ts";
@@ -194,7 +195,7 @@ export class RoadMap {
     const { network, shown } = this;
     const value = shown?.values[segment];
     const notes = [value && shown?.scale.describe(value), network.isRetired(segment) && "on an older map"];
-    return [network.names[segment] || "Unnamed road", ...notes].filter(Boolean).join(" · ");
+    return [roadLabel(network.names[segment]) || "Unnamed road", ...notes].filter(Boolean).join(" · ");
   }
 
   private writeLabels(): void {

@@ -6,6 +6,7 @@ import type { Position } from "../../../routing/graph/geo.ts";
 import { lengthOf } from "../../../routing/graph/measure.ts";
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { Annotation, RouteOptions } from "../../protocol/osrm.ts";
+import { roadLabel } from "../../protocol/road-label.ts";
 import { type Stretch } from "../../trips/stretches.ts";
 import { encode, lineOf, piecesOf, osrmPosition, tenths, type Piece } from "./geometry.ts";
 import type { Inquiry } from "./inquiry.ts";
@@ -58,7 +59,10 @@ function summaryOf(graph: RoadGraph, drive: Driven[]): string {
   }
   metres.delete("");
   const longest = [...metres].sort((a, b) => b[1] - a[1]).slice(0, 2);
-  return [...metres.keys()].filter((name) => longest.some(([one]) => one === name)).join(", ");
+  return [...metres.keys()]
+    .filter((name) => longest.some(([one]) => one === name))
+    .map(roadLabel)
+    .join(", ");
 }
 
 function stepsOf({ graph, conditions }: Inquiry, manoeuvres: Manoeuvre<Driven>[], { geometries }: RouteOptions) {

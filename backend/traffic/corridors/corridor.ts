@@ -2,6 +2,7 @@ import type { Position } from "../../../routing/graph/geo.ts";
 import type { SegmentIndex, Span } from "../../../routing/graph/roads.ts";
 import { RouteError, type RouteFinder } from "../../../routing/search/routes.ts";
 import { Problem } from "../../protocol/problem.ts";
+import { roadLabel } from "../../protocol/road-label.ts";
 import type { Atlas } from "../atlas.ts";
 
 /** One segment of a corridor, as it was on the map on which the corridor was saved. */
@@ -62,7 +63,7 @@ export function legsThrough(points: Position[], router: RouteFinder, { roads }: 
   }
   const repeated = segments.find((segment, index) => segments.indexOf(segment) < index);
   if (repeated !== undefined) {
-    const road = roads.nameOf(repeated) || `segment ${roads.idOf(repeated)}`;
+    const road = roadLabel(roads.nameOf(repeated)) || `segment ${roads.idOf(repeated)}`;
     throw new Problem("no-route", `points: the route drives the same part of ${road} twice; move or drop a point`);
   }
   return segments.map((segment, index) => {
@@ -79,6 +80,6 @@ export function legsThrough(points: Position[], router: RouteFinder, { roads }: 
 }
 
 export function nameAfter(legs: readonly Leg[]): string {
-  const names = legs.map(({ name }) => name).filter(Boolean);
+  const names = legs.map(({ name }) => roadLabel(name)).filter(Boolean);
   return [...new Set([names.at(0), names.at(-1)])].join(" to ") || "Unnamed corridor";
 }

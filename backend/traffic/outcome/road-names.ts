@@ -1,4 +1,5 @@
 import type { SegmentIndex } from "../../../routing/graph/roads.ts";
+import { roadLabel } from "../../protocol/road-label.ts";
 import type { Atlas } from "../atlas.ts";
 
 const MOST_SEARCHED = 30;
@@ -17,7 +18,7 @@ export function roadNames(atlas: Atlas): (segment: SegmentIndex) => string {
   const names = new Map<SegmentIndex, string>();
   const find = (segment: SegmentIndex) => {
     const ahead = !atlas.isRetired(segment) && nameAhead(segment, atlas);
-    return atlas.nameOf(segment) || (ahead ? `Towards ${ahead}` : "Unnamed roads");
+    return atlas.nameOf(segment) || (ahead ? `Towards ${roadLabel(ahead)}` : "Unnamed roads");
   };
   return (segment) => {
     let name = names.get(segment);

@@ -1,3 +1,4 @@
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { Drive } from "../drive/drive.ts";
 import type { Outlook } from "../drive/outlook.ts";
 import type { Stop } from "../shift/stops.ts";
@@ -64,7 +65,7 @@ export function Banner({
         <p class="then">
           {say("then")}
           <ManoeuvreIcon step={following} keepsLeft={keepsLeft} />
-          <span dir="auto">{(following.type !== "arrive" && following.name) || sayStep(following)}</span>
+          <span dir="auto">{(following.type !== "arrive" && roadLabel(following.name)) || sayStep(following)}</span>
         </p>
       )}
     </section>

@@ -1,4 +1,5 @@
 import { useMemo } from "preact/hooks";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { Departures, IntentBody, Policy, Suggestion } from "../../../backend/protocol/trips.ts";
 import { useReply } from "../device/use-reply.ts";
 import { distance, duration, say, time } from "../wording/phone-locale.ts";
@@ -76,10 +77,10 @@ function RouteChoice({
   now: number;
   onChoose: () => void;
 }) {
-  const road = mainRoadOf(route, routes);
+  const road = roadLabel(mainRoadOf(route, routes));
   // Time gained elsewhere can put the total below one delay, which the map would then show beside "no delays".
   const delayS = Math.max(route.delayS, route.delays.at(0)?.delayS ?? 0);
-  const worst = route.delays.find(({ name }) => name)?.name;
+  const worst = roadLabel(route.delays.find(({ name }) => name)?.name);
   const [from, to] = [time(route.arrival.earliest), time(route.arrival.latest)];
   return (
     <label class="route-choice">

@@ -1,4 +1,5 @@
 import { useEffect } from "preact/hooks";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { WhatIf } from "../../../backend/protocol/what-if.ts";
 import { useDesk } from "../desk.ts";
 import { Empty, List, ListRow } from "../kit/index.ts";
@@ -26,7 +27,7 @@ export function Jams({ jams, title }: Pick<WhatIf, "jams"> & { title: string }) 
       {jams.map(({ name, segments, delayVehicleS, peakS, from, to }) => (
         <ListRow
           key={segments[0]}
-          title={name || UNNAMED}
+          title={roadLabel(name) || UNNAMED}
           detail={`${time.minute(Date.parse(from))} to ${time.minute(Date.parse(to))} · waits of up to ${seconds(peakS)}`}
           value={seconds(delayVehicleS)}
           onClick={() => network.indexesOf(segments).length > 0 && focus(network.boxOfIds(segments))}

@@ -1,4 +1,5 @@
 import type { IncidentKind, IncidentReport, IncidentReportPage } from "../../../backend/protocol/incident-reports.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { post } from "../../api/requests.ts";
 import { useAnswer, type Fetched } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
@@ -37,7 +38,7 @@ function Report({ report, number }: { report: IncidentReport; number: number }) 
 
   return (
     <Card
-      title={`${number}. ${KINDS[kind]}${road ? ` on ${road}` : ""}`}
+      title={`${number}. ${KINDS[kind]}${road ? ` on ${roadLabel(road)}` : ""}`}
       subtitle={`Seen at ${momentOf(at, clock.now, time)}${heading === undefined ? "" : `, ${bound(heading)}`}`}
       actions={<IconButton icon="target" label={`Show report ${number} on the map`} onClick={show} />}
     >

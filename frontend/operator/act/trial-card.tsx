@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { WhatIf } from "../../../backend/protocol/what-if.ts";
 import { useDesk } from "../desk.ts";
 import { Badge, Card, Empty, List, ListRow, Notice, Stat, Stats, Switch, Tabs } from "../kit/index.ts";
@@ -28,7 +29,7 @@ function Roads({ roads, measure }: { roads: WhatIf["roads"]; measure: Measure })
             type="button"
             onClick={() => focus(network.boxOfIds(road.segments.map((id) => drawnAs(id, network))))}
           >
-            {road.name || UNNAMED}
+            {roadLabel(road.name) || UNNAMED}
           </button>
         </Compared>
       ))}

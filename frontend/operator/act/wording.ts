@@ -1,4 +1,5 @@
 import type { Incident } from "../../../backend/protocol/incidents.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { Network } from "../../map/network.ts";
 import { bound, counted, duration, figure, type LocalTime } from "../wording.ts";
 
@@ -18,7 +19,7 @@ export const exactly = (s: number) => (s < 60 || s >= 3600 ? seconds(s) : `${Mat
 export const tripTime = (s: number) => (s < 60 || s >= 3600 ? seconds(s) : `${(s / 60).toFixed(1)} min`);
 
 export function roadsOf(names: string[]): string {
-  const [first = UNNAMED, ...others] = new Set(names.filter(Boolean));
+  const [first = UNNAMED, ...others] = new Set(names.map(roadLabel).filter(Boolean));
   return others.length > 1 ? `${first} and ${others.length} other roads` : [first, ...others].join(" and ");
 }
 

@@ -1,3 +1,4 @@
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { counted } from "../wording.ts";
 
 export type Measure = "vehicles" | "wait";
@@ -15,5 +16,5 @@ export function ruleOf(measure: Measure, limit: number, road?: string): { name: 
       `SELECT road, max(delayS) AS waitS FROM speeds\nWHERE ${where} AND delayS > ${Math.round(60 * limit)}\nGROUP BY road`,
     ],
   }[measure];
-  return { name: `${what} on ${road ?? "one road"}`.slice(0, 200), cql };
+  return { name: `${what} on ${roadLabel(road) || "one road"}`.slice(0, 200), cql };
 }

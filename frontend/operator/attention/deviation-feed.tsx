@@ -1,5 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { Deviation, Deviations } from "../../../backend/protocol/insight.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useUrlState } from "../desk.ts";
 import { Answered, Card, Empty, Icon, List, ListRow, Switch } from "../kit/index.ts";
 import { isGivenUp, reasonOf, routeChange, shift } from "../trip/change-wording.ts";
@@ -32,7 +33,7 @@ function DeviationRow({ deviation }: { deviation: Deviation }) {
           {name} <span class="hint">{vehicle?.id ?? id}</span>
         </>
       }
-      detail={`${time.second(Date.parse(knownAt))} · ${isRetimed ? `Same route, on ${road}` : routeChange(reason, change, 1)}`}
+      detail={`${time.second(Date.parse(knownAt))} · ${isRetimed ? `Same route, on ${roadLabel(road)}` : routeChange(reason, change, 1)}`}
       value={isGivenUp(reason) ? undefined : <span title="Its arrival">{shift(change.laterS)}</span>}
       onClick={() => (select({ trip: id }), setRevision(`${revision}:${id}`))}
     />

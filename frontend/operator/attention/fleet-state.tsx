@@ -1,4 +1,5 @@
 import type { Fleet } from "../../../backend/protocol/insight.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { toldCount } from "../access/small-counts.tsx";
 import { useDesk } from "../desk.ts";
 import { Answered, Card, CertaintyBadge, List, ListRow, Stat, Stats } from "../kit/index.ts";
@@ -75,7 +76,7 @@ export function BusiestRoads({ busiest }: Pick<Fleet, "busiest">) {
         {busiest.slice(0, MOST_ROADS).map(({ road, vehicles }) => (
           <ListRow
             key={road}
-            title={road}
+            title={roadLabel(road)}
             value={figure(vehicles)}
             share={vehicles / busiest[0].vehicles}
             onClick={() => show(road)}

@@ -1,5 +1,6 @@
 import type { Bottlenecks } from "../../../backend/protocol/forecast.ts";
 import type { RoadCause, RoadFlows } from "../../../backend/protocol/insight.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useUrlState } from "../desk.ts";
 import { Answered, Button, Row } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
@@ -25,7 +26,7 @@ function reasonOf({ cause, incidents, enteringVph, capacityVph, signal, heldUpBy
   if (cause === "typical") return "This road is usually slow at this time.";
   const exit = signal ? "its traffic signal" : "its junction";
   if (enteringVph > capacityVph) return `More vehicles come than ${exit} lets through.`;
-  if (heldUpBy !== undefined) return `The queue reaches back from ${heldUpBy || "the road"} ahead.`;
+  if (heldUpBy !== undefined) return `The queue reaches back from ${roadLabel(heldUpBy) || "the road"} ahead.`;
   if (enteringVph >= LOADED * capacityVph) return `It carries nearly all that ${exit} lets through.`;
   return `Vehicles queue at ${exit}, which over ten minutes has room for them: they come in a bunch, or the way on is blocked.`;
 }
@@ -67,7 +68,7 @@ export function JamCause({ jam }: { jam: Jam }) {
       {flows && feeders.length > 0 && (
         <p>
           Of its {counted(flows.trips, "trip")},{" "}
-          {feeders.map(({ name, share }) => `${percent(share)} come from ${name}`).join(" and ")}.
+          {feeders.map(({ name, share }) => `${percent(share)} come from ${roadLabel(name)}`).join(" and ")}.
         </p>
       )}
       <Row>

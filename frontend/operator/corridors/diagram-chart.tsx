@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type uPlot from "uplot";
 import type { Corridor, Diagram } from "../../../backend/protocol/corridors.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk } from "../desk.ts";
 import { axesOf, mountChart, type ChartOptions } from "../kit/chart-frame.ts";
 import { markTimes } from "../kit/chart-marks.ts";
@@ -33,7 +34,7 @@ function Readout({ diagram, corridor: { segments }, pointed }: Omit<Props, "path
         ? "closed"
         : `${cell.kmh < 1 ? "under 1" : Math.round(cell.kmh)} km/h`;
   const place =
-    pointed || cell.kmh !== null ? `${pointed ? "" : "slowest on "}${cell.name || "an unnamed road"}, ` : "";
+    pointed || cell.kmh !== null ? `${pointed ? "" : "slowest on "}${roadLabel(cell.name) || "an unnamed road"}, ` : "";
   return (
     <p class="hint readout" data-testid="diagram-readout">
       {time.second(at)}, {CERTAINTIES[certaintyOf({ ...moment, at: stepEnd - 1 })].name.toLowerCase()}: {place}

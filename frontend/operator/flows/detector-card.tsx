@@ -1,4 +1,5 @@
 import type { Deleted, Detector, Readings } from "../../../backend/protocol/detectors.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { send, withQuery } from "../../api/requests.ts";
 import { GuardedButton } from "../act/parts.tsx";
 import { useAction } from "../act/use-action.ts";
@@ -62,7 +63,7 @@ export function DetectorCard({
   const fetched = useFigures<Readings>(`${path}/readings`, day, { changes: busy === "forget" });
   const facts = [
     name,
-    `${road || "Unnamed road"}, ${bound(bearing)}`,
+    `${roadLabel(road) || "Unnamed road"}, ${bound(bearing)}`,
     lane && `lane ${lane}`,
     exitSegment && "counts one turn",
     checkOnly && "only checks the model",

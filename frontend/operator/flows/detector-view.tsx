@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Detector } from "../../../backend/protocol/detectors.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { Arriving } from "../act/parts.tsx";
 import { useDesk } from "../desk.ts";
 import { Badge, Button, Card, Empty, Field, List, ListRow, Stat, Stats } from "../kit/index.ts";
@@ -91,7 +92,7 @@ export function DetectorView({ detectors, chosen, onChoose, onImport }: Props) {
           <ListRow
             key={one.id}
             title={one.name ? `${one.id} · ${one.name}` : one.id}
-            detail={`${one.road || "Unnamed road"}, ${bound(one.bearing)}${one.lane ? `, lane ${one.lane}` : ""}${one.exitSegment ? ", one turn" : ""}`}
+            detail={`${roadLabel(one.road) || "Unnamed road"}, ${bound(one.bearing)}${one.lane ? `, lane ${one.lane}` : ""}${one.exitSegment ? ", one turn" : ""}`}
             value={
               one.status === "working" ? (
                 `${vph(one.latest?.vph ?? null)} veh/h`

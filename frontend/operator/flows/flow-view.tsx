@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { SegmentFlow as Flow, SegmentFlows } from "../../../backend/protocol/flows.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { withQuery } from "../../api/requests.ts";
 import { Arriving } from "../act/parts.tsx";
 import { useAction } from "../act/use-action.ts";
@@ -46,7 +47,7 @@ function Counted({ flows }: { flows: Flow[] }) {
               <tr key={flow.segment}>
                 <td>
                   <button type="button" onClick={() => open(flow.segment)}>
-                    {network.names[index] || "Unnamed road"} <small>{bound(network.headingOf(index))}</small>
+                    {roadLabel(network.names[index]) || "Unnamed road"} <small>{bound(network.headingOf(index))}</small>
                   </button>
                 </td>
                 <td>{modelled(flow)}</td>
@@ -110,7 +111,7 @@ function ChosenRoad({ segment, period }: { segment: string; period: Period }) {
   const opposite = network.opposites[index];
   return (
     <Card
-      title={network.names[index] || "Unnamed road"}
+      title={roadLabel(network.names[index]) || "Unnamed road"}
       subtitle={bound(network.headingOf(index))}
       label="Chosen road"
       actions={

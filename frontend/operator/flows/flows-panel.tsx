@@ -1,6 +1,7 @@
 import type { Detector, Detectors } from "../../../backend/protocol/detectors.ts";
 import type { SegmentFlows } from "../../../backend/protocol/flows.ts";
 import { useEffect } from "preact/hooks";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay, useUrlState, type Overlay } from "../desk.ts";
 import { Answered, Notice, Tabs } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
@@ -30,7 +31,7 @@ function detectorOverlay(
       position,
       // The selector after an arrow keeps a phone from drawing it as an emoji.
       text: dead ? "!" : arrows || id === chosen ? `${ARROWS[Math.round(bearing / 45) % 8]}\uFE0E` : undefined,
-      title: `Detector ${id}${road ? `, ${road}` : ""}: ${STATUSES[status].name.toLowerCase()}`,
+      title: `Detector ${id}${road ? `, ${roadLabel(road)}` : ""}: ${STATUSES[status].name.toLowerCase()}`,
       colour: id === chosen ? "accent" : STATUSES[status].tone,
       hollow: status === "new",
       onClick: () => onClick(id),

@@ -1,4 +1,5 @@
 import type { FlowSeries, SegmentFlows, TurnFlow, TurnFlows } from "../../../backend/protocol/flows.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk } from "../desk.ts";
 import { Answered, Badge, Stat, Stats, TimeChart } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
@@ -26,7 +27,7 @@ function Approach({ turns }: { turns: TurnFlow[] }) {
     <tbody>
       <tr>
         <th scope="rowgroup" colSpan={4}>
-          From {fromRoad || "an unnamed road"}
+          From {roadLabel(fromRoad) || "an unnamed road"}
           {index !== undefined && `, ${bound(network.headingOf(index))}`}
         </th>
       </tr>
@@ -35,7 +36,7 @@ function Approach({ turns }: { turns: TurnFlow[] }) {
         .map((turn) => (
           <tr key={turn.toSegment}>
             <td>
-              {nameOf(turn)} <small>{turn.toRoad || "Unnamed road"}</small>
+              {nameOf(turn)} <small>{roadLabel(turn.toRoad) || "Unnamed road"}</small>
             </td>
             <td>{modelled(turn)}</td>
             <td>{vph(turn.measuredVph)}</td>

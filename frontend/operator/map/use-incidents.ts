@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Incident, IncidentPage } from "../../../backend/protocol/incidents.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { get, withQuery } from "../../api/requests.ts";
 import type { Marker } from "../../map/overlay.ts";
 import { useDesk, type Overlay } from "../desk.ts";
@@ -66,7 +67,7 @@ export function useIncidents(wanted: boolean, stamp: unknown): Overlay | undefin
       markers: drawn.map(({ incident, planned }) => ({
         position: middleOf(incident),
         text: incident.effect === "closed" ? "✕" : "!",
-        title: `${EFFECTS[incident.effect]}${planned ? ` from ${time.minute(Date.parse(incident.start))}` : ""}: ${incident.roads[0] || "Unnamed road"}`,
+        title: `${EFFECTS[incident.effect]}${planned ? ` from ${time.minute(Date.parse(incident.start))}` : ""}: ${roadLabel(incident.roads[0]) || "Unnamed road"}`,
         colour: colourOf(incident),
         square: true,
         hollow: planned,

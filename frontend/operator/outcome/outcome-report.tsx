@@ -1,5 +1,6 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { Outcome } from "../../../backend/protocol/outcome.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { withQuery } from "../../api/requests.ts";
 import { Compared, Comparison } from "../act/comparison.tsx";
 import { trialOverlay } from "../act/trial-overlay.ts";
@@ -83,7 +84,7 @@ function Roads({ roads }: Pick<Outcome, "roads">) {
               type="button"
               onClick={() => network.indexesOf(segments).length > 0 && focus(network.boxOfIds(segments.slice(0, 10)))}
             >
-              {name}
+              {roadLabel(name)}
             </button>
           </Compared>
         ))}

@@ -1,4 +1,5 @@
 import type { RoadFlows } from "../../../backend/protocol/insight.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay, useUrlState, type Overlay } from "../desk.ts";
 import { Answered, Button, CertaintyBadge, Empty, List, ListRow } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
@@ -60,7 +61,7 @@ function Roads({ title, none, side, colour }: { title: string; none: string; sid
         {side.roads.slice(0, MOST_ROADS).map(({ name, share }) => (
           <ListRow
             key={name}
-            title={name || <span class="tone-neutral">{none}</span>}
+            title={roadLabel(name) || <span class="tone-neutral">{none}</span>}
             share={share}
             value={percent(share)}
             onClick={name ? () => select({ road: name }) : undefined}

@@ -1,5 +1,6 @@
 import { useRef } from "preact/hooks";
 import type { Segment } from "../../../backend/protocol/map.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { NEW_CORRECTION } from "../act/corrections/corrections.tsx";
 import { SmallCounts } from "../access/small-counts.tsx";
@@ -35,7 +36,11 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
   ];
 
   return (
-    <Card title={name || "Unnamed road"} subtitle={facts.filter(Boolean).join(" · ")} actions={<CertaintyBadge />}>
+    <Card
+      title={roadLabel(name) || "Unnamed road"}
+      subtitle={facts.filter(Boolean).join(" · ")}
+      actions={<CertaintyBadge />}
+    >
       <Row>
         {name && segment !== undefined && (
           <Switch

@@ -1,5 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Place } from "../../../backend/protocol/places.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay } from "../desk.ts";
 import { Icon } from "../kit/index.ts";
 import { counted, plain } from "../wording.ts";
@@ -13,7 +14,7 @@ export function RoadFinder() {
   const [active, setActive] = useState(0);
   const [shown, show] = useState<Place>();
   const roads = useMemo(
-    () => [...network.roads].map(([name, segments]) => ({ name, segments, key: plain(name) })),
+    () => [...network.roads].map(([name, segments]) => ({ name, segments, key: plain(roadLabel(name)) })),
     [network],
   );
   const sought = plain(query.trim());
@@ -25,7 +26,7 @@ export function RoadFinder() {
   const places = usePlaces(query.trim());
   const matches = [
     ...named.map(({ name, segments }) => ({
-      name,
+      name: roadLabel(name),
       detail: counted(segments.length, "segment"),
       go() {
         select({ road: name });

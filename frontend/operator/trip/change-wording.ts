@@ -1,4 +1,5 @@
 import type { Change } from "../../../backend/protocol/insight.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { Status } from "../../../backend/protocol/trips.ts";
 import type { Tone } from "../desk.ts";
 import type { IconName } from "../kit/index.ts";
@@ -53,7 +54,7 @@ export function shift(seconds: number): string {
 function roadsOf(parts: Change["left"], most: number): string {
   const named = parts.filter(({ name }) => name);
   const longest = named.toSorted((one, other) => other.distanceM - one.distanceM).slice(0, most);
-  const names = named.filter((part) => longest.includes(part)).map(({ name }) => name);
+  const names = named.filter((part) => longest.includes(part)).map(({ name }) => roadLabel(name));
   const more = named.length - names.length;
   return `${names.join(", ") || "unnamed roads"}${more > 0 ? ` and ${more} more` : ""}`;
 }

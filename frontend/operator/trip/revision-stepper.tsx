@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
 import type { TripRevision } from "../../../backend/protocol/insight.ts";
+import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay, useUrlState, type Overlay } from "../desk.ts";
 import { Button, Card, CertaintyBadge, Icon, IconButton, List, ListRow, Stat, Stats } from "../kit/index.ts";
 import { distance } from "../wording.ts";
@@ -57,7 +58,7 @@ export function RevisionStepper({ revisions }: { revisions: TripRevision[] }) {
     <>
       <Card
         title={`Revision ${revision} of ${revisions.length}`}
-        subtitle={`${reasonOf(reason).name} at ${time.second(madeAt)}${change && shown.road ? `, on ${shown.road}` : ""}`}
+        subtitle={`${reasonOf(reason).name} at ${time.second(madeAt)}${change && shown.road ? `, on ${roadLabel(shown.road)}` : ""}`}
         actions={<CertaintyBadge certainty={certainty} />}
       >
         {revisions.length > 1 && (

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
+import { Atlas } from "../../../backend/traffic/atlas.ts";
 import { Steps } from "../../../backend/traffic/insight/steps.ts";
 import { compareAccounts } from "../../../backend/traffic/outcome/outcome.ts";
+import { roadNames } from "../../../backend/traffic/outcome/road-names.ts";
 import { Plan } from "../../../backend/trips/plan.ts";
+import { drawMap } from "../../support/draw-map.ts";
 
 /** Each trip takes a second on each of its segments. */
 function accountOf(routes) {
@@ -17,4 +20,11 @@ test("a plan that an early arrival cut short is not another route", () => {
   };
   const { trips } = compareAccounts(accounts, new Steps({ from: 0, to: 60_000 }, 60_000));
   expect([trips.compared, trips.rerouted]).toEqual([2, 1]);
+});
+
+test("a slip road is called after both numbers of its road, which keeps the name that it is asked for by", async () => {
+  const map = await drawMap("A-B-C", { AB: { oneway: "yes" }, BC: { ref: "E 6;E 20", oneway: "yes" } });
+  const atlas = new Atlas(map.graph);
+  expect(["AB", "BC"].map(map.index).map(roadNames(atlas))).toEqual(["Towards E 6 / E 20", "E 6;E 20"]);
+  expect([...atlas.segmentsOf({ road: "E 6;E 20" })]).toEqual([map.index("BC")]);
 });

@@ -1,4 +1,5 @@
 import { useEffect } from "preact/hooks";
+import { roadLabel } from "../../../../backend/protocol/road-label.ts";
 import type { Network } from "../../../map/network.ts";
 import { useDesk } from "../../desk.ts";
 import { Button, Field } from "../../kit/index.ts";
@@ -25,7 +26,7 @@ function turnsFrom(from: number, network: Network): { id: string; name: string }
     .sort((a, b) => a.angle - b.angle)
     .map(({ next, angle }) => {
       const way = Math.abs(angle) > 160 ? "U-turn" : angle < -30 ? "Left" : angle > 30 ? "Right" : "Straight on";
-      return { id: network.ids[next], name: `${way} into ${network.names[next] || UNNAMED.toLowerCase()}` };
+      return { id: network.ids[next], name: `${way} into ${roadLabel(network.names[next]) || UNNAMED.toLowerCase()}` };
     });
 }
 
@@ -44,7 +45,7 @@ export function TurnFields({ draft, change }: { draft: Draft; change: (changes: 
     <>
       <div class="place" ref={button}>
         <p role="status">
-          {from !== undefined && <b>From {network.names[from] || UNNAMED.toLowerCase()}</b>}
+          {from !== undefined && <b>From {roadLabel(network.names[from]) || UNNAMED.toLowerCase()}</b>}
           <small>{from === undefined ? "No place yet" : bound(network.headingOf(from))}</small>
         </p>
         <Button icon="pin" aria-label="Pick on the map" onClick={pick}>

@@ -1,4 +1,5 @@
 import type { Correction, CorrectionRequest, Fit } from "../../../../backend/protocol/corrections.ts";
+import { roadLabel } from "../../../../backend/protocol/road-label.ts";
 import type { Network } from "../../../map/network.ts";
 import type { Tone } from "../../desk.ts";
 import { counted, figure } from "../../wording.ts";
@@ -29,8 +30,9 @@ type Place = Pick<CorrectionRequest, "bannedTurn" | "segments" | "road">;
 
 export function placeOf({ bannedTurn, segments = [], road }: Place, network: Network): string {
   const nameOf = (id: string) => network.names[network.indexOf(id) ?? -1];
-  if (bannedTurn) return `${nameOf(bannedTurn.from) || UNNAMED} into ${nameOf(bannedTurn.to) || UNNAMED}`;
-  return road ?? roadsOf(segments.map(nameOf));
+  if (bannedTurn)
+    return `${roadLabel(nameOf(bannedTurn.from)) || UNNAMED} into ${roadLabel(nameOf(bannedTurn.to)) || UNNAMED}`;
+  return roadsOf(road === undefined ? segments.map(nameOf) : [road]);
 }
 
 export const titleOf = (correction: Correction, network: Network) =>

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { roadLabel } from "../../../../backend/protocol/road-label.ts";
 import type { Comparison } from "../../../../backend/protocol/saved-what-ifs.ts";
 import { useDesk } from "../../desk.ts";
 import { Button, Card, Failed, List, ListRow, Loading, Notice, Switch } from "../../kit/index.ts";
@@ -96,10 +97,10 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
             <Line key={name} values={addedVehicleS} write={gain}>
               <button
                 type="button"
-                title={name}
+                title={roadLabel(name)}
                 onClick={() => network.roads.has(name) && focus(network.boxOf(network.roads.get(name) ?? []))}
               >
-                {name}
+                {roadLabel(name)}
               </button>
             </Line>
           ))}
