@@ -18,7 +18,7 @@ export default defineConfig({
     server: { deps: { external: [/\/dist\/(backend|routing)\//] } },
     globalSetup: [
       "test/support/scratch-space.ts",
-      ...(BUILT ? ["test/support/build.ts", "test/support/blank-database.ts"] : []),
+      ...(BUILT ? ["test/support/build.ts", "test/support/blank-database.ts", "test/support/shared-postgres.ts"] : []),
     ],
   },
 });

@@ -20,6 +20,8 @@ export interface Skipped {
 
 const MOST_KMH = 1000;
 const CHUNK_BYTES = 65_536;
+/** The parser would make one record of it, with millions of cells. */
+const ENDLESS_LINE = /^.{65536}/m;
 /** A spreadsheet may write a whole number with a decimal mark. One in E notation has lost its last digits. */
 const NODE_ID = /^-?\d+([.,]0+)?$/;
 const ID_THEN_DELIMITER = /^[ "]*-?\d+(?:\.0+)?[ "]*([,;\t|])/m;
@@ -65,6 +67,8 @@ function faultOf([from, to, speed]: (string | undefined)[]): string | undefined 
 
 /** The file has no headings, but may have been given some, in which case they say which column is which. */
 export async function readSpeedCsv(text: string): Promise<{ rows: SpeedRow[]; skipped: Skipped[] }> {
+  if (ENDLESS_LINE.test(text))
+    throw new Problem("invalid-request", "body: has a line of over 65,000 characters; put each row on its own line");
   const rows: SpeedRow[] = [];
   const skipped: Skipped[] = [];
   let [row, columns] = [0, [0, 1, 2]];

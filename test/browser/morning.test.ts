@@ -5,7 +5,7 @@ import { drawBypass } from "../backend/traffic/forecast/bypass.ts";
 import { accessibilityFaults, buildPage, launchBrowser, openPage } from "../support/browser.ts";
 import { mapFileOf } from "../support/map-file.ts";
 import { findProgram } from "../support/programs.ts";
-import { startServer } from "../support/server.ts";
+import { EMBEDDED, startServer } from "../support/server.ts";
 import { at, iso } from "../support/times.ts";
 
 const chromium = findProgram("chromium");
@@ -17,7 +17,7 @@ test.skipIf(!chromium)(
   async () => {
     buildPage();
     const [server, browser] = await Promise.all([
-      startServer(["--map", mapFile, "--clock", iso("08:00")]),
+      startServer(["--map", mapFile, "--clock", iso("08:00")], EMBEDDED),
       launchBrowser(chromium),
     ]);
     onTestFinished(() => Promise.all([browser.close(), server.stop()]));

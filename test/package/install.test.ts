@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import ts from "typescript";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { copyBlankDatabase } from "../support/blank-database.ts";
+import { copyBlankDatabase, QUICK_START } from "../support/blank-database.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { mapFileOf } from "../support/map-file.ts";
 import { httpClient } from "../support/server.ts";
@@ -51,7 +51,9 @@ async function install(source) {
 
 async function serve(flags) {
   const args = ["serve", "--port", "0", "--clock", iso("08:00"), ...flags];
-  const child = spawn(join(project, "node_modules/.bin/forelane"), args, { cwd: project, env });
+  const command = join(project, "node_modules/.bin/forelane");
+  expect(await run(command, ["--version"])).toMatch(/^\d+\.\d+\.\d+\n$/);
+  const child = spawn(process.execPath, [...QUICK_START, command, ...args], { cwd: project, env });
   const exited = once(child, "close");
   onTestFinished(() => (child.kill(), exited), 60_000);
   let output = "";

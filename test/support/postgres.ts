@@ -6,17 +6,30 @@ import pg from "pg";
 import { unprivileged } from "../../backend/cli/local-cluster/postgres.ts";
 import { scratchFolder } from "./folders.ts";
 
-/** A real PostgreSQL of its own, on a Unix socket in a scratch folder. `initdb` is that program's path. */
-export async function startPostgres(initdb, settings = {}) {
+const INITDB_FLAGS = ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"];
+
+/** A scratch folder with PostgreSQL's files in `data`, and the options with which its programs run there. */
+function newFolder(initdb) {
   const folder = scratchFolder();
   const user = unprivileged();
   if (user.uid) chownSync(folder.path, user.uid, user.gid);
   const options = { ...user, cwd: folder.path };
-  execFileSync(
-    initdb,
-    ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync"],
-    options,
-  );
+  const blank = process.env.BLANK_POSTGRES;
+  if (blank) execFileSync("cp", ["-Rp", blank, "data"], options);
+  else execFileSync(initdb, INITDB_FLAGS, options);
+  return { folder, options };
+}
+
+/** Lets every PostgreSQL after it begin with a copy, which is quicker than `initdb`. Returns the way to remove it. */
+export function makeBlankPostgres(initdb) {
+  const { folder } = newFolder(initdb);
+  process.env.BLANK_POSTGRES = join(folder.path, "data");
+  return folder.remove;
+}
+
+/** A real PostgreSQL of its own, on a Unix socket in a scratch folder. `initdb` is that program's path. */
+export async function startPostgres(initdb, settings = {}) {
+  const { folder, options } = newFolder(initdb);
   const flags = Object.entries({ listen_addresses: "", ...settings }).flatMap(([name, value]) => [
     "-c",
     `${name}=${value}`,

@@ -6,6 +6,7 @@ import { loadMap } from "../../routing/load-map.ts";
 import { copyBlankDatabase, QUICK_START } from "./blank-database.ts";
 import { BUILT } from "./build.ts";
 import { scratchFolder } from "./folders.ts";
+import { copySharedDatabase } from "./shared-postgres.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -60,11 +61,19 @@ async function prepareMapFor(flags, data) {
   if (file.endsWith(".osm")) await loadMap(file, { cacheDir: join(data, "maps") });
 }
 
-/** A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes. */
-export async function startServer(flags = [], env = {}, options = {}) {
+/** The variables that keep a server on the embedded database. */
+export const EMBEDDED = { DATABASE_URL: "" };
+
+/**
+ * A real server on a free port. Without `--data` it has a folder of its own, which `stop` removes, and unless it is
+ * given a DATABASE_URL, a database on the shared PostgreSQL if there is one.
+ */
+export async function startServer(flags = [], variables = {}, options = {}) {
   const folder = flags.includes("--data") ? undefined : scratchFolder();
   const data = folder?.path ?? flags[flags.indexOf("--data") + 1];
-  if (!env.DATABASE_URL && !flags.includes("--demo")) copyBlankDatabase(data);
+  const DATABASE_URL = variables.DATABASE_URL ?? (folder && (await copySharedDatabase()));
+  const env = { ...variables, ...(DATABASE_URL && { DATABASE_URL }) };
+  if (!DATABASE_URL && !flags.includes("--demo")) copyBlankDatabase(data);
   await prepareMapFor(flags, data);
   const { child, output, exited } = spawnForelane(
     ["serve", "--port", "0", ...(folder ? ["--data", folder.path] : []), ...flags],

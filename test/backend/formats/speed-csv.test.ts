@@ -32,6 +32,7 @@ test("a bad row is skipped with its number and cause, and a file with no good on
     '5 "fast" is not a speed from 0 to 1000 km/h',
   ]);
   await expect(readSpeedCsv("<html>Not found</html>")).rejects.toThrow("has no row of from node");
+  await expect(readSpeedCsv("65,66,20,".repeat(8000))).rejects.toThrow("put each row on its own line");
   await expect(readSpeedCsv("from,to,speed_mph\n65,66,20")).rejects.toThrow("must be in km/h");
 });
 

@@ -3,7 +3,7 @@ import { Segment } from "../../../backend/protocol/map.ts";
 import { ProblemDetails } from "../../../backend/protocol/problem.ts";
 import { Trip } from "../../../backend/protocol/trips.ts";
 import { mapFileOf } from "../../support/map-file.ts";
-import { startServer } from "../../support/server.ts";
+import { EMBEDDED, startServer } from "../../support/server.ts";
 import { subscribe } from "../../support/subscriber.ts";
 import { at, iso } from "../../support/times.ts";
 import { drawTown, lettersOf, STEADY } from "../../support/town.ts";
@@ -19,7 +19,7 @@ let server;
 let today = at("08:00");
 let cursor;
 
-beforeAll(async () => (server = await startServer(["--map", file, "--clock", iso("08:00")])));
+beforeAll(async () => (server = await startServer(["--map", file, "--clock", iso("08:00")], EMBEDDED)));
 afterAll(() => server.stop());
 // Each test has a day to itself, so that the times of day in it can be read as they stand.
 beforeEach(async () => {

@@ -2,7 +2,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { drawMap } from "../../support/draw-map.ts";
 import { mapFileOf } from "../../support/map-file.ts";
-import { startServer } from "../../support/server.ts";
+import { EMBEDDED, startServer } from "../../support/server.ts";
 import { subscribe } from "../../support/subscriber.ts";
 import { iso, timeOfDay } from "../../support/times.ts";
 import { STEADY } from "../../support/town.ts";
@@ -19,7 +19,7 @@ const map = await drawMap(
 const file = mapFileOf(map);
 
 test("a second car makes the count 2 for just the overlap, and its change of mind brings it back to 1", async () => {
-  const server = await startServer(["--map", file, "--clock", iso("08:00")]);
+  const server = await startServer(["--map", file, "--clock", iso("08:00")], EMBEDDED);
   onTestFinished(() => server.stop());
   const road = await subscribe(server.url, { road: "Microsoft Way" });
   onTestFinished(() => road.socket.close());
