@@ -1,4 +1,4 @@
-/** The backup's format, which docs/operations.md describes: lines of JSON, gzipped. */
+/** The backup's format, which docs/reference/files.md describes: lines of JSON, gzipped. */
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";

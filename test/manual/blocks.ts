@@ -2,9 +2,9 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runInThisContext } from "node:vm";
-import { transformWithOxc } from "vite";
 import { z } from "zod";
 import { ROOT } from "./pages.ts";
+import { program } from "./programs.ts";
 import { checkAnswer, checkRoute, ifCostly, send } from "./requests.ts";
 import { onlyChecked } from "./verdicts.ts";
 
@@ -78,17 +78,12 @@ async function csv({ text, before }, setting) {
   throw new Error(`no import takes it whole. ${answers.join(" ")}`);
 }
 
-async function program({ text, language }) {
-  await transformWithOxc(text, `example.${language}`);
-  return onlyChecked("it is code, so its syntax is checked; test/package runs what uses the package");
-}
-
 function shown({ text }) {
   if (/^\s*(\$ )?(forelane|npm|npx|curl|docker) /m.test(text)) throw new Error("commands belong in an `sh` block");
   return onlyChecked("it is output, a figure or another program's settings");
 }
 
-const LANGUAGES = { json, jsonc: json, sql, csv, js: program, ts: program, text: shown, "": shown, nginx: shown };
+const LANGUAGES = { json, jsonc: json, sql, csv, js: program, text: shown, "": shown, nginx: shown };
 
 export async function judgeBlock(block, setting) {
   if (!Object.hasOwn(LANGUAGES, block.language))

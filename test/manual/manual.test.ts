@@ -26,7 +26,8 @@ test("every link within the repository leads to a file, and to a heading if it n
   expect(brokenLinksOf(page)).toEqual(["#gone", "api.md#gone", "gone.md"]);
 });
 
-test("the README leads to every page", () => {
+test("the README leads to every page, those in folders too", () => {
+  expect(pages.map(({ path }) => path)).toContain("docs/reference/limits.md");
   const linked = linksOf(pages[0]).map(({ file }) => file);
   expect(pages.map(({ path }) => path).filter((path) => path.startsWith("docs/") && !linked.includes(path))).toEqual(
     [],
@@ -77,6 +78,10 @@ describe.skipIf(!bash || !curlProgram)("the examples", () => {
     [fenced("json", '{ "start": [0, 0], "destinaton": [0, 0] }'), "no schema"],
     [fenced("jsonc", '// POST /v1/what-if\n{ "crowds": [{ "count": 1 }] }'), "crowds[0].position"],
     [fenced("js", "const = 1"), "PARSE_ERROR"],
+    [fenced("js", "console.log(1 + 1); // 3"), 'it printed ["2"]'],
+    [fenced("js", "console.log(1 + 1);"), "says what it prints"],
+    [fenced("js", 'import { Lane } from "forelane/client";\nconsole.log(new Lane()); // …'), "not a constructor"],
+    [fenced("js", 'import { io } from "socket.io";\nconsole.log(io); // …'), "socket.io has no rule"],
     ["Use `forelane keys list --all`.", "no flag --all"],
     ["Use `DELETE /v1/clock`.", "no route"],
   ])("a wrong example is found: %j", async (markdown, fault) => {
@@ -84,7 +89,7 @@ describe.skipIf(!bash || !curlProgram)("the examples", () => {
     expect(entries).toMatchObject([{ fault: expect.stringContaining(fault) }]);
   });
 
-  test("a command that names another server is not run", async () => {
+  test("a command or a program that names another server is not run", async () => {
     let connections = 0;
     const other = createServer((_, response) => response.end()).on("connection", () => connections++);
     await once(other.listen(0, "127.0.0.1"), "listening");
@@ -95,8 +100,10 @@ describe.skipIf(!bash || !curlProgram)("the examples", () => {
       `forelane keys list --url http://${host}`,
       `FORELANE_URL=http://${host} forelane keys list`,
     ];
-    const entries = await runPage(pageOf("docs/new.md", fenced("sh", commands.join("\n"))), setting);
-    expect(entries.map(({ reason }) => reason)).toEqual(commands.map(() => "it names another host"));
+    const program = `console.log((await fetch("http://${host}")).status); // 200`;
+    const markdown = fenced("sh", commands.join("\n")) + fenced("js", program);
+    const entries = await runPage(pageOf("docs/new.md", markdown), setting);
+    expect(entries.map(({ reason }) => reason)).toEqual([...commands, program].map(() => "it names another host"));
     expect(connections).toBe(0);
   });
 

@@ -5,7 +5,7 @@ import { compileBoxes, loadExtensions } from "../../../backend/cql/compile.ts";
 import { lotOf } from "../../../backend/stream/index.ts";
 import { boxesOf, rowsOf, run, runCompiled, TRAFFIC } from "./world.ts";
 
-const [manual] = readFileSync("docs/reference/cql.md", "utf8").split("\n## Space\n");
+const manual = readFileSync("docs/reference/cql.md", "utf8").replace(/^## Space\n[^]*?(?=^## )/m, "");
 const blocksOf = (language) =>
   [...manual.matchAll(/^```(\w+)\n([^]*?)^```/gm)].filter((block) => block[1] === language).map((block) => block[2]);
 const catalog = { ...TRAFFIC, libraries: [await loadExtensions("examples/extensions.js")] };

@@ -18,7 +18,7 @@ const borough = await drawBorough([11.96, 57.7]);
 const { book, library, motionOf, nearness, point, polygon, position, report } = borough;
 const catalog = { ...TRAFFIC, libraries: [library] };
 const page = readFileSync(new URL("../../../docs/reference/cql.md", import.meta.url), "utf8");
-const [, manual] = page.split("\n## Space\n");
+const [manual] = /^## Space\n[^]*?(?=^## )/m.exec(page);
 const examples = [...manual.matchAll(/```sql\n([^`]+)```/g)].map(([, text]) => text);
 const secondsOf = (time) => Math.round((time - START) / 1000);
 
