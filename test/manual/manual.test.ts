@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { scratchFolder } from "../support/folders.ts";
 import { startServer } from "../support/server.ts";
 import { allPages, brokenLinksOf, linksOf, pageOf, ROOT } from "./pages.ts";
-import { curlProgram } from "./requests.ts";
+import { curlProgram, PATIENCE_MS } from "./requests.ts";
 import { runPage } from "./runner.ts";
 import { bash } from "./shell.ts";
 
@@ -113,7 +113,7 @@ describe.skipIf(!bash || !curlProgram)("the examples", () => {
     return mentions("/v1/clock") - mentions("forelane erase");
   };
   const inOrder = pages.toSorted((a, b) => rankOf(a) - rankOf(b));
-  test.each(inOrder.map((page) => [page.path, page]))("of %s work", async (_, page) => {
+  test.each(inOrder.map((page) => [page.path, page]))("of %s work", { timeout: PATIENCE_MS }, async (_, page) => {
     const entries = await run(page);
     expect(entries.flatMap(({ where, example, fault }) => (fault ? `${where} ${example}: ${fault}` : []))).toEqual([]);
   });

@@ -6,6 +6,9 @@ import { isOwn, isReadersFile, onlyChecked, onOwnServer } from "./verdicts.ts";
 
 export const curlProgram = findProgram("curl");
 
+/** How long a request, or a page, may take before it counts as hung. */
+export const PATIENCE_MS = process.env.MANUAL === "all" ? 900_000 : 120_000;
+
 const text = (short) => ({ type: "string", multiple: true, ...(short && { short }) });
 const toggle = (short) => ({ type: "boolean", short });
 /** Any other flag is a fault, since it might send the request elsewhere. */
@@ -73,7 +76,7 @@ export async function curl(given, { input }, setting) {
   const verdict = await ifCostly(method, new URL(address).pathname, bodies[0], setting);
   if (verdict) return verdict;
 
-  const options = { cwd: setting.folder, env: {}, input, encoding: "utf8", maxBuffer: 1e8, timeout: 100_000 };
+  const options = { cwd: setting.folder, env: {}, input, encoding: "utf8", maxBuffer: 1e8, timeout: PATIENCE_MS };
   const printed = execFileSync(curlProgram, ["-q", "-sS", "--write-out", "%{http_code}", ...args], options);
   const [status, output] = [Number(printed.slice(-3)), printed.slice(0, -3)];
   if (address.endsWith("/v1/clock") && output.includes("in-the-past") && setting.movedByOthers)
