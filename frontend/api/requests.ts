@@ -73,10 +73,17 @@ export function post<Answer>(path: string, body: object): Promise<Answer> {
   return request(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 }
 
+/** For work that may take minutes, which is longer than other requests are waited for. */
+export function postPatiently<Answer>(path: string, body?: object): Promise<Answer> {
+  return request(path, { method: "POST", body: JSON.stringify(body), signal: null });
+}
+
 /** For the methods that `get` and `post` do not cover. */
 export function send<Answer>(method: "PUT" | "PATCH" | "DELETE", path: string, body?: object): Promise<Answer> {
   return request(path, { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 }
+
+export const tripPath = (id: string, more = "") => `/v1/trips/${encodeURIComponent(id)}${more}`;
 
 /** Leaves out what is undefined. */
 export function withQuery(path: string, query: Record<string, string | number | undefined>): string {
@@ -94,4 +101,10 @@ export function explain(error: unknown): Failure {
     return { title: "The server cannot be reached", detail: "Check that Forelane is running." };
   const { title, detail } = error.problem;
   return { title, detail: `${detail.charAt(0).toUpperCase()}${detail.slice(1)}.` };
+}
+
+/** The browser saves the file itself, so that it is never held in the page. A refusal is asked for first. */
+export async function download(path: string): Promise<void> {
+  if (!(await fetch(path, { method: "HEAD" })).ok) await get(path);
+  Object.assign(document.createElement("a"), { href: path, download: "" }).click();
 }

@@ -14,7 +14,7 @@ export function MessageRow({ message, api, hidden }: { message: SocketMessage; a
       </summary>
       <div class="insides">
         {description && <p class="across">{description}</p>}
-        {!payload && <p class="across">The manual's page on the API describes it, under "The map's feed".</p>}
+        {!payload && <p class="across">The manual's page on events describes it, under "The map's feed".</p>}
         {parts.map(
           ([title, schema]) =>
             schema && (

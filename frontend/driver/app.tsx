@@ -1,7 +1,8 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Position } from "../../backend/protocol/values.ts";
 import { boxContains } from "../../routing/graph/geo.ts";
-import { useTheme } from "../operator/use-theme.ts";
+import { Icon } from "../icon.tsx";
+import { useTheme } from "../use-theme.ts";
 import { useBack } from "./device/use-back.ts";
 import type { Gps } from "./device/use-gps.ts";
 import { useStored } from "./device/use-stored.ts";
@@ -15,7 +16,6 @@ import { driveScene, proposalScene, roundScene } from "./map/scenes.ts";
 import type { Town } from "./map/use-town.ts";
 import { Banner } from "./screens/banner.tsx";
 import { Home } from "./screens/home.tsx";
-import { Icon } from "./screens/icon.tsx";
 import { KeyForm } from "./screens/key-form.tsx";
 import { Credit, Heading, RoundButton } from "./screens/parts.tsx";
 import { Plan } from "./screens/plan.tsx";
@@ -259,7 +259,7 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
           )}
           {underWay && gps.trouble && !drive?.state.simulation && (
             <p class="pill">
-              <Icon name="locate" />
+              <Icon name="target" />
               {say(gps.trouble)}
             </p>
           )}
@@ -283,7 +283,7 @@ export function App({ session, town, gps }: { session: Session; town: Town; gps:
               {underWay && view === "near" ? (
                 <RoundButton icon="route" label={say("overview")} onClick={() => setView("whole")} />
               ) : (
-                <RoundButton icon="locate" label={say("recentre")} onClick={() => setView("near")} />
+                <RoundButton icon="target" label={say("recentre")} onClick={() => setView("near")} />
               )}
             </nav>
           )}

@@ -166,6 +166,16 @@ export class Network {
     return line;
   }
 
+  /** Where to pin some segments: on the middle one, half-way along its points. */
+  middleOf(segments: number[]): Position | undefined {
+    if (segments.length === 0) return undefined;
+    const segment = segments[segments.length >> 1];
+    const { points, firsts } = this;
+    const count = (firsts[segment + 1] - firsts[segment]) / 2;
+    const [before, after] = [(count - 1) >> 1, count >> 1].map((point) => firsts[segment] + 2 * point);
+    return unproject([(points[before] + points[after]) / 2, (points[before + 1] + points[after + 1]) / 2]);
+  }
+
   /** The box around the bulk of some segments: a few strays far out do not shrink the rest to a dot. */
   coreOf(segments: number[], strayShare: number): WorldBox {
     const boxes = segments.map((segment) => this.boxOf([segment]));

@@ -1,6 +1,7 @@
 import * as L from "leaflet";
 import type { Position } from "../../backend/protocol/values.ts";
-import { CanvasLayer, TILE_PX } from "./canvas-layer.ts";
+import { CanvasLayer } from "./canvas-layer.ts";
+import { latLngOf } from "./leaflet-world.ts";
 import type { Network } from "./network.ts";
 import type { Marker, Overlay } from "./overlay.ts";
 import { paintHighlights } from "./painters.ts";
@@ -45,10 +46,7 @@ export class OverlayLayer {
     else this.highlights.remove();
   }
 
-  private readonly place = (position: Position): L.LatLng => {
-    const [x, y] = this.network.project(position);
-    return this.map.unproject([x * TILE_PX, y * TILE_PX], 0);
-  };
+  private readonly place = (position: Position): L.LatLng => latLngOf(this.network.project(position));
 
   private shapesOf({ polygons = [], lines = [], markers = [] }: Overlay, palette: Palette): L.LayerGroup {
     return L.layerGroup([

@@ -1,10 +1,10 @@
 import * as L from "leaflet";
-import "leaflet/dist/leaflet.css";
 import { roadLabel } from "../../backend/protocol/road-label.ts";
 import type { Position } from "../../backend/protocol/values.ts";
 import { CanvasLayer, TILE_PX } from "./canvas-layer.ts";
 import { LabelLayer } from "./label-layer.ts";
-import type { Network, WorldBox, WorldPoint } from "./network.ts";
+import { FLAT_WORLD, latLngOf } from "./leaflet-world.ts";
+import type { Network, WorldBox } from "./network.ts";
 import { OverlayLayer } from "./overlay-layer.ts";
 import type { Overlay } from "./overlay.ts";
 import { isDrawn, paintRoads, paintSelection } from "./painters.ts";
@@ -15,8 +15,6 @@ import { text } from "./text.ts";
 import { TrafficPainter } from "./traffic-painter.ts";
 import { VehicleLayer } from "./vehicle-layer.ts";
 
-/** Web Mercator without Leaflet's wrapping of tiles, so that a map may run on past longitude 180. */
-export const FLAT_WORLD = { ...L.CRS.EPSG3857, wrapLng: undefined, infinite: true };
 const REACH_PX = 14;
 /** Within this, a road with traffic is taken to be meant rather than an empty one that is nearer. */
 const TRAFFIC_REACH_PX = 5;
@@ -27,8 +25,6 @@ export interface Pick {
   position: Position;
   segment?: number;
 }
-
-export { text };
 
 /** Where the map looks. */
 export interface Camera {
@@ -132,7 +128,7 @@ export class RoadMap {
   }
 
   lookFrom({ centre, zoom }: Camera): void {
-    this.map.setView(this.latLngOf(this.network.project(centre)), zoom, { animate: false });
+    this.map.setView(latLngOf(this.network.project(centre)), zoom, { animate: false });
   }
 
   zoomBy(levels: number): void {
@@ -147,7 +143,7 @@ export class RoadMap {
     if (left > right) return;
     // A panel may have opened with the same click.
     this.map.invalidateSize();
-    const bounds = L.latLngBounds(this.latLngOf([left, top]), this.latLngOf([right, bottom]));
+    const bounds = L.latLngBounds(latLngOf([left, top]), latLngOf([right, bottom]));
     this.map.fitBounds(bounds, { maxZoom: CLOSEST_FRAMING_ZOOM, animate: false, padding: [8, 8] });
   }
 
@@ -155,10 +151,6 @@ export class RoadMap {
     this.resizing.disconnect();
     this.vehicles.remove();
     this.map.remove();
-  }
-
-  private latLngOf([x, y]: WorldPoint): L.LatLng {
-    return this.map.unproject([x * TILE_PX, y * TILE_PX], 0);
   }
 
   private pickAt(latlng: L.LatLng): Pick {

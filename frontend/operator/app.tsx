@@ -6,6 +6,7 @@ import { Network } from "../map/network.ts";
 import type { Desk } from "./desk.ts";
 import { FleetPage } from "./fleet/fleet-page.tsx";
 import { Loading } from "./kit/index.ts";
+import { localTime } from "./local-time.ts";
 import { useSilence, useSocketUp } from "./shell/connection.tsx";
 import { Dashboard } from "./shell/dashboard.tsx";
 import { TopBar } from "./shell/top-bar.tsx";
@@ -43,10 +44,13 @@ export function App({ session, socket, theme, toggleTheme }: Props) {
     () => summary && segments.answer && retired && new Network(segments.answer, summary.drivingSide, retired),
     [summary, segments.answer, retired],
   );
+  const time = useMemo(() => summary && localTime(summary.timeZone), [summary]);
   const failure = clock.failure ?? segments.failure;
 
-  if (summary && network && clock.answer) {
-    return <Page {...{ session, summary, network, socket, theme, toggleTheme, connected }} reading={clock.answer} />;
+  if (summary && time && network && clock.answer) {
+    const { now, finalUntil, manual } = clock.answer;
+    const read = { now: Date.parse(now), finalUntil: Date.parse(finalUntil), manual };
+    return <Page {...{ session, summary, network, socket, theme, toggleTheme, connected, time }} clock={read} />;
   }
   return (
     <div class="app">

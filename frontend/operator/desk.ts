@@ -18,8 +18,8 @@ import type { Network, WorldBox } from "../map/network.ts";
 import type { Overlay } from "../map/overlay.ts";
 import type { Palette, Theme, Tone } from "../map/palette.ts";
 import type { Pick } from "../map/road-map.ts";
+import type { LocalTime } from "./local-time.ts";
 import type { Moment } from "./moment.ts";
-import type { LocalTime } from "./wording.ts";
 
 export type { Overlay, Pick, Tone };
 export { useUrlState } from "./shell/address.ts";

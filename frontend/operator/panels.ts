@@ -1,7 +1,7 @@
 import type { Session } from "../../backend/protocol/keys.ts";
 import { ActPanel, WaitingReports } from "./act/act-panel.tsx";
-import { DropZone } from "./act/drop-zone.tsx";
-import { ImportPanel } from "./act/import-panel.tsx";
+import { DropZone } from "./import/drop-zone.tsx";
+import { ImportPanel } from "./import/import-panel.tsx";
 import { AlertsPanel } from "./alerts/alerts-panel.tsx";
 import { Bell } from "./alerts/bell.tsx";
 import { AttentionPanel } from "./attention/attention-panel.tsx";
@@ -10,7 +10,7 @@ import { CorridorsPanel } from "./corridors/corridors-panel.tsx";
 import { ExportPanel } from "./export/export-panel.tsx";
 import { DeadDetectors } from "./flows/dead-detectors.tsx";
 import { OutcomePanel } from "./outcome/outcome-panel.tsx";
-import { lazily } from "./queries/lazily.tsx";
+import { lazily } from "./shell/lazily.tsx";
 import { RoadPanel } from "./road/road-panel.tsx";
 import type { Panel } from "./shell/panel.ts";
 import { TripPanel } from "./trip/trip-panel.tsx";
@@ -21,7 +21,7 @@ const FlowsPanel = lazily(async () => (await import("./flows/flows-panel.tsx")).
 const KeysPanel = lazily(async () => (await import("./access/keys-panel.tsx")).KeysPanel);
 
 /** In the order of the rail. The first is open when the page is. */
-export const PANELS: Panel[] = [
+const PANELS: Panel[] = [
   { id: "attention", title: "Attention", icon: "gauge", component: AttentionPanel, role: "viewer" },
   { id: "alerts", title: "Alerts", icon: "bell", component: AlertsPanel, companion: Bell },
 

@@ -1,87 +1,16 @@
-const LOCALE = "en-GB";
+import { roadLabel } from "../../backend/protocol/road-label.ts";
+
+export const LOCALE = "en-GB";
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
-
-/** Writes Unix milliseconds as the people on the map's roads would read them. */
-export interface LocalTime {
-  minute: (time: number) => string;
-  second: (time: number) => string;
-  /** With the zone, which tells apart the two hours that share a name when the clocks go back. */
-  day: (time: number) => string;
-  /** As a `datetime-local` field has it, to the second. */
-  field: (time: number) => string;
-  /**
-   * Reads what `field` writes. A time that the clocks skip is moved on by the skip. Of one that they repeat, it gives
-   * the occurrence nearer to `near`, or else the first.
-   */
-  read: (field: string, near?: number) => number | undefined;
-  /** For an axis, where midnight bears the name of the day that it begins. */
-  tick: (time: number) => string;
-  /** The times in `[from, to]` at which the local clock shows a round figure: at most `most` of them. */
-  ticks: (from: number, to: number, most: number) => number[];
-}
-
-const TICK_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440];
-/** Every zone's offset is a multiple of this. */
-const OFFSET_MINUTES = 15;
-
-export function localTime(timeZone: string): LocalTime {
-  const writer = (options: Intl.DateTimeFormatOptions) => {
-    const format = new Intl.DateTimeFormat(LOCALE, { timeZone, hourCycle: "h23", ...options });
-    return (time: number) => format.format(time);
-  };
-  const minute = writer({ hour: "2-digit", minute: "2-digit" });
-  const weekday = writer({ weekday: "short" });
-  const calendar = new Intl.DateTimeFormat(LOCALE, {
-    timeZone,
-    hourCycle: "h23",
-    year: "numeric",
-    month: "2-digit",
-    day: "2-digit",
-    hour: "2-digit",
-    minute: "2-digit",
-    second: "2-digit",
-  });
-  const field = (time: number) => {
-    const part = Object.fromEntries(calendar.formatToParts(time).map(({ type, value }) => [type, value]));
-    return `${part.year.padStart(4, "0")}-${part.month}-${part.day}T${part.hour}:${part.minute}:${part.second}`;
-  };
-  const offsetAt = (time: number) => Date.parse(`${field(time)}Z`) - time;
-  return {
-    field,
-    read(text, near = 0) {
-      const onTheWall = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/.test(text) ? Date.parse(`${text}Z`) : NaN;
-      if (Number.isNaN(onTheWall)) return undefined;
-      const guesses = [-DAY_MS, DAY_MS].map((shift) => onTheWall - offsetAt(onTheWall + shift));
-      const fitting = guesses.filter((time) => time + offsetAt(time) === onTheWall);
-      const time = fitting.sort((a, b) => Math.abs(a - near) - Math.abs(b - near))[0] ?? guesses[0];
-      return Number.isNaN(time) ? undefined : time;
-    },
-    minute,
-    tick: (time) => (minute(time) === "00:00" ? weekday(time) : minute(time)),
-    second: writer({ hour: "2-digit", minute: "2-digit", second: "2-digit" }),
-    day: writer({ weekday: "short", day: "numeric", month: "short", timeZoneName: "short" }),
-    ticks(from, to, most) {
-      const spacing = TICK_MINUTES.find((minutes) => (to - from) / (minutes * MINUTE_MS) < most) ?? 1440;
-      const strideMs = (spacing < OFFSET_MINUTES ? spacing : OFFSET_MINUTES) * MINUTE_MS;
-      const ticks = [];
-      for (let time = Math.ceil(from / strideMs) * strideMs; time <= to; time += strideMs) {
-        const [hours, minutes] = minute(time).split(":").map(Number);
-        if (spacing < OFFSET_MINUTES || (hours * 60 + minutes) % spacing === 0) ticks.push(time);
-      }
-      const every = Math.ceil(ticks.length / most);
-      return ticks.filter((_, index) => index % every === 0);
-    },
-  };
-}
 
 export function figure(count: number): string {
   return count.toLocaleString(LOCALE);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${figure(count)} ${count === 1 ? noun : plural}`;
 }
 
 export function percent(share: number): string {
@@ -107,3 +36,20 @@ export function bound(heading: number): string {
 export function plain(name: string): string {
   return name.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }
+
+export const UNNAMED = "Unnamed road";
+
+export const roadTitle = (name?: string | null) => roadLabel(name ?? "") || UNNAMED;
+
+export const signed = (value: number, write: (size: number) => string = figure) =>
+  value === 0 ? write(0) : `${value > 0 ? "+" : "−"}${write(Math.abs(value))}`;
+
+/** In one unit, so that a total of many hours fits a column. */
+export const seconds = (s: number) =>
+  s < 3570 ? duration(1000 * s) : `${figure(Number((s / 3600).toFixed(s < 36_000 ? 1 : 0)))} h`;
+
+/** With the seconds, where a change of a few is what matters. */
+export const exactly = (s: number) => (s < 60 || s >= 3600 ? seconds(s) : `${Math.floor(s / 60)} min ${s % 60} s`);
+
+/** To a tenth of a minute, since means seldom differ by a whole one. */
+export const tripTime = (s: number) => (s < 60 || s >= 3600 ? seconds(s) : `${(s / 60).toFixed(1)} min`);

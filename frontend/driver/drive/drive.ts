@@ -3,8 +3,9 @@ import type { MapSegments } from "../../../backend/protocol/map.ts";
 import type { IntentBody, ReportBody, Trip } from "../../../backend/protocol/trips.ts";
 import { afterRefusal, progressOf, routeOf, startTracking, track } from "../../../routing/tracking/tracker.ts";
 import type { Fix, Progress, TrackedRoute, TrackerState } from "../../../routing/tracking/tracker.ts";
+import { tripPath } from "../../api/requests.ts";
 import { keyOfStop, type Stop } from "../shift/stops.ts";
-import { newId } from "./new-id.ts";
+import { newId } from "../../api/new-id.ts";
 import type { Letter } from "./outbox.ts";
 import type { Spot } from "./recents.ts";
 import type { Shelf } from "./shelf.ts";
@@ -38,8 +39,6 @@ export interface DriveParts {
   now: () => number;
   send: (letter: Letter) => void;
 }
-
-export const tripPath = (id: string) => `/v1/trips/${encodeURIComponent(id)}`;
 
 /** One booked trip on the phone: its plan, where the vehicle is on it, and the reports that follow. It has no timers. */
 export class Drive {

@@ -1,12 +1,13 @@
 import * as L from "leaflet";
 import type { Position } from "../../../backend/protocol/values.ts";
 import { wrapDegrees } from "../../../routing/graph/geo.ts";
-import { CanvasLayer, TILE_PX } from "../../map/canvas-layer.ts";
+import { CanvasLayer } from "../../map/canvas-layer.ts";
 import { LabelLayer } from "../../map/label-layer.ts";
+import { FLAT_WORLD, latLngOf } from "../../map/leaflet-world.ts";
 import type { Network } from "../../map/network.ts";
 import { paintStreets } from "../../map/painters.ts";
 import { FONT, PALETTES, type Palette, type Theme } from "../../map/palette.ts";
-import { FLAT_WORLD, text } from "../../map/road-map.ts";
+import { text } from "../../map/text.ts";
 
 const STYLES: Record<Theme, Palette & { edge: string }> = {
   light: {
@@ -170,8 +171,7 @@ export class StreetMap {
   }
 
   private place(position: Position): L.LatLng {
-    const [x, y] = this.network.project(position);
-    return L.CRS.EPSG3857.pointToLatLng(L.point(x * TILE_PX, y * TILE_PX), 0);
+    return latLngOf(this.network.project(position));
   }
 
   private writeLabels(): void {

@@ -1,10 +1,11 @@
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
+import { Icon, type IconName } from "../../icon.tsx";
 import type { Drive } from "../drive/drive.ts";
 import type { Outlook } from "../drive/outlook.ts";
 import type { Stop } from "../shift/stops.ts";
 import { nameOf } from "../shift/wording.ts";
 import { distance, say, sayStep, time } from "../wording/phone-locale.ts";
-import { Icon, ManoeuvreIcon, type IconName } from "./icon.tsx";
+import { ManoeuvreIcon } from "./manoeuvre-icon.tsx";
 
 interface Props {
   drive: Drive;
@@ -40,7 +41,7 @@ export function Banner({
 }: Props) {
   const { name } = state.destination;
   if (phase === "break") return <Pause icon="break" title={say("breakUntil", { at: time(state.breakUntil ?? now) })} />;
-  if (stop?.progress === "at") return <Pause icon="place" title={say("arrived")} text={nameOf(stop)} />;
+  if (stop?.progress === "at") return <Pause icon="pin" title={say("arrived")} text={nameOf(stop)} />;
   if (phase === "waiting" && !stop)
     return <Pause icon="clock" title={say("leaveAt", { at: time(route.departAt, now) })} text={name} />;
   if (wayBack && offline) {

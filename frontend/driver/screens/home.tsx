@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import type { PhoneAccess } from "../../../backend/protocol/phone.ts";
 import { isStaff } from "../../api/keys.ts";
+import { Icon } from "../../icon.tsx";
 import type { Gps } from "../device/use-gps.ts";
 import { useReply } from "../device/use-reply.ts";
 import type { Access } from "../drive/access.ts";
 import type { Spot } from "../drive/recents.ts";
 import { say } from "../wording/phone-locale.ts";
-import { Icon } from "./icon.tsx";
 import { Failure, Row } from "./parts.tsx";
 
 const RECENTS_SHOWN = 3;
@@ -50,7 +50,7 @@ export function Home({ access, trouble, recents, onSearch, onChoose }: Props) {
       )}
       {trouble && (
         <p class="note" role="status">
-          <Icon name="locate" />
+          <Icon name="target" />
           <span>
             {say(trouble)} {trouble !== "locating" && say("canSimulate")}
             {trouble === "insecure" &&

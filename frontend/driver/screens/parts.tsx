@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { Icon, type IconName } from "../../icon.tsx";
 import { isFinal } from "../drive/outbox.ts";
 import { say, sayFailure } from "../wording/phone-locale.ts";
-import { Icon, type IconName } from "./icon.tsx";
 
 interface Action {
   icon: IconName;
@@ -73,7 +73,7 @@ export function Waiting({ text }: { text: string }) {
 export function Failure({ error, onRetry }: { error: unknown; onRetry?: () => void }) {
   return (
     <p class="note failure" role="alert">
-      <Icon name="hazard" />
+      <Icon name="alert" />
       <span>{sayFailure(error)}</span>
       {onRetry && !isFinal(error) && <button onClick={onRetry}>{say("retry")}</button>}
     </p>

@@ -1,9 +1,9 @@
 import { useMemo } from "preact/hooks";
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { Departures, IntentBody, Policy, Suggestion } from "../../../backend/protocol/trips.ts";
+import { Icon } from "../../icon.tsx";
 import { useReply } from "../device/use-reply.ts";
 import { distance, duration, say, time } from "../wording/phone-locale.ts";
-import { Icon } from "./icon.tsx";
 import { Failure, Heading, Waiting } from "./parts.tsx";
 import type { Proposal, When, Wish } from "./use-proposal.ts";
 

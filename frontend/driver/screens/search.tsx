@@ -9,6 +9,7 @@ import { Failure, RoundButton, Row, Waiting } from "./parts.tsx";
 
 const TYPING_MS = 150;
 const PARTIAL_RETRY_MS = 3000;
+const ICONS = { address: "address", place: "pin", street: "road" } as const;
 
 interface Props {
   title: string;
@@ -71,14 +72,14 @@ export function Search({ title, near, recents, onChoose, onUseMap, onUseGps, onF
         <ul>
           {places.map((place) => (
             <Row
-              icon={place.kind}
+              icon={ICONS[place.kind]}
               label={place.name}
               detail={place.detail}
               aside={place.distanceM === undefined ? undefined : distance(place.distanceM)}
               onClick={() => onChoose(place)}
             />
           ))}
-          {!q && onUseGps && <Row icon="locate" label={say("myPosition")} onClick={onUseGps} />}
+          {!q && onUseGps && <Row icon="target" label={say("myPosition")} onClick={onUseGps} />}
           <Row icon="map" label={say("chooseOnMap")} onClick={onUseMap} />
         </ul>
         {!q && recents.length > 0 && (

@@ -1,8 +1,8 @@
+import { Icon } from "../../icon.tsx";
 import type { Drive } from "../drive/drive.ts";
 import type { Outlook } from "../drive/outlook.ts";
 import type { Session } from "../drive/session.ts";
 import { distance, duration, say, time } from "../wording/phone-locale.ts";
-import { Icon } from "./icon.tsx";
 import { RoundButton } from "./parts.tsx";
 
 interface Props {

@@ -1,17 +1,25 @@
 import { useState } from "preact/hooks";
 import type { IncidentKind } from "../../../backend/protocol/incident-reports.ts";
 import type { Share } from "../../../backend/protocol/shares.ts";
+import { tripPath } from "../../api/requests.ts";
+import { Icon, type IconName } from "../../icon.tsx";
 import { useReply } from "../device/use-reply.ts";
-import { tripPath, type Drive } from "../drive/drive.ts";
+import type { Drive } from "../drive/drive.ts";
 import type { Outlook } from "../drive/outlook.ts";
 import type { Session } from "../drive/session.ts";
 import { distance, duration, say, sayStep, time } from "../wording/phone-locale.ts";
-import { Icon, ManoeuvreIcon } from "./icon.tsx";
+import { ManoeuvreIcon } from "./manoeuvre-icon.tsx";
 import { Failure, Heading, Row, Tile, Waiting } from "./parts.tsx";
 import { POLICIES } from "./plan.tsx";
 
 const BREAKS_S = [5, 15, 30, 45, 60, 120].map((minutes) => minutes * 60);
-const INCIDENTS: IncidentKind[] = ["jam", "accident", "hazard", "roadworks", "closed"];
+const INCIDENTS: [IncidentKind, IconName][] = [
+  ["jam", "jam"],
+  ["accident", "accident"],
+  ["hazard", "alert"],
+  ["roadworks", "cone"],
+  ["closed", "closure"],
+];
 
 /** Each is also the phrase that heads it. */
 export type MenuPage = "options" | "policy" | "takeBreak" | "report" | "share" | "directions" | "confirmCancel";
@@ -89,7 +97,7 @@ export function TripMenu({ page, session, drive, outlook, keepsLeft, onPage, onS
           <Tile icon="route" label={say("policy")} onClick={() => onPage("policy")} />
           <Tile icon="list" label={say("directions")} onClick={() => onPage("directions")} />
           <Tile icon="break" label={say("takeBreak")} onClick={() => onPage("takeBreak")} />
-          <Tile icon="hazard" label={say("report")} onClick={() => onPage("report")} />
+          <Tile icon="alert" label={say("report")} onClick={() => onPage("report")} />
           {isOwn && <Tile icon="share" label={say("share")} onClick={() => onPage("share")} />}
           {isOwn ? (
             <Tile icon="close" label={say("cancelTrip")} onClick={() => onPage("confirmCancel")} danger />
@@ -118,8 +126,8 @@ export function TripMenu({ page, session, drive, outlook, keepsLeft, onPage, onS
       )}
       {page === "report" && (
         <div class="tiles scrolls">
-          {INCIDENTS.map((kind) => (
-            <Tile icon={kind} label={say(kind)} onClick={doing(() => report(kind))} />
+          {INCIDENTS.map(([kind, icon]) => (
+            <Tile icon={icon} label={say(kind)} onClick={doing(() => report(kind))} />
           ))}
         </div>
       )}

@@ -1,6 +1,5 @@
 import type { Trip } from "../../../backend/protocol/trips.ts";
-import { get, post } from "../../api/requests.ts";
-import { tripPath } from "../drive/drive.ts";
+import { get, post, tripPath } from "../../api/requests.ts";
 import type { Letter } from "../drive/outbox.ts";
 import { keyOfStop } from "./stops.ts";
 

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "../../icon.tsx";
 import type { Session } from "../drive/session.ts";
-import { Icon } from "../screens/icon.tsx";
 import { Heading, Waiting } from "../screens/parts.tsx";
 import { distance, say, time } from "../wording/phone-locale.ts";
 import type { Round, Shift } from "./shift.ts";

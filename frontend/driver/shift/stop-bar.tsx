@@ -1,6 +1,6 @@
+import { Icon } from "../../icon.tsx";
 import type { Outlook } from "../drive/outlook.ts";
 import type { Session } from "../drive/session.ts";
-import { Icon } from "../screens/icon.tsx";
 import { RoundButton } from "../screens/parts.tsx";
 import { distance, say, time } from "../wording/phone-locale.ts";
 import { StopButtons } from "./stop-buttons.tsx";

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
+import { Icon } from "../../icon.tsx";
 import type { Session } from "../drive/session.ts";
-import { Icon } from "../screens/icon.tsx";
 import { say } from "../wording/phone-locale.ts";
 import type { Stop } from "./stops.ts";
 

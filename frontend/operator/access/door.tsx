@@ -9,7 +9,7 @@ import { App, IS_FLEET_PAGE } from "../app.tsx";
 import { Loading } from "../kit/index.ts";
 import { useUrlState } from "../shell/address.ts";
 import { TopBar } from "../shell/top-bar.tsx";
-import { useTheme } from "../use-theme.ts";
+import { useTheme } from "../../use-theme.ts";
 import "./access.css";
 import { ForDrivers, SignIn } from "./sign-in.tsx";
 

@@ -2,10 +2,21 @@ import { useState } from "preact/hooks";
 import type { Key, Keys, NewKey, Role } from "../../../backend/protocol/keys.ts";
 import { post, send } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
-import { GuardedButton } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Badge, Button, Card, Failed, Field, List, ListRow, Notice, Row } from "../kit/index.ts";
+import {
+  Answered,
+  Badge,
+  Button,
+  Card,
+  Failed,
+  Field,
+  GuardedButton,
+  List,
+  ListRow,
+  Notice,
+  Row,
+} from "../kit/index.ts";
 import { counted } from "../wording.ts";
 import { MadeKey } from "./made-key.tsx";
 import { ROLES } from "./roles.ts";

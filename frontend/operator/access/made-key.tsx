@@ -1,10 +1,7 @@
-import { renderSVG } from "uqr";
 import type { NewKey, Role } from "../../../backend/protocol/keys.ts";
 import type { PhoneAccess } from "../../../backend/protocol/phone.ts";
 import { useAnswer } from "../../api/use-answer.ts";
-import { Arriving } from "../act/parts.tsx";
-import { CopyField } from "../export/copy-field.tsx";
-import { Answered, Button, Card, Notice } from "../kit/index.ts";
+import { Answered, Arriving, Button, Card, CopyField, Notice, QrCode } from "../kit/index.ts";
 import { ROLES } from "./roles.ts";
 
 const ADDRESSES: Partial<Record<Role, [label: string, path: string][]>> = {
@@ -35,11 +32,7 @@ function PhoneLink({ secret }: { secret: string }) {
         return (
           <>
             <CopyField label="Link that signs a phone in" value={link} />
-            <img
-              class="qr-code"
-              src={`data:image/svg+xml,${encodeURIComponent(renderSVG(link, { border: 4 }))}`}
-              alt="The link as a QR code"
-            />
+            <QrCode link={link} />
             {hint && <p class="hint">{hint}</p>}
           </>
         );

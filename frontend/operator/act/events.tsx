@@ -3,13 +3,12 @@ import type { BookedCrowds } from "../../../backend/protocol/crowds.ts";
 import { request } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Button, Card, Empty, Failed, Icon, IconButton, List, ListRow } from "../kit/index.ts";
+import { Answered, Button, Card, Empty, Failed, GuardedButton, Icon, IconButton, List, ListRow } from "../kit/index.ts";
+import { momentOf } from "../local-time.ts";
 import { showOutcome } from "../outcome/outcome-panel.tsx";
 import { counted, figure } from "../wording.ts";
 import { EventForm } from "./event-form.tsx";
-import { GuardedButton } from "./parts.tsx";
-import { useAction } from "./use-action.ts";
-import { momentOf } from "./wording.ts";
+import { useAction } from "../use-action.ts";
 
 type Booked = BookedCrowds["crowds"][number];
 

@@ -3,12 +3,11 @@ import type { Incident } from "../../../backend/protocol/incidents.ts";
 import { send } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Badge, Button, Card, Failed, IconButton, Row } from "../kit/index.ts";
+import { Answered, Arriving, Badge, Button, Card, Failed, GuardedButton, IconButton, Row } from "../kit/index.ts";
 import { IncidentForm } from "./incident-form.tsx";
 import { MovedTrips } from "./moved-trips.tsx";
-import { Arriving, GuardedButton } from "./parts.tsx";
 import { useActOverlay } from "./use-act-overlay.ts";
-import { useAction } from "./use-action.ts";
+import { useAction } from "../use-action.ts";
 import { effectOf, extentOf, periodOf, roadsOf } from "./wording.ts";
 
 export function StatusBadge({ incident: { status, withdrawn } }: { incident: Incident }) {

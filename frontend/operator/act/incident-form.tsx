@@ -1,18 +1,16 @@
 import { useState } from "preact/hooks";
 import type { Incident, IncidentRequest } from "../../../backend/protocol/incidents.ts";
 import { post, send } from "../../api/requests.ts";
-import { newId } from "../../driver/drive/new-id.ts";
+import { newId } from "../../api/new-id.ts";
 import { useDesk } from "../desk.ts";
-import { Field, Row, Switch, TimeField } from "../kit/index.ts";
+import { Field, NumberField, Row, Switch, TimeField } from "../kit/index.ts";
 import { MINUTE_MS } from "../wording.ts";
 import { draftOf, draftOfRequest, editOf, newDraft, requestOf, segmentsOf, type Draft } from "./draft.ts";
-import { NumberField } from "./parts.tsx";
 import { PlaceFields } from "./place-fields.tsx";
 import { Proposal } from "./proposal.tsx";
 import { useActOverlay } from "./use-act-overlay.ts";
-import { effectOf, roadsOf } from "./wording.ts";
+import { effectOf, EFFECTS, roadsOf } from "./wording.ts";
 
-const EFFECTS = { closed: "Closed", lanes: "Lanes lost", capacity: "Less capacity", speed: "Lower limit" };
 const LENGTHS = { "30": "30 min", "60": "1 h", "120": "2 h", "480": "8 h", open: "Until ended" };
 
 interface Props {
@@ -37,11 +35,8 @@ export function IncidentForm({ incident, model, onClose }: Props) {
   const request = requestOf(draft, network);
   const backwards = draft.end !== undefined && draft.end <= (draft.start ?? clock.now);
   useActOverlay(() => {
-    const line = ids.length > 0 ? network.lineOf(network.indexesOf(ids)[ids.length >> 1]) : [];
-    const markers = line
-      .slice(line.length >> 1)
-      .slice(0, 1)
-      .map((position) => ({ position, text: "!", colour: "danger", title: "The incident" }));
+    const position = network.middleOf(network.indexesOf(ids));
+    const markers = position && [{ position, text: "!", colour: "danger", title: "The incident" }];
     return { segments: [{ ids, colour: "danger", widthPx: 7 }], markers };
   }, [ids.join()]);
 

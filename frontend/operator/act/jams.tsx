@@ -1,11 +1,10 @@
 import { useEffect } from "preact/hooks";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { WhatIf } from "../../../backend/protocol/what-if.ts";
 import { useDesk } from "../desk.ts";
 import { Empty, List, ListRow } from "../kit/index.ts";
+import { roadTitle, seconds } from "../wording.ts";
 import { drawnAs } from "./trial-overlay.ts";
 import { useActOverlay } from "./use-act-overlay.ts";
-import { seconds, UNNAMED } from "./wording.ts";
 
 /** Lists them, and draws them on the map under a legend with the `title`. */
 export function Jams({ jams, title }: Pick<WhatIf, "jams"> & { title: string }) {
@@ -27,7 +26,7 @@ export function Jams({ jams, title }: Pick<WhatIf, "jams"> & { title: string }) 
       {jams.map(({ name, segments, delayVehicleS, peakS, from, to }) => (
         <ListRow
           key={segments[0]}
-          title={roadLabel(name) || UNNAMED}
+          title={roadTitle(name)}
           detail={`${time.minute(Date.parse(from))} to ${time.minute(Date.parse(to))} · waits of up to ${seconds(peakS)}`}
           value={seconds(delayVehicleS)}
           onClick={() => network.indexesOf(segments).length > 0 && focus(network.boxOfIds(segments))}

@@ -1,19 +1,18 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Incident, MovedTripList } from "../../../backend/protocol/incidents.ts";
 import type { Trip } from "../../../backend/protocol/trips.ts";
-import { send, withQuery } from "../../api/requests.ts";
+import { send, tripPath, withQuery } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
 import { Answered, Button, Card, Empty, IconButton, List, ListRow, Stat, Stats } from "../kit/index.ts";
-import { figure } from "../wording.ts";
+import { figure, seconds, signed } from "../wording.ts";
 import { useActOverlay } from "./use-act-overlay.ts";
-import { useAction } from "./use-action.ts";
-import { seconds, signed } from "./wording.ts";
+import { useAction } from "../use-action.ts";
 
 /** Draws a trip's route as it is, and as it was when the incident was made. */
 function Detour({ id, knownAt }: { id: string; knownAt: string }) {
   const { network, focus } = useDesk();
-  const path = `/v1/trips/${encodeURIComponent(id)}`;
+  const path = tripPath(id);
   const now = useAnswer<Trip>(path).answer;
   const before = useAnswer<Trip>(withQuery(path, { knownAt })).answer;
   useEffect(() => now && focus(network.boxAround(now.geometry.coordinates)), [now]);

@@ -1,12 +1,9 @@
-import { useEffect, useId, useMemo } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { useDesk } from "../desk.ts";
-import { Button, Check, Field, IconButton, Row, Switch } from "../kit/index.ts";
-import { plain } from "../wording.ts";
+import { Button, Check, IconButton, RoadField, Row, Switch, useRoadNames } from "../kit/index.ts";
 import { segmentsOf, type Place } from "./draft.ts";
 import { useMapQuestion } from "./use-map-question.ts";
 import { extentOf, roadsOf } from "./wording.ts";
-
-const MOST_SUGGESTED = 12;
 
 interface Props {
   draft: Place;
@@ -17,10 +14,8 @@ interface Props {
 export function PlaceFields({ draft, change, prompt = "Click the side of the road that the incident is on." }: Props) {
   const { network, focus, toast } = useDesk();
   const { button, put, withdraw } = useMapQuestion();
-  const listId = useId();
-  const names = useMemo(() => [...network.roads.keys()].map((name) => ({ name, key: plain(name) })), [network]);
+  const { fitting, named } = useRoadNames(draft.road);
   const ids = segmentsOf(draft, network);
-  const sought = plain(draft.road.trim());
 
   const pickSegments = () =>
     put(
@@ -38,10 +33,7 @@ export function PlaceFields({ draft, change, prompt = "Click the side of the roa
     const segments = network.roads.get(road);
     if (segments) focus(network.boxOf(segments));
   };
-  const settleRoad = () => {
-    const match = !network.roads.has(draft.road) && names.find(({ key }) => key === sought);
-    if (match) typeRoad(match.name);
-  };
+  const settleRoad = () => named && named !== draft.road && typeRoad(named);
   useEffect(() => void (draft.by === "segments" && ids.length === 0 && pickSegments()), []);
 
   return (
@@ -56,23 +48,7 @@ export function PlaceFields({ draft, change, prompt = "Click the side of the roa
         }}
       />
       {draft.by === "road" && (
-        <Field label="Road">
-          <input
-            list={listId}
-            autocomplete="off"
-            value={draft.road}
-            onInput={({ currentTarget }) => typeRoad(currentTarget.value)}
-            onBlur={settleRoad}
-          />
-          <datalist id={listId}>
-            {names
-              .filter(({ key }) => sought && key.includes(sought))
-              .slice(0, MOST_SUGGESTED)
-              .map(({ name }) => (
-                <option key={name} value={name} />
-              ))}
-          </datalist>
-        </Field>
+        <RoadField value={draft.road} fitting={fitting} onChange={typeRoad} onBlur={settleRoad} />
       )}
       <div class="place" ref={button}>
         <p role="status">
@@ -82,7 +58,7 @@ export function PlaceFields({ draft, change, prompt = "Click the side of the roa
               <small>{extentOf(ids, network)}</small>
             </>
           ) : (
-            <small>{draft.by === "road" && sought ? "No road has that name" : "No place yet"}</small>
+            <small>{draft.by === "road" && draft.road.trim() ? "No road has that name" : "No place yet"}</small>
           )}
         </p>
         <Row>

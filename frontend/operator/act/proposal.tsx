@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useContext, useState } from "preact/hooks";
+import { postPatiently } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
-import { Button, Card, Failed, Row } from "../kit/index.ts";
-import { Arriving } from "./parts.tsx";
+import { Arriving, Button, Card, Failed, Row } from "../kit/index.ts";
 import { TrialCard } from "./trial-card.tsx";
-import { useAction } from "./use-action.ts";
+import { useAction } from "../use-action.ts";
 import { useTrial } from "./use-trial.ts";
-import { Collecting, run, type Question } from "./what-ifs/parts.ts";
+import { Collecting, type Question } from "./what-ifs/parts.ts";
 
 interface Props {
   title: string;
@@ -42,7 +42,7 @@ export function Proposal({ title, name, question, ready, applyLabel, apply, onCl
   };
 
   const keep = async () => {
-    await run("/v1/what-ifs", { name: name.slice(0, 200), ...question });
+    await postPatiently("/v1/what-ifs", { name: name.slice(0, 200), ...question });
     toast("It is saved under What-ifs.");
   };
 

@@ -4,10 +4,10 @@ import { post } from "../../api/requests.ts";
 import { useAnswer, type Fetched } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
 import { Answered, Button, Card, Empty, Failed, IconButton, Row } from "../kit/index.ts";
+import { momentOf } from "../local-time.ts";
 import { bound } from "../wording.ts";
 import { useActOverlay } from "./use-act-overlay.ts";
-import { useAction } from "./use-action.ts";
-import { momentOf } from "./wording.ts";
+import { useAction } from "../use-action.ts";
 
 const KINDS: Record<IncidentKind, string> = {
   closed: "Road closed",

@@ -1,16 +1,26 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import type { WhatIf } from "../../../backend/protocol/what-if.ts";
 import { useDesk } from "../desk.ts";
-import { Badge, Card, Empty, List, ListRow, Notice, Stat, Stats, Switch, Tabs } from "../kit/index.ts";
-import { counted, figure } from "../wording.ts";
-import { Compared, Comparison } from "./comparison.tsx";
+import {
+  Arriving,
+  Badge,
+  Card,
+  Compared,
+  Comparison,
+  Empty,
+  List,
+  ListRow,
+  Notice,
+  Stat,
+  Stats,
+  Switch,
+  Tabs,
+} from "../kit/index.ts";
+import { counted, exactly, figure, roadTitle, seconds, signed } from "../wording.ts";
 import { Jams } from "./jams.tsx";
-import { Arriving } from "./parts.tsx";
 import { drawnAs, trialOverlay, type Measure } from "./trial-overlay.ts";
 import { useActOverlay } from "./use-act-overlay.ts";
-import { exactly, seconds, signed, UNNAMED } from "./wording.ts";
 
 const ROADS_SHOWN = 12;
 const COLUMNS = ["As it is", "What if", "Change"];
@@ -29,7 +39,7 @@ function Roads({ roads, measure }: { roads: WhatIf["roads"]; measure: Measure })
             type="button"
             onClick={() => focus(network.boxOfIds(road.segments.map((id) => drawnAs(id, network))))}
           >
-            {roadLabel(road.name) || UNNAMED}
+            {roadTitle(road.name)}
           </button>
         </Compared>
       ))}

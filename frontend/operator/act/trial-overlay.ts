@@ -2,8 +2,7 @@ import type { WhatIf } from "../../../backend/protocol/what-if.ts";
 import type { Network } from "../../map/network.ts";
 import type { Palette } from "../../map/palette.ts";
 import type { Overlay } from "../desk.ts";
-import { figure } from "../wording.ts";
-import { seconds } from "./wording.ts";
+import { figure, seconds } from "../wording.ts";
 
 export type Measure = "vehicles" | "delayVehicleS";
 

@@ -1,33 +1,25 @@
-import { useId, useMemo, useState } from "preact/hooks";
-import { NumberField } from "../act/parts.tsx";
-import { run } from "../act/what-ifs/parts.ts";
+import { useState } from "preact/hooks";
+import { postPatiently } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
-import { Button, Card, Failed, Field, Row, Switch } from "../kit/index.ts";
+import { Button, Card, Failed, NumberField, RoadField, Row, Switch, useRoadNames } from "../kit/index.ts";
 import { showQuery } from "../queries/console-address.ts";
 import { useWrite } from "../queries/use-write.ts";
-import { plain } from "../wording.ts";
 import { ruleOf, type Measure } from "./rules.ts";
-
-const MOST_SUGGESTED = 12;
 
 /** The usual alerts, for an operator who writes no CQL. */
 export function AlertForm({ road: proposed, onClose }: { road: string; onClose: () => void }) {
-  const { network, toast } = useDesk();
+  const { toast } = useDesk();
   const { busy, failure, write } = useWrite();
-  const listId = useId();
   const [typed, setTyped] = useState(proposed);
   const [measure, setMeasure] = useState<Measure>("vehicles");
   const [limits, setLimits] = useState({ vehicles: "50", wait: "2" });
-  const names = useMemo(() => [...network.roads.keys()].map((name) => ({ name, key: plain(name) })), [network]);
-  const sought = plain(typed.trim());
-  const road = network.roads.has(typed) ? typed : names.find(({ key }) => key === sought)?.name;
-  const suggested = names.filter(({ key }) => sought && key.includes(sought)).slice(0, MOST_SUGGESTED);
-  const rule = road || !sought ? ruleOf(measure, Number(limits[measure]), road) : undefined;
+  const { fitting, named: road } = useRoadNames(typed);
+  const rule = road || !typed.trim() ? ruleOf(measure, Number(limits[measure]), road) : undefined;
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     write(async () => {
       // The first query starts a thread, which on a busy server takes longer than other requests are waited for.
-      await run("/v1/queries", { ...rule, alert: true, priority: "high" });
+      await postPatiently("/v1/queries", { ...rule, alert: true, priority: "high" });
       toast(`Watching for: ${rule?.name}`);
       onClose();
     });
@@ -36,20 +28,13 @@ export function AlertForm({ road: proposed, onClose }: { road: string; onClose: 
   return (
     <form onSubmit={submit}>
       <Card title="New alert" label="New alert" onClose={onClose}>
-        <Field label="Road" error={!rule && suggested.length === 0 ? "No road has that name" : undefined}>
-          <input
-            list={listId}
-            autocomplete="off"
-            placeholder="If empty, any road"
-            value={typed}
-            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-          />
-          <datalist id={listId}>
-            {suggested.map(({ name }) => (
-              <option key={name} value={name} />
-            ))}
-          </datalist>
-        </Field>
+        <RoadField
+          value={typed}
+          fitting={fitting}
+          placeholder="If empty, any road"
+          error={!rule && fitting.length === 0 ? "No road has that name" : undefined}
+          onChange={setTyped}
+        />
         <Switch
           label="What to watch"
           options={{ vehicles: "Many vehicles", wait: "A long wait" }}

@@ -1,13 +1,13 @@
 import type { Zone } from "../../../backend/protocol/catalog.ts";
 import type { Query } from "../../../backend/protocol/queries.ts";
 import type { Trip } from "../../../backend/protocol/trips.ts";
-import { get, post } from "../../api/requests.ts";
+import { get, tripPath } from "../../api/requests.ts";
 import { useDesk, useUrlState, type Desk } from "../desk.ts";
 import { Answered, Badge, Button, Card, CertaintyBadge, Empty, Failed, Icon, List, ListRow } from "../kit/index.ts";
 import { showStanding } from "../queries/console-address.ts";
 import { boxOfPlaces, placeNamed, placeOf } from "../queries/places.ts";
 import { textsIn } from "../queries/query-text.ts";
-import { hasStopped, queryPath, titleOf, useStanding } from "../queries/standing.ts";
+import { hasStopped, resume, titleOf, useStanding } from "../queries/standing.ts";
 import { useWrite } from "../queries/use-write.ts";
 import { counted, figure } from "../wording.ts";
 import { AlertForm } from "./alert-form.tsx";
@@ -34,7 +34,7 @@ async function jumpTo({ alert, query }: Listed, { network, clock, setAt, focus, 
     if (place.segments.length > 0)
       select(place.road ? { road: place.road } : { segment: network.ids[place.segments[0]] }, { open: false });
   } else if (typeof values.trip === "string") {
-    const { geometry } = await get<Trip>(`/v1/trips/${encodeURIComponent(values.trip)}`);
+    const { geometry } = await get<Trip>(tripPath(values.trip));
     select({ trip: values.trip }, { open: false });
     focus(network.boxAround(geometry.coordinates));
   }
@@ -118,11 +118,7 @@ function Alerts({ queries, onNew }: { queries: Query[]; onNew: () => void }) {
               title={titleOf(query)}
               detail={troubleOf(query) && <span class="tone-danger">{troubleOf(query)}</span>}
               onClick={() => showStanding(query)}
-              actions={
-                hasStopped(query) && (
-                  <Button onClick={() => write(() => post(`${queryPath(query.id)}/resume`, {}))}>Resume</Button>
-                )
-              }
+              actions={hasStopped(query) && <Button onClick={() => write(() => resume(query.id))}>Resume</Button>}
             />
           ))}
         </List>

@@ -1,11 +1,12 @@
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
+import { quoteText } from "../queries/query-text.ts";
 import { counted } from "../wording.ts";
 
 export type Measure = "vehicles" | "wait";
 
 /** An alert's name and query. The `limit` is in vehicles or minutes. Without a `road` it watches every named one. */
 export function ruleOf(measure: Measure, limit: number, road?: string): { name: string; cql: string } {
-  const where = road === undefined ? "road <> ''" : `road = '${road.replaceAll("'", "''")}'`;
+  const where = road === undefined ? "road <> ''" : `road = ${quoteText(road)}`;
   const [what, cql] = {
     vehicles: [
       `Over ${counted(limit, "vehicle")}`,

@@ -1,6 +1,7 @@
 import type { Column } from "../../../backend/protocol/catalog.ts";
+import type { LocalTime } from "../local-time.ts";
 import { isShape, writeCell } from "../queries/cells.ts";
-import { duration, type LocalTime } from "../wording.ts";
+import { duration } from "../wording.ts";
 import type { Spell } from "./spells.ts";
 
 /** Anything shorter is an element of a stream, or as good as one. */

@@ -4,19 +4,9 @@ import { toldCount } from "../access/small-counts.tsx";
 import { useDesk } from "../desk.ts";
 import { Answered, Card, CertaintyBadge, List, ListRow, Stat, Stats } from "../kit/index.ts";
 import type { Figures } from "../use-figures.ts";
-import { figure } from "../wording.ts";
+import { counted, figure } from "../wording.ts";
 
 const MOST_ROADS = 5;
-
-function OnTheRoad({ driving, stopped, segments }: Fleet) {
-  const vehicles = driving + stopped;
-  return (
-    <>
-      <span data-testid="vehicles">{figure(vehicles)}</span> on the road, on{" "}
-      <span data-testid="segments">{figure(segments)}</span> {segments === 1 ? "segment" : "segments"}
-    </>
-  );
-}
 
 export function FleetState({ fleet }: { fleet: Figures<Fleet> }) {
   const { moment, time } = useDesk();
@@ -25,7 +15,11 @@ export function FleetState({ fleet }: { fleet: Figures<Fleet> }) {
     <Card
       label="Fleet"
       title={moment.live || !answer ? "Vehicles" : `Vehicles at ${time.minute(Date.parse(answer.at))}`}
-      subtitle={answer && !answer.leastCount && <OnTheRoad {...answer} />}
+      subtitle={
+        answer &&
+        !answer.leastCount &&
+        `${figure(answer.driving + answer.stopped)} on the road, on ${counted(answer.segments, "segment")}`
+      }
       actions={answer && <CertaintyBadge certainty={answer.certainty} />}
       busy={fleet.busy}
     >

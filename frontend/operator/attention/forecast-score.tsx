@@ -44,7 +44,7 @@ export function ForecastScore() {
                       <tr key={aheadMin}>
                         <th scope="row">{aheadMin} min</th>
                         <td class="number">
-                          <b data-testid="score">{written(travelTimeError)}</b>
+                          <b>{written(travelTimeError)}</b>
                         </td>
                         <td class="number">{written(freeFlowError)}</td>
                         <td class="number">{arrivalErrorS === null ? "–" : duration(arrivalErrorS * 1000)}</td>

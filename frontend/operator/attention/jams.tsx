@@ -1,10 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Bottlenecks } from "../../../backend/protocol/forecast.ts";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay, useUrlState } from "../desk.ts";
 import { Answered, Card, CertaintyBadge, Empty } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
-import { counted, distance, duration, figure, HOUR_MS, MINUTE_MS } from "../wording.ts";
+import { counted, distance, duration, figure, HOUR_MS, MINUTE_MS, roadTitle } from "../wording.ts";
 import { JamCause, type Jam } from "./jam-cause.tsx";
 
 const FIRST_SHOWN = 5;
@@ -15,7 +14,7 @@ const ANCHOR_MS = 5 * MINUTE_MS;
 /** A wait that a driver would call a jam, and not just a queue. */
 const SEVERE_S = 120;
 
-const nameOf = (jam: Jam) => roadLabel(jam.name) || "Unnamed road";
+const nameOf = (jam: Jam) => roadTitle(jam.name);
 const lostIn = ({ lostVehicleS }: Jam) =>
   lostVehicleS < 36_000 ? duration(lostVehicleS * 1000) : `${figure(Math.round(lostVehicleS / 3600))} h`;
 const toneOf = (jam: Jam) => (jam.peakDelayS >= SEVERE_S ? "danger" : "warning");

@@ -56,7 +56,6 @@ export function MessagesSaved() {
                   value={(100 * messages.savedShare).toFixed(1)}
                   unit="%"
                   tone={messages.savedShare > 0 ? "good" : "warning"}
-                  testId="saved"
                 />
                 <Stat label="Sent" value={figure(messages.sent)} testId="sent" />
                 <Stat label="Instead of" value={figure(messages.fixes)} testId="fixes" />

@@ -1,7 +1,8 @@
 import type { Policy, Status, Trip } from "../../../backend/protocol/trips.ts";
 import { Button, Card, Field, Notice, Row, Stat, Stats } from "../kit/index.ts";
+import type { LocalTime } from "../local-time.ts";
 import { isOver, type Booking } from "./use-booking.ts";
-import { counted, distance, duration, type LocalTime } from "../wording.ts";
+import { counted, distance, duration } from "../wording.ts";
 
 const POLICIES: Record<Policy, string> = {
   fastest: "Fastest",

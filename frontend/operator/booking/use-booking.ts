@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { IntentBody, Policy, ReportBody, Trip } from "../../../backend/protocol/trips.ts";
 import type { Position } from "../../../backend/protocol/values.ts";
-import { explain, get, post, type Failure } from "../../api/requests.ts";
+import { explain, get, post, tripPath, type Failure } from "../../api/requests.ts";
 import { follow, type EventSocket } from "../../api/subscriptions.ts";
 import type { Moment } from "../moment.ts";
 
@@ -33,10 +33,6 @@ export function isOver({ status }: Trip): boolean {
   return status === "arrived" || status === "cancelled" || status === "lost";
 }
 
-function pathOf({ id }: Trip): string {
-  return `/v1/trips/${encodeURIComponent(id)}`;
-}
-
 /** An answer to a report and one to a refresh may cross, and either may come after the user has moved on. */
 function revised(state: State, trip: Trip): State {
   if (state.trip?.id !== trip.id || state.trip.revision > trip.revision) return state;
@@ -54,7 +50,7 @@ export function useBooking(socket: EventSocket, { at, now }: Moment): Booking {
   // A failed refresh needs no words of its own: the page says when the connection is lost, and refreshes on its return.
   const refresh = () => {
     if (!trip) return;
-    get<Trip>(pathOf(trip)).then(
+    get<Trip>(tripPath(trip.id)).then(
       (fresh) => setState((last) => revised(last, fresh)),
       () => undefined,
     );
@@ -88,7 +84,7 @@ export function useBooking(socket: EventSocket, { at, now }: Moment): Booking {
   const report = (body: ReportBody) => {
     if (!trip) return;
     change({ waiting: true, failure: undefined });
-    post<Trip>(`${pathOf(trip)}/reports`, body).then(
+    post<Trip>(tripPath(trip.id, "/reports"), body).then(
       (fresh) =>
         setState((last) =>
           last.trip?.id === fresh.id ? { ...revised(last, fresh), waiting: false, picking: undefined } : last,

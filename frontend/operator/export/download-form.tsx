@@ -1,10 +1,9 @@
 import { useState } from "preact/hooks";
-import { get, withQuery } from "../../api/requests.ts";
-import { useAction } from "../act/use-action.ts";
+import { download, withQuery } from "../../api/requests.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk, useUrlState } from "../desk.ts";
-import { Button, Card, Failed, Field, Row, Switch, TimeField } from "../kit/index.ts";
+import { Button, Card, CopyField, Failed, Field, Row, Switch, TimeField } from "../kit/index.ts";
 import { duration, HOUR_MS, MINUTE_MS } from "../wording.ts";
-import { CopyField } from "./copy-field.tsx";
 
 const FILES = {
   csv: {
@@ -27,12 +26,6 @@ const FILES = {
 const RANGES = { before: "Hour before", after: "Hour after", day: "That day", other: "Other" };
 const INTERVALS_S = [60, 300, 900, 3600];
 const ROUND_MS = 5 * MINUTE_MS;
-
-/** The browser saves the file itself, so that it is never held in the page. A refusal is asked for first. */
-export async function download(path: string): Promise<void> {
-  if (!(await fetch(path, { method: "HEAD" })).ok) await get(path);
-  Object.assign(document.createElement("a"), { href: path, download: "" }).click();
-}
 
 export function DownloadForm() {
   const { at, moment, time, summary, source, selection, bbox, toast, session, operates } = useDesk();

@@ -2,8 +2,7 @@ import { useState } from "preact/hooks";
 import { withQuery } from "../../api/requests.ts";
 import { SmallCounts } from "../access/small-counts.tsx";
 import { useDesk } from "../desk.ts";
-import { Button, Card, Field, Notice } from "../kit/index.ts";
-import { CopyField } from "./copy-field.tsx";
+import { Button, Card, CopyField, Field, Notice } from "../kit/index.ts";
 import { DownloadForm } from "./download-form.tsx";
 import "./export.css";
 

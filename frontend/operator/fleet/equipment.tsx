@@ -1,16 +1,25 @@
 import { useEffect, useState } from "preact/hooks";
-import { renderSVG } from "uqr";
 import type { PhoneAccess } from "../../../backend/protocol/phone.ts";
 import type { FleetVehicle, NewPairing } from "../../../backend/protocol/vehicles.ts";
 import { post, send } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { appFor } from "../access/made-key.tsx";
-import { Arriving, GuardedButton } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
-import { momentOf } from "../act/wording.ts";
+import { momentOf } from "../local-time.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk } from "../desk.ts";
-import { CopyField } from "../export/copy-field.tsx";
-import { Button, Card, Failed, List, ListRow, Notice, Row } from "../kit/index.ts";
+import {
+  Arriving,
+  Button,
+  Card,
+  CopyField,
+  Failed,
+  GuardedButton,
+  List,
+  ListRow,
+  Notice,
+  QrCode,
+  Row,
+} from "../kit/index.ts";
 import { vehiclePath } from "./vehicles.ts";
 
 /** The link is made at once, unless that would end one which may be in use. */
@@ -33,11 +42,8 @@ export function Pairing({ vehicle, onDone }: { vehicle: FleetVehicle; onDone: ()
         {link && (
           <>
             <p>Have the driver scan this with the phone’s camera, or send the link.</p>
-            <img
-              class="qr-code"
-              src={`data:image/svg+xml,${encodeURIComponent(renderSVG(link, { border: 4 }))}`}
-              alt="The link as a QR code"
-            />
+
+            <QrCode link={link} />
             <CopyField label="Link that pairs a phone" value={link} />
             {isConnected && <Notice tone="good">A phone is connected.</Notice>}
             <p class="hint">

@@ -1,20 +1,20 @@
-import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
-import type { ClockReading } from "../../../backend/protocol/clock.ts";
+import { useCallback, useEffect, useState } from "preact/hooks";
 import type { Board } from "../../../backend/protocol/vehicles.ts";
 import { isStaff } from "../../api/keys.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import type { WorldBox } from "../../map/network.ts";
 import { PALETTES } from "../../map/palette.ts";
 import { Account } from "../access/account.tsx";
-import { DeskContext, useUrlState, type Desk, type Overlay } from "../desk.ts";
+import { DeskContext, useUrlState, type Desk } from "../desk.ts";
 import { Answered, Tabs, Tally } from "../kit/index.ts";
+import { useDrawn } from "../map/use-drawn.ts";
 import { useQuestion } from "../map/use-question.ts";
 import { SPANS, windowOf } from "../moment.ts";
 import { Connection } from "../shell/connection.tsx";
+import type { PageProps } from "../shell/page.ts";
 import { Toasts, useToasts } from "../shell/toasts.tsx";
 import { TopBar } from "../shell/top-bar.tsx";
 import { useShortcuts } from "../shell/use-shortcuts.ts";
-import { localTime } from "../wording.ts";
 import { FleetMap } from "./fleet-map.tsx";
 import "./fleet.css";
 import { SheetImport } from "./sheet-import.tsx";
@@ -42,20 +42,13 @@ const PRESENT = {
   closePanel: nothing,
 };
 
-interface Props extends Pick<Desk, "session" | "summary" | "network" | "socket" | "theme" | "connected"> {
-  reading: ClockReading;
-  toggleTheme: () => void;
-}
-
 /** A dispatcher's page. It asks for nothing that a fleet's key may not read. */
-export function FleetPage({ reading, toggleTheme, ...given }: Props) {
-  const { session, summary, network, theme } = given;
-  const time = useMemo(() => localTime(summary.timeZone), [summary]);
-  const clock = { now: Date.parse(reading.now), finalUntil: Date.parse(reading.finalUntil), manual: reading.manual };
+export function FleetPage({ toggleTheme, ...given }: PageProps) {
+  const { session, summary, network, theme, clock } = given;
   const [question, ask] = useQuestion(network);
   const [toasts, toast] = useToasts();
   const [framed, focus] = useState<WorldBox>();
-  const [drawn, setDrawn] = useState<Overlay[]>([]);
+  const [drawn, draw] = useDrawn();
   const [writes, setWrites] = useState(0);
   const fetched = useAnswer<Board>("/v1/vehicles", { everyMs: BOARD_EVERY_MS, version: writes });
   const board = fetched.answer;
@@ -69,10 +62,6 @@ export function FleetPage({ reading, toggleTheme, ...given }: Props) {
   };
   const chosen = board?.vehicles.find((vehicle) => keyOf(vehicle) === chosenKey);
 
-  const draw = useCallback((overlay: Overlay) => {
-    setDrawn((all) => [...all, overlay]);
-    return () => setDrawn((all) => all.filter((other) => other !== overlay));
-  }, []);
   const refresh = useCallback(() => setWrites((count) => count + 1), []);
   useShortcuts({ t: toggleTheme, Escape: () => ask.cancel() });
   useEffect(() => void (document.title = `Fleet · ${summary.name} · Forelane`));
@@ -80,7 +69,7 @@ export function FleetPage({ reading, toggleTheme, ...given }: Props) {
   const desk: Desk = {
     ...given,
     ...PRESENT,
-    ...{ clock, time, refresh, focus, ask, draw, toast },
+    ...{ refresh, focus, ask, draw, toast },
     operates: isStaff(session),
     at: clock.now,
     moment: { ...clock, at: clock.now, live: true, ...windowOf(SPANS[1], clock.now) },

@@ -2,11 +2,10 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Places } from "../../../backend/protocol/places.ts";
 import type { Position } from "../../../backend/protocol/values.ts";
 import { get, withQuery } from "../../api/requests.ts";
-import { useAnswer } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
 import { Failed, Field, Icon, IconButton, List, ListRow } from "../kit/index.ts";
+import { usePlaces } from "../use-places.ts";
 
-const SETTLE_MS = 200;
 const MOST_MATCHES = 5;
 
 export interface Spot {
@@ -19,18 +18,10 @@ export interface Spot {
 export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spot: Spot) => void }) {
   const { ask } = useDesk();
   const [typed, setTyped] = useState("");
-  const [sought, setSought] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(setSought, SETTLE_MS, typed.trim());
-    return () => clearTimeout(timer);
-  }, [typed]);
   useEffect(() => () => ask.cancel(), []);
-  const path = sought ? withQuery("/v1/places", { q: sought, limit: MOST_MATCHES }) : undefined;
-  const fetched = useAnswer<Places>(path);
-  const places = typed.trim() === sought && path && fetched.path === path ? fetched.answer?.places : undefined;
-
+  const { places, searching, failure } = usePlaces(typed.trim());
   const found = useRef<HTMLDivElement>(null);
-  useEffect(() => void found.current?.scrollIntoView({ block: "nearest" }), [places]);
+  useEffect(() => void found.current?.scrollIntoView({ block: "nearest" }), [places.length]);
 
   const choose = ({ position, radiusM, name }: Spot) => {
     setTyped("");
@@ -46,7 +37,7 @@ export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spo
   const press = (event: KeyboardEvent) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
-    if (places?.length) choose(places[0]);
+    if (places.length > 0) choose(places[0]);
   };
 
   return (
@@ -65,12 +56,16 @@ export function PlaceSearch({ label, onChoose }: { label: string; onChoose: (spo
         </Field>
         <IconButton icon="pin" label={`${label} on the map`} onClick={() => void pick()} />
       </div>
-      {path && fetched.failure && <Failed failure={fetched.failure} />}
-      {places?.length === 0 && <p class="hint">Nothing on this map is called that.</p>}
-      {places && places.length > 0 && (
+      {failure && <Failed failure={failure} />}
+      {typed.trim() && !failure && places.length === 0 && (
+        <p class="hint" role="status">
+          {searching ? "Searching…" : "Nothing on this map is called that."}
+        </p>
+      )}
+      {places.length > 0 && (
         <div ref={found}>
           <List label="Places found">
-            {places.map((place, index) => (
+            {places.slice(0, MOST_MATCHES).map((place, index) => (
               <ListRow
                 key={index}
                 lead={<Icon name="pin" />}

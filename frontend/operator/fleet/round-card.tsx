@@ -1,14 +1,13 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Leg } from "../../../backend/protocol/rounds.ts";
 import type { FleetVehicle } from "../../../backend/protocol/vehicles.ts";
-import { post } from "../../api/requests.ts";
-import { GuardedButton } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
-import { momentOf } from "../act/wording.ts";
+import { post, tripPath } from "../../api/requests.ts";
+import { momentOf } from "../local-time.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk } from "../desk.ts";
-import { Badge, Button, Card, Failed, Field, IconButton, Notice, Row } from "../kit/index.ts";
+import { Badge, Button, Card, Failed, Field, GuardedButton, IconButton, Notice, Row } from "../kit/index.ts";
 import { distance } from "../wording.ts";
-import { lateness, particularsOf, STATES, stopName, titleOf, tripPath, type Round } from "./vehicles.ts";
+import { lateness, particularsOf, STATES, stopName, titleOf, type Round } from "./vehicles.ts";
 
 const ARRIVALS = {
   reported: "The driver or the tracker has said so",

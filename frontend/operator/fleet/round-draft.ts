@@ -1,6 +1,7 @@
 /** Between a round as it is typed and as it is booked. */
 import type { Leg } from "../../../backend/protocol/rounds.ts";
-import { DAY_MS, HOUR_MS, type LocalTime } from "../wording.ts";
+import type { LocalTime } from "../local-time.ts";
+import { DAY_MS, HOUR_MS } from "../wording.ts";
 import type { Spot } from "./place-search.tsx";
 import type { StopDraft } from "./stop-fields.tsx";
 

@@ -1,14 +1,13 @@
 import { useState } from "preact/hooks";
 import type { FleetVehicle } from "../../../backend/protocol/vehicles.ts";
-import { post } from "../../api/requests.ts";
-import { Arriving } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
+import { post, tripPath } from "../../api/requests.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk, useOverlay } from "../desk.ts";
-import { Button, Card, Check, Failed, Row, TimeField } from "../kit/index.ts";
+import { Arriving, Button, Card, Check, Failed, Row, TimeField } from "../kit/index.ts";
 import { PlaceSearch, type Spot } from "./place-search.tsx";
 import { draftOf, newStop, stopsToBook } from "./round-draft.ts";
 import { StopFields, type StopDraft } from "./stop-fields.tsx";
-import { tripPath, vehiclePath, type Round } from "./vehicles.ts";
+import { vehiclePath, type Round } from "./vehicles.ts";
 
 interface Props {
   vehicle: FleetVehicle;

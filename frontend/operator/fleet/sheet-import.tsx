@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
-import { ImportFile, useChosenFile } from "../act/import-file.tsx";
-import { ImportedFiles } from "../act/import-panel.tsx";
+import { ImportFile, useChosenFile } from "../import/import-file.tsx";
+import { ImportedFiles } from "../import/import-panel.tsx";
 import { Button, Empty } from "../kit/index.ts";
 
 interface Props {

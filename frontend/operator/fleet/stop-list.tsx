@@ -1,15 +1,16 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { FleetStops } from "../../../backend/protocol/vehicles.ts";
 import { withQuery } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
-import { momentOf } from "../act/wording.ts";
 import { useDesk, useOverlay } from "../desk.ts";
 import { Answered, Badge, Button, Card, List, Switch } from "../kit/index.ts";
+import { momentOf } from "../local-time.ts";
+import { useSettled } from "../use-settled.ts";
 import { figure } from "../wording.ts";
 import { keyOf, lateness, particularsOf, stopName } from "./vehicles.ts";
 
 const SHOWN = { first: 100, most: 500 };
-const SETTLE_MS = 200;
+
 const NONE = {
   late: "No stop ahead will be late.",
   "came-late": "No stop was reached late.",
@@ -44,13 +45,9 @@ function StopRow({ stop, onChoose }: { stop: Stop; onChoose: Choosing }) {
 export function StopList({ onMap, onChoose }: { onMap: boolean; onChoose: Choosing }) {
   const { version } = useDesk();
   const [typed, setTyped] = useState("");
-  const [sought, setSought] = useState("");
+  const sought = useSettled(typed.trim());
   const [group, setGroup] = useState<keyof typeof NONE>("late");
   const [limit, setLimit] = useState(SHOWN.first);
-  useEffect(() => {
-    const timer = setTimeout(setSought, SETTLE_MS, typed.trim());
-    return () => clearTimeout(timer);
-  }, [typed]);
   const query = { q: sought || undefined, only: group === "all" ? undefined : group, limit };
   const fetched = useAnswer<FleetStops>(withQuery("/v1/stops", query), { version });
   const { stops = [], counts } = fetched.answer ?? {};

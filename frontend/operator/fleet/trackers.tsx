@@ -1,10 +1,9 @@
 import { useId, useState } from "preact/hooks";
 import type { FleetVehicle, UnknownTracker } from "../../../backend/protocol/vehicles.ts";
 import { send } from "../../api/requests.ts";
-import { useAction } from "../act/use-action.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk, useOverlay } from "../desk.ts";
-import { CopyField } from "../export/copy-field.tsx";
-import { Button, Card, Empty, Failed, Field, IconButton, Notice } from "../kit/index.ts";
+import { Button, Card, CopyField, Empty, Failed, Field, IconButton, Notice } from "../kit/index.ts";
 import { ago, keyOf, vehiclePath } from "./vehicles.ts";
 
 const MOST_SHOWN = 50;

@@ -1,10 +1,9 @@
 import { useState } from "preact/hooks";
 import type { FleetVehicle } from "../../../backend/protocol/vehicles.ts";
 import { send } from "../../api/requests.ts";
-import { Arriving } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk } from "../desk.ts";
-import { Button, Card, Failed, Field, Row } from "../kit/index.ts";
+import { Arriving, Button, Card, Failed, Field, Row } from "../kit/index.ts";
 import { keyOf, vehiclePath } from "./vehicles.ts";
 
 const CLASSES = { car: "Car or van", lorry: "Lorry", bus: "Bus", taxi: "Taxi", emergency: "Emergency" };

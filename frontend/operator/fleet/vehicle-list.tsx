@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { FleetVehicle } from "../../../backend/protocol/vehicles.ts";
-import { momentOf } from "../act/wording.ts";
 import { useDesk } from "../desk.ts";
 import { Badge, Button, Card, Empty, List, Switch } from "../kit/index.ts";
-import { figure, plain, type LocalTime } from "../wording.ts";
+import { momentOf, type LocalTime } from "../local-time.ts";
+import { figure, plain } from "../wording.ts";
 import { VehicleForm } from "./vehicle-form.tsx";
 import { contactOf, isSilent, keyOf, lateness, STATES, stopName, titleOf } from "./vehicles.ts";
 

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { FleetVehicle, Shift } from "../../../backend/protocol/vehicles.ts";
 import type { Trip } from "../../../backend/protocol/trips.ts";
+import { tripPath } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { useDesk, useOverlay } from "../desk.ts";
 import { Answered, Badge, Button, Card, Empty, IconButton, Row } from "../kit/index.ts";
@@ -9,7 +10,7 @@ import { Equipment, Pairing } from "./equipment.tsx";
 import { RoundCard } from "./round-card.tsx";
 import { RoundForm } from "./round-form.tsx";
 import { VehicleForm } from "./vehicle-form.tsx";
-import { contactOf, STATES, stopName, titleOf, tripPath, vehiclePath, type Round } from "./vehicles.ts";
+import { contactOf, STATES, stopName, titleOf, vehiclePath, type Round } from "./vehicles.ts";
 
 /** All that can have been booked. */
 const AHEAD_DAYS = 31;

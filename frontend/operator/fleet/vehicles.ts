@@ -17,8 +17,6 @@ export const keyOf = ({ id, fleet }: Named) => (fleet === undefined ? id : `${id
 export const vehiclePath = ({ id, fleet }: Named, more = "", query = {}) =>
   withQuery(`/v1/vehicles/${encodeURIComponent(id)}${more}`, { fleet, ...query });
 
-export const tripPath = (id: string, more = "") => `/v1/trips/${encodeURIComponent(id)}${more}`;
-
 export const titleOf = ({ id, name }: FleetVehicle) => (name === undefined ? id : `${id} · ${name}`);
 
 export const stopName = ({ name }: Leg, index: number) => name ?? `Stop ${index + 1}`;

@@ -2,11 +2,10 @@ import type { DemandSummary, DemandZones } from "../../../backend/protocol/deman
 import type { Detector } from "../../../backend/protocol/detectors.ts";
 import { send } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
-import { GuardedButton } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
-import { momentOf } from "../act/wording.ts";
+import { momentOf } from "../local-time.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk, useOverlay, type Overlay } from "../desk.ts";
-import { Answered, Card, Failed, Notice, Stat, Stats } from "../kit/index.ts";
+import { Answered, Card, Failed, GuardedButton, Notice, Stat, Stats } from "../kit/index.ts";
 import { counted, figure, percent } from "../wording.ts";
 import { Folded, MatrixTable, ProfileTable, ZoneTable } from "./demand-tables.tsx";
 import { FileCard } from "./file-card.tsx";

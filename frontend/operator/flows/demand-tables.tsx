@@ -6,6 +6,7 @@ import { withQuery } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { Answered, Button } from "../kit/index.ts";
 import { figure } from "../wording.ts";
+import { FlowTable } from "./flow-table.tsx";
 
 const AT_A_TIME = 15;
 const MOST_CELLS = 10_000;
@@ -21,16 +22,7 @@ interface ListingProps {
 function Listing({ label, headings, total, rows, onMore }: ListingProps) {
   return (
     <>
-      <table class="flow-table" aria-label={label}>
-        <thead>
-          <tr>
-            {headings.map((heading) => (
-              <th key={heading} scope="col">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
+      <FlowTable {...{ label, headings }}>
         <tbody>
           {rows.map((cells, row) => (
             <tr key={row}>
@@ -40,7 +32,7 @@ function Listing({ label, headings, total, rows, onMore }: ListingProps) {
             </tr>
           ))}
         </tbody>
-      </table>
+      </FlowTable>
       {Math.min(total, MOST_CELLS) > rows.length && <Button onClick={onMore}>Show more of the {figure(total)}</Button>}
     </>
   );

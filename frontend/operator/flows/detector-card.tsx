@@ -1,12 +1,11 @@
 import type { Deleted, Detector, Readings } from "../../../backend/protocol/detectors.ts";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { send, withQuery } from "../../api/requests.ts";
-import { GuardedButton } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Badge, Button, Card, Failed, Notice, Row } from "../kit/index.ts";
+import { Answered, Badge, Button, Card, Failed, GuardedButton, Notice, Row } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
-import { bound, counted, DAY_MS, figure } from "../wording.ts";
+import { bound, counted, DAY_MS, figure, roadTitle } from "../wording.ts";
+import { FlowTable } from "./flow-table.tsx";
 import { usePeriod } from "./period.ts";
 import { SegmentFlow } from "./segment-flow.tsx";
 import { STATUSES } from "./wording.ts";
@@ -17,14 +16,7 @@ function Latest({ readings }: Readings) {
   const { time } = useDesk();
   if (readings.length === 0) return <p class="hint">It has none in the 24 hours before this time.</p>;
   return (
-    <table class="flow-table" aria-label="Latest readings">
-      <thead>
-        <tr>
-          <th scope="col">Interval</th>
-          <th scope="col">Vehicles</th>
-          <th scope="col">km/h</th>
-        </tr>
-      </thead>
+    <FlowTable label="Latest readings" headings={["Interval", "Vehicles", "km/h"]}>
       <tbody>
         {readings
           .slice(-LATEST)
@@ -40,7 +32,7 @@ function Latest({ readings }: Readings) {
             </tr>
           ))}
       </tbody>
-    </table>
+    </FlowTable>
   );
 }
 
@@ -63,7 +55,7 @@ export function DetectorCard({
   const fetched = useFigures<Readings>(`${path}/readings`, day, { changes: busy === "forget" });
   const facts = [
     name,
-    `${roadLabel(road) || "Unnamed road"}, ${bound(bearing)}`,
+    `${roadTitle(road)}, ${bound(bearing)}`,
     lane && `lane ${lane}`,
     exitSegment && "counts one turn",
     checkOnly && "only checks the model",

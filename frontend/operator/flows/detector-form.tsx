@@ -1,10 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Detector } from "../../../backend/protocol/detectors.ts";
 import { post } from "../../api/requests.ts";
-import { NumberField } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk, useOverlay } from "../desk.ts";
-import { Button, Card, Check, Failed, Field, Row } from "../kit/index.ts";
+import { Button, Card, Check, Failed, Field, NumberField, Row } from "../kit/index.ts";
 import { bound } from "../wording.ts";
 
 interface Props {

@@ -1,10 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Detector } from "../../../backend/protocol/detectors.ts";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
-import { Arriving } from "../act/parts.tsx";
 import { useDesk } from "../desk.ts";
-import { Badge, Button, Card, Empty, Field, List, ListRow, Stat, Stats } from "../kit/index.ts";
-import { bound, figure, plain } from "../wording.ts";
+import { Arriving, Badge, Button, Card, Empty, Field, List, ListRow, Stat, Stats } from "../kit/index.ts";
+import { bound, figure, plain, roadTitle } from "../wording.ts";
 import { DetectorCard } from "./detector-card.tsx";
 import { DetectorForm } from "./detector-form.tsx";
 import { STATUSES, vph } from "./wording.ts";
@@ -77,7 +75,7 @@ export function DetectorView({ detectors, chosen, onChoose, onImport }: Props) {
     <Card>
       <Stats>
         <Stat label="Working" value={figure(detectors.length - dead - fresh)} />
-        <Stat label="Dead" value={figure(dead)} tone={dead > 0 ? "danger" : undefined} testId="dead-detectors" />
+        <Stat label="Dead" value={figure(dead)} tone={dead > 0 ? "danger" : undefined} />
         {fresh > 0 && <Stat label="New" value={figure(fresh)} />}
       </Stats>
       <div class="row">
@@ -92,7 +90,7 @@ export function DetectorView({ detectors, chosen, onChoose, onImport }: Props) {
           <ListRow
             key={one.id}
             title={one.name ? `${one.id} · ${one.name}` : one.id}
-            detail={`${roadLabel(one.road) || "Unnamed road"}, ${bound(one.bearing)}${one.lane ? `, lane ${one.lane}` : ""}${one.exitSegment ? ", one turn" : ""}`}
+            detail={`${roadTitle(one.road)}, ${bound(one.bearing)}${one.lane ? `, lane ${one.lane}` : ""}${one.exitSegment ? ", one turn" : ""}`}
             value={
               one.status === "working" ? (
                 `${vph(one.latest?.vph ?? null)} veh/h`

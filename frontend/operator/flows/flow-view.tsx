@@ -1,17 +1,14 @@
 import { useState } from "preact/hooks";
 import type { SegmentFlow as Flow, SegmentFlows } from "../../../backend/protocol/flows.ts";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
-import { withQuery } from "../../api/requests.ts";
-import { Arriving } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
+import { download, withQuery } from "../../api/requests.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk } from "../desk.ts";
-import { download } from "../export/download-form.tsx";
-import { Answered, Button, Card, Empty, Failed, Field, Row, Stat, Stats, Switch } from "../kit/index.ts";
+import { Answered, Arriving, Button, Card, Empty, Failed, Field, Row, Stat, Stats, Switch } from "../kit/index.ts";
 import type { Figures } from "../use-figures.ts";
-import { bound, figure, percent } from "../wording.ts";
+import { bound, figure, percent, roadTitle } from "../wording.ts";
+import { COMPARED, FlowRow, FlowTable } from "./flow-table.tsx";
 import { LENGTHS, usePeriod, type Period } from "./period.ts";
-import { Geh, SegmentFlow } from "./segment-flow.tsx";
-import { modelled, vph } from "./wording.ts";
+import { SegmentFlow } from "./segment-flow.tsx";
 
 const AT_A_TIME = 12;
 const FORMATS = { csv: "CSV", comma: "CSV with decimal commas", geojson: "GeoJSON" };
@@ -31,35 +28,20 @@ function Counted({ flows }: { flows: Flow[] }) {
   };
   return (
     <Card title="Modelled beside measured" subtitle="Vehicles an hour, the worst match first">
-      <table class="flow-table" aria-label="Counted roads">
-        <thead>
-          <tr>
-            <th scope="col">Road</th>
-            <th scope="col">Modelled</th>
-            <th scope="col">Measured</th>
-            <th scope="col">GEH</th>
-          </tr>
-        </thead>
+      <FlowTable label="Counted roads" headings={["Road", ...COMPARED]}>
         <tbody>
           {flows.slice(0, shown).map((flow) => {
             const index = network.indexOf(flow.segment) ?? 0;
             return (
-              <tr key={flow.segment}>
-                <td>
-                  <button type="button" onClick={() => open(flow.segment)}>
-                    {roadLabel(network.names[index]) || "Unnamed road"} <small>{bound(network.headingOf(index))}</small>
-                  </button>
-                </td>
-                <td>{modelled(flow)}</td>
-                <td>{vph(flow.measuredVph)}</td>
-                <td>
-                  <Geh value={flow.geh} />
-                </td>
-              </tr>
+              <FlowRow key={flow.segment} flow={flow}>
+                <button type="button" onClick={() => open(flow.segment)}>
+                  {roadTitle(network.names[index])} <small>{bound(network.headingOf(index))}</small>
+                </button>
+              </FlowRow>
             );
           })}
         </tbody>
-      </table>
+      </FlowTable>
       {flows.length > shown && (
         <Button onClick={() => setShown(5 * shown)}>Show more of the {figure(flows.length)}</Button>
       )}
@@ -111,7 +93,7 @@ function ChosenRoad({ segment, period }: { segment: string; period: Period }) {
   const opposite = network.opposites[index];
   return (
     <Card
-      title={roadLabel(network.names[index]) || "Unnamed road"}
+      title={roadTitle(network.names[index])}
       subtitle={bound(network.headingOf(index))}
       label="Chosen road"
       actions={

@@ -1,18 +1,15 @@
 import type { FlowSeries, SegmentFlows, TurnFlow, TurnFlows } from "../../../backend/protocol/flows.ts";
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Badge, Stat, Stats, TimeChart } from "../kit/index.ts";
+import { Answered, Stat, Stats, TimeChart } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
-import { bound, HOUR_MS } from "../wording.ts";
+import { bound, HOUR_MS, roadTitle } from "../wording.ts";
+import { COMPARED, FlowRow, FlowTable } from "./flow-table.tsx";
 import { QUARTER_MS, type Period } from "./period.ts";
 import { BASES, gehTone, modelled, vph } from "./wording.ts";
 
 const EVERY = { everyMs: 15_000 };
 const TURNS = { left: "Left", straight: "Straight on", right: "Right", "u-turn": "U-turn" };
-
-export function Geh({ value }: { value: number | null }) {
-  return value === null ? <>–</> : <Badge tone={gehTone(value)}>{value.toFixed(1)}</Badge>;
-}
 
 function Approach({ turns }: { turns: TurnFlow[] }) {
   const { network } = useDesk();
@@ -34,16 +31,9 @@ function Approach({ turns }: { turns: TurnFlow[] }) {
       {turns
         .toSorted((a, b) => Number(a.turn === "u-turn") - Number(b.turn === "u-turn") || a.angle - b.angle)
         .map((turn) => (
-          <tr key={turn.toSegment}>
-            <td>
-              {nameOf(turn)} <small>{roadLabel(turn.toRoad) || "Unnamed road"}</small>
-            </td>
-            <td>{modelled(turn)}</td>
-            <td>{vph(turn.measuredVph)}</td>
-            <td>
-              <Geh value={turn.geh} />
-            </td>
-          </tr>
+          <FlowRow key={turn.toSegment} flow={turn}>
+            {nameOf(turn)} <small>{roadTitle(turn.toRoad)}</small>
+          </FlowRow>
         ))}
     </tbody>
   );
@@ -55,19 +45,11 @@ function Turns({ segment, turns }: { segment: string; turns: TurnFlow[] }) {
     .map((approach) => turns.filter(({ fromSegment }) => fromSegment === approach))
     .filter(({ length }) => length > 0);
   return (
-    <table class="flow-table" aria-label="Turning counts">
-      <thead>
-        <tr>
-          <th scope="col">Turn</th>
-          <th scope="col">Modelled</th>
-          <th scope="col">Measured</th>
-          <th scope="col">GEH</th>
-        </tr>
-      </thead>
+    <FlowTable label="Turning counts" headings={["Turn", ...COMPARED]}>
       {approaches.map((own) => (
         <Approach key={own[0].fromSegment} turns={own} />
       ))}
-    </table>
+    </FlowTable>
   );
 }
 

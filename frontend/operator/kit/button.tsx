@@ -1,5 +1,6 @@
 import type { ComponentProps } from "preact";
-import { Icon, type IconName } from "./icon.tsx";
+import { useState } from "preact/hooks";
+import { Icon, type IconName } from "../../icon.tsx";
 
 type Native = Omit<ComponentProps<"button">, "class" | "icon" | "label">;
 
@@ -25,5 +26,28 @@ export function IconButton({ icon, label, ...native }: Native & { icon: IconName
     <button type="button" class="quiet square" aria-label={label} title={label} {...native}>
       <Icon name={icon} />
     </button>
+  );
+}
+
+interface GuardedProps {
+  label: string;
+  /** Says what the second click does. */
+  sure: string;
+  busy?: boolean;
+  onClick: () => void;
+}
+
+/** For what cannot be taken back: the first click only arms it, until the focus leaves. */
+export function GuardedButton({ label, sure, busy, onClick }: GuardedProps) {
+  const [armed, setArmed] = useState(false);
+  const click = ({ detail }: MouseEvent) => {
+    if (detail > 1) return;
+    setArmed(!armed);
+    if (armed) onClick();
+  };
+  return (
+    <Button kind={armed ? "danger" : "plain"} busy={busy} onClick={click} onBlur={() => setArmed(false)}>
+      {armed ? sure : label}
+    </Button>
   );
 }

@@ -74,3 +74,23 @@ export function TimeField({ value, onChange, seconds, ...field }: TimeProps) {
     </Field>
   );
 }
+
+interface NumberProps {
+  label: string;
+  /** As typed, so that a number that is half written is not rewritten. */
+  value: string;
+  min: number;
+  max: number;
+  step?: number | "any";
+  required?: boolean;
+  placeholder?: string;
+  onChange: (value: string) => void;
+}
+
+export function NumberField({ label, onChange, ...native }: NumberProps) {
+  return (
+    <Field label={label}>
+      <input type="number" required {...native} onInput={({ currentTarget }) => onChange(currentTarget.value)} />
+    </Field>
+  );
+}

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Failure } from "../../api/requests.ts";
 import type { Fetched } from "../../api/use-answer.ts";
 import type { Tone } from "../desk.ts";
-import { Icon, type IconName } from "./icon.tsx";
+import { Icon, type IconName } from "../../icon.tsx";
 
 interface EmptyProps {
   title: string;
@@ -59,4 +59,15 @@ interface AnsweredProps<Answer> {
 export function Answered<Answer>({ fetched: { answer, failure }, loading, children }: AnsweredProps<Answer>) {
   if (answer !== undefined) return <>{children(answer)}</>;
   return failure ? <Failed failure={failure} /> : <Loading>{loading}</Loading>;
+}
+
+export function Progress({ label, done, total }: { label: string; done: number; total: number }) {
+  return (
+    <label class="progress">
+      <span>
+        {label} {total > 0 && <b>{Math.floor((100 * done) / total)} %</b>}
+      </span>
+      {total > 0 ? <progress value={done} max={total} /> : <progress />}
+    </label>
+  );
 }

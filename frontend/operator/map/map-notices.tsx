@@ -27,7 +27,7 @@ export function MapNotices({ feed, question }: { feed: ViewFeed; question?: Ques
         </div>
       )}
       {(belief || dataset !== undefined) && (
-        <div class="map-notice replaying" data-testid="replaying">
+        <div class="map-notice replaying">
           <Icon name="history" />
           <p>
             {belief
@@ -43,7 +43,7 @@ export function MapNotices({ feed, question }: { feed: ViewFeed; question?: Ques
       )}
       {question && <QuestionBar question={question} onCancel={() => ask.cancel()} />}
       {connected && awaitedAfter !== undefined && (
-        <div key={awaitedAfter} class="map-notice awaited" data-testid="awaited">
+        <div key={awaitedAfter} class="map-notice awaited">
           <span class="spinner" />
           <p>Reading the traffic…</p>
         </div>

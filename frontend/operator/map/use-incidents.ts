@@ -1,18 +1,12 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Incident, IncidentPage } from "../../../backend/protocol/incidents.ts";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { get, withQuery } from "../../api/requests.ts";
 import type { Marker } from "../../map/overlay.ts";
+import { EFFECTS } from "../act/wording.ts";
 import { useDesk, type Overlay } from "../desk.ts";
-import { HOUR_MS } from "../wording.ts";
+import { HOUR_MS, roadTitle } from "../wording.ts";
 
 const PAGE = 1000;
-const EFFECTS: Record<Incident["effect"], string> = {
-  closed: "Closed",
-  lanes: "Lanes lost",
-  capacity: "Less capacity",
-  speed: "Lower speed",
-};
 
 async function fetchAll(query: Record<string, number | undefined>): Promise<Incident[]> {
   const all: Incident[] = [];
@@ -67,7 +61,7 @@ export function useIncidents(wanted: boolean, stamp: unknown): Overlay | undefin
       markers: drawn.map(({ incident, planned }) => ({
         position: middleOf(incident),
         text: incident.effect === "closed" ? "✕" : "!",
-        title: `${EFFECTS[incident.effect]}${planned ? ` from ${time.minute(Date.parse(incident.start))}` : ""}: ${roadLabel(incident.roads[0]) || "Unnamed road"}`,
+        title: `${EFFECTS[incident.effect]}${planned ? ` from ${time.minute(Date.parse(incident.start))}` : ""}: ${roadTitle(incident.roads[0])}`,
         colour: colourOf(incident),
         square: true,
         hollow: planned,

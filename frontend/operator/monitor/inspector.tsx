@@ -1,9 +1,8 @@
 import type { Monitor, MonitoredBox, MonitoredQuery } from "../../../backend/protocol/monitor.ts";
 import type { Query } from "../../../backend/protocol/queries.ts";
-import { post } from "../../api/requests.ts";
 import { Badge, Button, Card, Failed, IconButton, List, ListRow, Notice } from "../kit/index.ts";
 import { showStanding } from "../queries/console-address.ts";
-import { hasStopped, queryPath } from "../queries/standing.ts";
+import { hasStopped, resume } from "../queries/standing.ts";
 import { useWrite } from "../queries/use-write.ts";
 import { counted, figure } from "../wording.ts";
 import { Graphs } from "./graphs.tsx";
@@ -89,7 +88,7 @@ export function QueryCard({ entry: { id, name, running, standing }, samples, bud
       {standing && hasStopped(standing) && (
         <>
           <Notice tone="danger">{standing.message}</Notice>
-          <Button busy={busy} onClick={() => write(() => post(`${queryPath(id)}/resume`, {}))}>
+          <Button busy={busy} onClick={() => write(() => resume(id))}>
             Resume
           </Button>
         </>

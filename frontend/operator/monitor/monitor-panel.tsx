@@ -7,7 +7,7 @@ import { useDesk, useUrlState } from "../desk.ts";
 import { Answered, Button, Card, Empty, Notice } from "../kit/index.ts";
 import { titleOf, useStanding } from "../queries/standing.ts";
 import { changeAddress } from "../shell/address.ts";
-import { figure, plain } from "../wording.ts";
+import { counted, figure, plain } from "../wording.ts";
 import { diagramOf, type Stack } from "./diagram.ts";
 import { Graphs } from "./graphs.tsx";
 import { BoxFacts, QueryCard, QueryList, type Entry } from "./inspector.tsx";
@@ -27,8 +27,6 @@ const SCHEDULERS: Record<Scheduler, string> = {
 
 /** Describing a large plan is work for the runtime too, so it is asked for less often. */
 const periodMs = (boxes: number) => (boxes > 500 ? 3000 : 1000);
-
-const howMany = (count: number, one: string, several: string) => `${figure(count)} ${count === 1 ? one : several}`;
 
 /** Those that have stopped come first, and then the heaviest. A load under a hundredth would only shuffle them. */
 function entriesOf(monitor: Monitor, standing: Query[]): Entry[] {
@@ -125,11 +123,11 @@ function Running({ monitor, onChanged }: { monitor: Monitor; onChanged: () => vo
           />
           {within && (
             <Button icon="close" onClick={() => setWithin(undefined)}>
-              Only {howMany(within.size, "query", "queries")}
+              Only {counted(within.size, "query", "queries")}
             </Button>
           )}
-          <p class="hint" data-testid="plan-summary">
-            {howMany(monitor.queries.length, "query", "queries")} in {howMany(monitor.boxes.length, "box", "boxes")},{" "}
+          <p class="hint">
+            {counted(monitor.queries.length, "query", "queries")} in {counted(monitor.boxes.length, "box", "boxes")},{" "}
             {figure(shared)} shared
             {diagram.leftOut > 0 && `; the lightest ${figure(diagram.leftOut)} are not drawn`}
           </p>
@@ -156,7 +154,7 @@ function Running({ monitor, onChanged }: { monitor: Monitor; onChanged: () => vo
           <Card
             title={box.label}
             label="Box"
-            subtitle={`${box.kind} · serves ${howMany(served.size, "query", "queries")}`}
+            subtitle={`${box.kind} · serves ${counted(served.size, "query", "queries")}`}
             onClose={() => choose(entry?.id)}
           >
             <BoxFacts box={box} samples={samples.get(`box ${box.id}`) ?? []} />

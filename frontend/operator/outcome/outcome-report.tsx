@@ -1,16 +1,27 @@
 import { useEffect, useMemo } from "preact/hooks";
 import type { Outcome } from "../../../backend/protocol/outcome.ts";
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
-import { withQuery } from "../../api/requests.ts";
-import { Compared, Comparison } from "../act/comparison.tsx";
+import { download, withQuery } from "../../api/requests.ts";
 import { trialOverlay } from "../act/trial-overlay.ts";
-import { useAction } from "../act/use-action.ts";
-import { momentOf, seconds, tripTime } from "../act/wording.ts";
+import { momentOf } from "../local-time.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk, useOverlay } from "../desk.ts";
-import { download } from "../export/download-form.tsx";
-import { Badge, Button, Card, Empty, Failed, Notice, Row, Stat, Stats, TimeChart } from "../kit/index.ts";
+import {
+  Badge,
+  Button,
+  Card,
+  Compared,
+  Comparison,
+  Empty,
+  Failed,
+  Notice,
+  Row,
+  Stat,
+  Stats,
+  TimeChart,
+} from "../kit/index.ts";
 import { changeAddress } from "../shell/address.ts";
-import { counted, figure, MINUTE_MS, percent } from "../wording.ts";
+import { counted, figure, MINUTE_MS, percent, seconds, tripTime } from "../wording.ts";
 
 const ROADS_SHOWN = 10;
 /** Single drivers lose a minute all over the map, so it goes to the largest differences. */

@@ -1,7 +1,7 @@
 import type { Column } from "../../../backend/protocol/catalog.ts";
 import type { Geometry } from "../../../backend/protocol/geometry.ts";
 import type { Position } from "../../../backend/protocol/values.ts";
-import type { LocalTime } from "../wording.ts";
+import type { LocalTime } from "../local-time.ts";
 
 interface Track {
   type: "LineString";

@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
 import type { Query } from "../../../backend/protocol/queries.ts";
+import { post } from "../../api/requests.ts";
 import { useAnswer, type Fetched } from "../../api/use-answer.ts";
 import { sharedState } from "./shared-state.ts";
 
@@ -33,5 +34,7 @@ export function useKeepingStanding(connected: boolean): void {
 export const useStanding = standing.use;
 
 export const queryPath = (id: string) => `/v1/queries/${encodeURIComponent(id)}`;
+export const resume = (id: string) => post(`${queryPath(id)}/resume`, {});
+
 export const titleOf = ({ name, cql, id }: Query) => name || cql?.replace(/\s+/g, " ").slice(0, 200) || id;
 export const hasStopped = ({ status }: Query) => status === "suspended" || status === "failed";

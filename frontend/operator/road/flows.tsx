@@ -1,9 +1,10 @@
 import type { RoadFlows } from "../../../backend/protocol/insight.ts";
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay, useUrlState, type Overlay } from "../desk.ts";
-import { Answered, Button, CertaintyBadge, Empty, List, ListRow } from "../kit/index.ts";
+import { Answered, Button, List, ListRow } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
-import { counted, MINUTE_MS, percent } from "../wording.ts";
+import { MINUTE_MS, percent } from "../wording.ts";
+import { TripsDuring } from "./trips-during.tsx";
 import type { RoadTopic } from "./use-live-count.ts";
 
 const AROUND_MS = 15 * MINUTE_MS;
@@ -73,7 +74,7 @@ function Roads({ title, none, side, colour }: { title: string; none: string; sid
 }
 
 export function Flows({ topic }: { topic: RoadTopic }) {
-  const { at, knownAt, time, palette, network, focus } = useDesk();
+  const { at, knownAt, palette, network, focus } = useDesk();
   const [drawn, setDrawn] = useUrlState("road-flows");
   const middle = Math.round(at / ROUND_MS) * ROUND_MS;
   const range = { from: middle - AROUND_MS, to: middle + AROUND_MS };
@@ -94,31 +95,15 @@ export function Flows({ topic }: { topic: RoadTopic }) {
 
   return (
     <Answered fetched={fetched} loading="Following its trips…">
-      {(flows) => {
-        const [start, end] = [Date.parse(flows.from), Date.parse(flows.to)];
-        const during = `${time.minute(start)}–${time.minute(end)}`;
-        if (flows.trips === 0)
-          return (
-            <Empty icon="car" title={`No trip uses it during ${during}`}>
-              Choose another time.
-            </Empty>
-          );
-        return (
-          <>
-            <p class="hint lead-in">
-              <span>
-                <span data-testid="flow-trips">{counted(flows.trips, "trip")}</span> during {during}
-              </span>
-              <CertaintyBadge at={end - 1} />
-            </p>
-            <Button icon="layers" onClick={() => (drawn ? setDrawn(undefined) : draw(flows))}>
-              {drawn ? "Hide from the map" : "Draw on the map"}
-            </Button>
-            <Roads title="Comes from" none="Start here, or unknown" side={flows.upstream} colour={from} />
-            <Roads title="Goes to" none="End here, or unknown" side={flows.downstream} colour={to} />
-          </>
-        );
-      }}
+      {(flows) => (
+        <TripsDuring count={flows.trips} from={flows.from} to={flows.to} testId="flow-trips">
+          <Button icon="layers" onClick={() => (drawn ? setDrawn(undefined) : draw(flows))}>
+            {drawn ? "Hide from the map" : "Draw on the map"}
+          </Button>
+          <Roads title="Comes from" none="Start here, or unknown" side={flows.upstream} colour={from} />
+          <Roads title="Goes to" none="End here, or unknown" side={flows.downstream} colour={to} />
+        </TripsDuring>
+      )}
     </Answered>
   );
 }

@@ -1,6 +1,5 @@
 import { useRef } from "preact/hooks";
 import type { Segment } from "../../../backend/protocol/map.ts";
-import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { NEW_CORRECTION } from "../act/corrections/corrections.tsx";
 import { SmallCounts } from "../access/small-counts.tsx";
@@ -8,7 +7,7 @@ import { useDesk, useUrlState } from "../desk.ts";
 import { Button, Card, CertaintyBadge, Empty, IconButton, Notice, Row, Switch, Tabs } from "../kit/index.ts";
 import { changeAddress } from "../shell/address.ts";
 import { usePaced } from "../use-figures.ts";
-import { bound, counted, distance } from "../wording.ts";
+import { bound, counted, distance, roadTitle } from "../wording.ts";
 import { Flows } from "./flows.tsx";
 import { RecordedCounts, RoadCharts, RoadFigures } from "./road-charts.tsx";
 import { RoadCorrections, showCorrection } from "./road-corrections.tsx";
@@ -36,11 +35,7 @@ function Heading({ topic, lastSegment = "" }: { topic: RoadTopic; lastSegment?: 
   ];
 
   return (
-    <Card
-      title={roadLabel(name) || "Unnamed road"}
-      subtitle={facts.filter(Boolean).join(" · ")}
-      actions={<CertaintyBadge />}
-    >
+    <Card title={roadTitle(name)} subtitle={facts.filter(Boolean).join(" · ")} actions={<CertaintyBadge />}>
       <Row>
         {name && segment !== undefined && (
           <Switch

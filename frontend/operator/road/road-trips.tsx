@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import type { RoadTrips as Answer } from "../../../backend/protocol/insight.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Button, CertaintyBadge, Empty, List, ListRow } from "../kit/index.ts";
+import { Answered, Button, List, ListRow } from "../kit/index.ts";
 import { STATUSES } from "../trip/change-wording.ts";
 import { useFigures, useInstant } from "../use-figures.ts";
-import { counted } from "../wording.ts";
+import { TripsDuring } from "./trips-during.tsx";
 import type { RoadTopic } from "./use-live-count.ts";
 
 const [FIRST_SHOWN, MOST_SHOWN] = [10, 100];
@@ -17,46 +17,31 @@ export function RoadTrips({ topic, changes }: { topic: RoadTopic; changes: numbe
 
   return (
     <Answered fetched={fetched} loading="Finding its trips…">
-      {({ total, trips, from, to }) => {
-        const during = `${time.minute(Date.parse(from))}–${time.minute(Date.parse(to))}`;
-        if (total === 0)
-          return (
-            <Empty icon="car" title={`No trip uses it during ${during}`}>
-              Choose another time.
-            </Empty>
-          );
-        return (
-          <>
-            <p class="hint lead-in">
-              <span>
-                <span data-testid="road-trips">{counted(total, "trip")}</span> during {during}
-              </span>
-              <CertaintyBadge at={Date.parse(to) - 1} />
-            </p>
-            <List label="Trips on it">
-              {trips.map(({ id, vehicle, status, enterAt, arriveAt, towards }) => (
-                <ListRow
-                  key={id}
-                  title={vehicle ?? id}
-                  detail={`${STATUSES[status].name}${towards ? ` · to ${towards}` : ""} · until ${time.minute(Date.parse(arriveAt))}`}
-                  value={
-                    <>
-                      <span class="hint">enters </span>
-                      {time.second(Date.parse(enterAt))}
-                    </>
-                  }
-                  onClick={() => select({ trip: id })}
-                />
-              ))}
-            </List>
-            {limit < Math.min(total, MOST_SHOWN) && (
-              <Button kind="quiet" onClick={() => setLimit(MOST_SHOWN)}>
-                Show {total > MOST_SHOWN ? `the first ${MOST_SHOWN}` : "all"}
-              </Button>
-            )}
-          </>
-        );
-      }}
+      {({ total, trips, from, to }) => (
+        <TripsDuring count={total} {...{ from, to }} testId="road-trips">
+          <List label="Trips on it">
+            {trips.map(({ id, vehicle, status, enterAt, arriveAt, towards }) => (
+              <ListRow
+                key={id}
+                title={vehicle ?? id}
+                detail={`${STATUSES[status].name}${towards ? ` · to ${towards}` : ""} · until ${time.minute(Date.parse(arriveAt))}`}
+                value={
+                  <>
+                    <span class="hint">enters </span>
+                    {time.second(Date.parse(enterAt))}
+                  </>
+                }
+                onClick={() => select({ trip: id })}
+              />
+            ))}
+          </List>
+          {limit < Math.min(total, MOST_SHOWN) && (
+            <Button kind="quiet" onClick={() => setLimit(MOST_SHOWN)}>
+              Show {total > MOST_SHOWN ? `the first ${MOST_SHOWN}` : "all"}
+            </Button>
+          )}
+        </TripsDuring>
+      )}
     </Answered>
   );
 }

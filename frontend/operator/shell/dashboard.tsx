@@ -1,22 +1,22 @@
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
-import type { ClockReading } from "../../../backend/protocol/clock.ts";
 import { isStaff } from "../../api/keys.ts";
 import { useFeed } from "../../api/use-feed.ts";
 import { ViewFeed } from "../../api/view-feed.ts";
 import type { WorldBox } from "../../map/network.ts";
 import { PALETTES } from "../../map/palette.ts";
 import { Account } from "../access/account.tsx";
-import { DeskContext, type Desk, type Overlay } from "../desk.ts";
+import { DeskContext, type Desk } from "../desk.ts";
 import { Icon } from "../kit/index.ts";
 import { Stage } from "../map/stage.tsx";
+import { useDrawn } from "../map/use-drawn.ts";
 import { useOpened } from "../map/use-opened.ts";
 import { useQuestion } from "../map/use-question.ts";
 import { panelsFor } from "../panels.ts";
 import { TimeBar } from "../time/time-bar.tsx";
 import { useChosenTime } from "../time/use-chosen-time.ts";
 import { usePlayback } from "../time/use-playback.ts";
-import { localTime } from "../wording.ts";
 import { Connection } from "./connection.tsx";
+import type { PageProps } from "./page.ts";
 import { PanelFrame, Rail } from "./panel-frame.tsx";
 import { RoadFinder } from "./road-finder.tsx";
 import "./shell.css";
@@ -30,11 +30,6 @@ const VERSION_EVERY_MS = 1000;
 /** Some things change outside the log: the forecast, drivers' incident reports, imports. */
 const VERSION_AT_LEAST_EVERY_MS = 10_000;
 
-interface Props extends Pick<Desk, "session" | "summary" | "network" | "socket" | "theme" | "connected"> {
-  reading: ClockReading;
-  toggleTheme: () => void;
-}
-
 function useVersion(feed: ViewFeed, writes: number, connected: boolean): unknown {
   const cursor = useFeed(feed, ({ shown }) => shown?.header.cursor, VERSION_EVERY_MS);
   const [beats, setBeats] = useState(0);
@@ -47,16 +42,14 @@ function useVersion(feed: ViewFeed, writes: number, connected: boolean): unknown
 }
 
 /** Holds what the user has chosen, and gives it to the parts that show it. */
-export function Dashboard({ reading, toggleTheme, ...given }: Props) {
-  const { session, summary, socket, theme, connected } = given;
+export function Dashboard({ toggleTheme, ...given }: PageProps) {
+  const { session, summary, socket, theme, connected, clock } = given;
   const [writes, setWrites] = useState(0);
   const network = useOpened(given.network, writes);
   const operates = isStaff(session);
   const panels = useMemo(() => panelsFor(session), [session.role]);
   const feed = useMemo(() => new ViewFeed(socket, given.network.ids.length), [socket, given.network]);
   feed.show(network.ids.length);
-  const time = useMemo(() => localTime(summary.timeZone), [summary]);
-  const clock = { now: Date.parse(reading.now), finalUntil: Date.parse(reading.finalUntil), manual: reading.manual };
   const chosen = useChosenTime(clock, feed, operates);
   const playback = usePlayback(feed, chosen);
   const { side, dock, ...choices } = usePanels(panels);
@@ -64,13 +57,9 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
   const [toasts, toast] = useToasts();
   const [framed, focus] = useState<WorldBox>();
   const [bbox, setBbox] = useState<Desk["bbox"]>();
-  const [drawn, setDrawn] = useState<Overlay[]>([]);
+  const [drawn, draw] = useDrawn();
   const version = useVersion(feed, writes, connected);
 
-  const draw = useCallback((overlay: Overlay) => {
-    setDrawn((all) => [...all, overlay]);
-    return () => setDrawn((all) => all.filter((other) => other !== overlay));
-  }, []);
   const refresh = useCallback(() => {
     setWrites((count) => count + 1);
     feed.refresh();
@@ -88,8 +77,6 @@ export function Dashboard({ reading, toggleTheme, ...given }: Props) {
     ...choices,
     network,
     operates,
-    clock,
-    time,
     version,
     refresh,
     focus,

@@ -63,17 +63,15 @@ export function Rail({ panels, open }: { panels: Panel[]; open: (Panel | undefin
         const isOpen = open.includes(panel);
         return (
           <div key={panel.id}>
-            {!panel.unlisted && (
-              <button
-                id={`rail-${panel.id}`}
-                title={panel.title}
-                aria-pressed={isOpen}
-                onClick={() => (isOpen ? closePanel : openPanel)(panel.id)}
-              >
-                <Icon name={panel.icon} />
-                {panel.label ?? panel.title}
-              </button>
-            )}
+            <button
+              id={`rail-${panel.id}`}
+              title={panel.title}
+              aria-pressed={isOpen}
+              onClick={() => (isOpen ? closePanel : openPanel)(panel.id)}
+            >
+              <Icon name={panel.icon} />
+              {panel.label ?? panel.title}
+            </button>
             {panel.companion && <panel.companion />}
           </div>
         );

@@ -1,6 +1,6 @@
 import type { ComponentType } from "preact";
 import type { Selection } from "../desk.ts";
-import type { IconName } from "../kit/icon.tsx";
+import type { IconName } from "../../icon.tsx";
 
 export interface Panel {
   /** As it stands in the URL. */
@@ -15,8 +15,7 @@ export interface Panel {
   role?: "viewer" | "operator" | "admin";
   /** It opens in the dock under the map, and not at the side. */
   wide?: boolean;
-  /** It has no button in the rail: only `openPanel` or a selection opens it. */
-  unlisted?: boolean;
+
   /** Selecting one of these opens it. */
   shows?: (keyof Selection)[];
   /** While it is open at the side, it shows these itself, and selecting one opens no other panel. */

@@ -1,31 +1,26 @@
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Place } from "../../../backend/protocol/places.ts";
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay } from "../desk.ts";
-import { Icon } from "../kit/index.ts";
-import { counted, plain } from "../wording.ts";
-import { usePlaces } from "./use-places.ts";
+import { Icon, useRoadNames } from "../kit/index.ts";
+import { counted } from "../wording.ts";
+import { usePlaces } from "../use-places.ts";
 
 const MOST_MATCHES = { roads: 6, places: 4 };
+/** Fewer fit too many places to be of use. */
+const LEAST_LETTERS = 3;
 
 export function RoadFinder() {
   const { network, select, focus } = useDesk();
   const [query, setQuery] = useState("");
   const [active, setActive] = useState(0);
   const [shown, show] = useState<Place>();
-  const roads = useMemo(
-    () => [...network.roads].map(([name, segments]) => ({ name, segments, key: plain(roadLabel(name)) })),
-    [network],
-  );
-  const sought = plain(query.trim());
-  const named = useMemo(() => {
-    const found = sought ? roads.filter(({ key }) => key.includes(sought)) : [];
-    found.sort((a, b) => a.key.indexOf(sought) - b.key.indexOf(sought) || a.key.length - b.key.length);
-    return found.slice(0, MOST_MATCHES.roads);
-  }, [roads, sought]);
-  const places = usePlaces(query.trim());
+  const roads = useRoadNames(query)
+    .fitting.slice(0, MOST_MATCHES.roads)
+    .map((name) => ({ name, segments: network.roads.get(name) ?? [] }));
+  const { places, searching, failure } = usePlaces(query.trim().length < LEAST_LETTERS ? "" : query.trim());
   const matches = [
-    ...named.map(({ name, segments }) => ({
+    ...roads.map(({ name, segments }) => ({
       name: roadLabel(name),
       detail: counted(segments.length, "segment"),
       go() {
@@ -33,13 +28,16 @@ export function RoadFinder() {
         focus(network.boxOf(segments));
       },
     })),
-    ...(places ?? []).slice(0, MOST_MATCHES.places).map((place) => ({
-      ...place,
-      go() {
-        show(place);
-        focus(network.boxAround([place.position]));
-      },
-    })),
+    ...places
+      .filter(({ kind }) => kind !== "street")
+      .slice(0, MOST_MATCHES.places)
+      .map((place) => ({
+        ...place,
+        go() {
+          show(place);
+          focus(network.boxAround([place.position]));
+        },
+      })),
   ];
   useOverlay(
     () =>
@@ -83,7 +81,7 @@ export function RoadFinder() {
         onKeyDown={press}
       />
       {!query && <kbd aria-hidden="true">/</kbd>}
-      <div class="matches" hidden={!sought} onMouseDown={(event) => event.preventDefault()}>
+      <div class="matches" hidden={!query.trim()} onMouseDown={(event) => event.preventDefault()}>
         <ul id="finder-matches" role="listbox" aria-label="Matching roads and places" hidden={matches.length === 0}>
           {matches.map((match, index) => (
             <li
@@ -100,7 +98,7 @@ export function RoadFinder() {
         </ul>
         {matches.length === 0 && (
           <p class="hint" role="status">
-            {places ? "Nothing on this map has that name." : "Searching…"}
+            {failure ? `${failure.title}.` : searching ? "Searching…" : "Nothing on this map is called that."}
           </p>
         )}
       </div>

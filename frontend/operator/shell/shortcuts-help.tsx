@@ -21,7 +21,7 @@ const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
     [["V"], "Show or hide vehicles"],
   ],
   Page: [
-    [["/"], "Find a road"],
+    [["/"], "Find a road or place"],
     [["Esc"], "Stop picking, or clear the selection"],
     [["T"], "Light or dark"],
     [["?"], "This list"],

@@ -100,7 +100,6 @@ export function RevisionStepper({ revisions }: { revisions: TripRevision[] }) {
           <Stat
             label="Length"
             value={distance(shown.distanceM)}
-            testId="revision-distance"
             note={
               change?.longerM ? `${change.longerM > 0 ? "+" : "−"}${distance(Math.abs(change.longerM))}` : "Unchanged"
             }

@@ -1,10 +1,9 @@
 import type { TripRevisions } from "../../../backend/protocol/insight.ts";
 import type { Trip } from "../../../backend/protocol/trips.ts";
-import { request } from "../../api/requests.ts";
-import { GuardedButton } from "../act/parts.tsx";
-import { useAction } from "../act/use-action.ts";
+import { request, tripPath } from "../../api/requests.ts";
+import { useAction } from "../use-action.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Badge, Button, Card, Empty, Failed, Field, Row } from "../kit/index.ts";
+import { Answered, Badge, Button, Card, Empty, Failed, Field, GuardedButton, Row } from "../kit/index.ts";
 import { useFigures } from "../use-figures.ts";
 import { counted } from "../wording.ts";
 import { STATUSES } from "./change-wording.ts";
@@ -38,7 +37,7 @@ function Erasure({ path }: { path: string }) {
 
 function ChosenTrip({ id }: { id: string }) {
   const { select } = useDesk();
-  const path = `/v1/trips/${encodeURIComponent(id)}`;
+  const path = tripPath(id);
   const trip = useFigures<Trip>(path, {}, { everyMs: 2000 });
   const latest = trip.answer;
   // The revisions are many times as large as the trip, and are fetched again only when there is a new one.

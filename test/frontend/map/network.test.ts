@@ -28,6 +28,7 @@ test("a road across longitude 180 is one short piece", () => {
   const network = new Network(twoWayRoad(179.995, -179.995), "right");
   const [left, , right] = network.boxOf([0]);
   expect((right - left) * 360).toBeCloseTo(0.01);
+  expect(Math.abs(network.middleOf([0])[0])).toBeCloseTo(180, 5);
   expect(network.headingOf(0)).toBe(90);
   expect(picked(network, [-179.998, 49.9999])).toBe("eastbound");
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { distance, duration, localTime, plain } from "../../../frontend/operator/wording.ts";
+import { localTime } from "../../../frontend/operator/local-time.ts";
+import { distance, duration, plain } from "../../../frontend/operator/wording.ts";
 
 function tickLabels(timeZone, from, to) {
   const time = localTime(timeZone);

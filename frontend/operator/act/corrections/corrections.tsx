@@ -5,11 +5,13 @@ import { useAnswer } from "../../../api/use-answer.ts";
 import { useDesk, useUrlState } from "../../desk.ts";
 import {
   Answered,
+  Arriving,
   Badge,
   Button,
   Card,
   Empty,
   Failed,
+  GuardedButton,
   Icon,
   IconButton,
   List,
@@ -17,11 +19,10 @@ import {
   Notice,
   Row,
 } from "../../kit/index.ts";
+import { momentOf } from "../../local-time.ts";
 import { counted } from "../../wording.ts";
-import { Arriving, GuardedButton } from "../parts.tsx";
 import { useActOverlay } from "../use-act-overlay.ts";
-import { useAction } from "../use-action.ts";
-import { momentOf } from "../wording.ts";
+import { useAction } from "../../use-action.ts";
 import { CorrectionForm } from "./correction-form.tsx";
 import { FITS, settingsOf, titleOf } from "./wording.ts";
 

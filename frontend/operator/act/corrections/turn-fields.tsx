@@ -3,9 +3,8 @@ import { roadLabel } from "../../../../backend/protocol/road-label.ts";
 import type { Network } from "../../../map/network.ts";
 import { useDesk } from "../../desk.ts";
 import { Button, Field } from "../../kit/index.ts";
-import { bound } from "../../wording.ts";
+import { bound, UNNAMED } from "../../wording.ts";
 import { useMapQuestion } from "../use-map-question.ts";
-import { UNNAMED } from "../wording.ts";
 import type { Draft } from "./draft.ts";
 
 /** Degrees clockwise from north, of the first or the last piece of a segment. */

@@ -1,9 +1,8 @@
 import type { Correction, CorrectionRequest, Fit } from "../../../../backend/protocol/corrections.ts";
-import { roadLabel } from "../../../../backend/protocol/road-label.ts";
 import type { Network } from "../../../map/network.ts";
 import type { Tone } from "../../desk.ts";
-import { counted, figure } from "../../wording.ts";
-import { roadsOf, UNNAMED } from "../wording.ts";
+import { counted, figure, roadTitle } from "../../wording.ts";
+import { roadsOf } from "../wording.ts";
 
 export const DIRECTIONS = { "one-way": "One-way", reversed: "Reversed", "two-way": "Two-way" };
 
@@ -30,8 +29,7 @@ type Place = Pick<CorrectionRequest, "bannedTurn" | "segments" | "road">;
 
 export function placeOf({ bannedTurn, segments = [], road }: Place, network: Network): string {
   const nameOf = (id: string) => network.names[network.indexOf(id) ?? -1];
-  if (bannedTurn)
-    return `${roadLabel(nameOf(bannedTurn.from)) || UNNAMED} into ${roadLabel(nameOf(bannedTurn.to)) || UNNAMED}`;
+  if (bannedTurn) return `${roadTitle(nameOf(bannedTurn.from))} into ${roadTitle(nameOf(bannedTurn.to))}`;
   return roadsOf(road === undefined ? segments.map(nameOf) : [road]);
 }
 

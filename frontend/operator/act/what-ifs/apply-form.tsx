@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import type { BookedCrowds } from "../../../../backend/protocol/crowds.ts";
 import type { SavedWhatIf } from "../../../../backend/protocol/saved-what-ifs.ts";
+import { postPatiently } from "../../../api/requests.ts";
 import { useAnswer } from "../../../api/use-answer.ts";
 import { useDesk } from "../../desk.ts";
 import { Button, Failed, Field, Notice, Row } from "../../kit/index.ts";
 import { changeAddress } from "../../shell/address.ts";
-import { useAction } from "../use-action.ts";
-import { run } from "./parts.ts";
+import { useAction } from "../../use-action.ts";
 import { writesOf } from "./writes.ts";
 
 /** Makes a what-if real. */
@@ -17,7 +17,7 @@ export function ApplyForm({ saved, onClose }: { saved: SavedWhatIf; onClose: () 
   const [name, setName] = useState(saved.name.slice(0, 90));
   const booked = useAnswer<BookedCrowds>("/v1/crowds").answer?.crowds.filter(({ status }) => status !== "undone");
   const apply = async () => {
-    for (const { path, body } of writesOf(saved, name.trim())) await run(path, body);
+    for (const { path, body } of writesOf(saved, name.trim())) await postPatiently(path, body);
     toast(`${saved.name} is applied.`);
     const tab = crowds.length > 0 ? "events" : corrections.length > 0 ? "map" : undefined;
     changeAddress({ "act-tab": tab, "act-what-if": undefined });

@@ -1,13 +1,13 @@
 /** A what-if as the page holds it: a list of changes, each the body of a what-if with one thing in it. */
 import { createContext } from "preact";
 import type { WhatIfRequest } from "../../../../backend/protocol/what-if.ts";
-import { request } from "../../../api/requests.ts";
 import type { Network } from "../../../map/network.ts";
 import type { Desk, Overlay } from "../../desk.ts";
 import type { IconName } from "../../kit/index.ts";
+import { momentOf } from "../../local-time.ts";
 import { counted } from "../../wording.ts";
 import { placeOf, settingsOf } from "../corrections/wording.ts";
-import { effectOf, momentOf } from "../wording.ts";
+import { effectOf } from "../wording.ts";
 
 export type Question = Partial<Omit<WhatIfRequest, "limit">>;
 
@@ -60,9 +60,8 @@ export function partsOf(
 /** Marks where each change is. The roads' own colours are left to the result. */
 export function overlayOf({ incidents = [], corrections = [], crowds = [] }: Question, network: Network): Overlay {
   const middleOf = ({ segments = [], road = "" }: { segments?: string[]; road?: string }) => {
-    const all = network.roads.get(road) ?? network.indexesOf(segments);
-    const line = all.length > 0 ? network.lineOf(all[all.length >> 1]) : [];
-    return line.slice(line.length >> 1).slice(0, 1);
+    const middle = network.middleOf(network.roads.get(road) ?? network.indexesOf(segments));
+    return middle ? [middle] : [];
   };
   return {
     markers: [
@@ -94,9 +93,4 @@ export function questionOf(questions: Question[]): Question {
     incidents: questions.flatMap(({ incidents = [] }) => incidents),
     corrections: questions.flatMap(({ corrections = [] }) => corrections),
   };
-}
-
-/** A run may take minutes, which is longer than other requests are waited for. */
-export function run<Answer>(path: string, body?: object): Promise<Answer> {
-  return request(path, { method: "POST", body: JSON.stringify(body), signal: null });
 }

@@ -1,15 +1,14 @@
 import { useState } from "preact/hooks";
 import type { SavedWhatIf } from "../../../../backend/protocol/saved-what-ifs.ts";
-import { send } from "../../../api/requests.ts";
+import { postPatiently, send } from "../../../api/requests.ts";
 import { useAnswer } from "../../../api/use-answer.ts";
 import { useDesk } from "../../desk.ts";
-import { Answered, Button, Failed, Field } from "../../kit/index.ts";
-import { GuardedButton } from "../parts.tsx";
+import { Answered, Button, Failed, Field, GuardedButton } from "../../kit/index.ts";
 import { TrialCard } from "../trial-card.tsx";
 import { useActOverlay } from "../use-act-overlay.ts";
-import { useAction } from "../use-action.ts";
+import { useAction } from "../../use-action.ts";
 import { ApplyForm } from "./apply-form.tsx";
-import { overlayOf, partsOf, run } from "./parts.ts";
+import { overlayOf, partsOf } from "./parts.ts";
 import { Parts } from "./what-if-form.tsx";
 
 interface Props {
@@ -55,7 +54,11 @@ export function SavedCard({ id, onVary, onGone }: Props) {
               <Button icon="check" onClick={() => setApplying(true)}>
                 Apply…
               </Button>
-              <Button icon="flask" busy={action.busy === "run"} onClick={() => write("run", () => run(`${path}/run`))}>
+              <Button
+                icon="flask"
+                busy={action.busy === "run"}
+                onClick={() => write("run", () => postPatiently(`${path}/run`))}
+              >
                 Run again
               </Button>
               <Button icon="edit" onClick={() => setName(saved.name)}>

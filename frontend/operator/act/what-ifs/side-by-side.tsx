@@ -1,15 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { roadLabel } from "../../../../backend/protocol/road-label.ts";
-import type { Comparison } from "../../../../backend/protocol/saved-what-ifs.ts";
+import type { Comparison as Answer } from "../../../../backend/protocol/saved-what-ifs.ts";
+import { postPatiently } from "../../../api/requests.ts";
 import { useDesk } from "../../desk.ts";
-import { Button, Card, Failed, List, ListRow, Loading, Notice, Switch } from "../../kit/index.ts";
-import { figure } from "../../wording.ts";
+import { Arriving, Button, Card, Comparison, Failed, List, ListRow, Loading, Notice, Switch } from "../../kit/index.ts";
+import { momentOf } from "../../local-time.ts";
+import { figure, seconds, signed, tripTime } from "../../wording.ts";
 import { Jams } from "../jams.tsx";
-import { Arriving } from "../parts.tsx";
-import { useAction } from "../use-action.ts";
-import { momentOf, seconds, signed, tripTime } from "../wording.ts";
-import { run } from "./parts.ts";
+import { useAction } from "../../use-action.ts";
 
 export const LETTERS = ["A", "B", "C", "D"];
 const ROADS_SHOWN = 10;
@@ -34,33 +33,17 @@ function Line({ values, write, children }: LineProps) {
   );
 }
 
-function Table({ heading, count, children }: { heading: string; count: number; children: ComponentChildren }) {
-  return (
-    <table class="comparison side-by-side" aria-label={heading}>
-      <thead>
-        <tr>
-          {[heading, ...LETTERS.slice(0, count)].map((name) => (
-            <th key={name} scope="col">
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
-  );
-}
-
-function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison }) {
+function Figures({ comparison: { whatIfs, roads } }: { comparison: Answer }) {
   const { network, focus, time } = useDesk();
   const [letter, setLetter] = useState(LETTERS[0]);
+  const letters = LETTERS.slice(0, whatIfs.length);
   const { jams } = whatIfs[LETTERS.indexOf(letter)];
-  const each = (read: (whatIf: Comparison["whatIfs"][number]) => number | null) => whatIfs.map(read);
+  const each = (read: (whatIf: Answer["whatIfs"][number]) => number | null) => whatIfs.map(read);
   const gain = (value: number) => signed(value, seconds);
 
   return (
     <>
-      <Table heading="Whole map" count={whatIfs.length}>
+      <Comparison label="Whole map" columns={["Whole map", ...letters]} peers>
         <Line values={each(({ totals: { delayVehicleS: lost } }) => lost.after - lost.before)} write={gain}>
           Time lost
         </Line>
@@ -90,9 +73,9 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
         <Line values={each(({ summary }) => summary.blocked + summary.refusedTrips)} write={figure}>
           With no way
         </Line>
-      </Table>
+      </Comparison>
       {roads.length > 0 && (
-        <Table heading="Time lost on" count={whatIfs.length}>
+        <Comparison label="Time lost on" columns={["Time lost on", ...letters]} peers>
           {roads.slice(0, ROADS_SHOWN).map(({ name, addedVehicleS }) => (
             <Line key={name} values={addedVehicleS} write={gain}>
               <button
@@ -104,11 +87,11 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
               </button>
             </Line>
           ))}
-        </Table>
+        </Comparison>
       )}
       <Switch
         label="Whose jams"
-        options={Object.fromEntries(LETTERS.slice(0, whatIfs.length).map((one) => [one, `Jams of ${one}`]))}
+        options={Object.fromEntries(letters.map((one) => [one, `Jams of ${one}`]))}
         value={letter}
         onChange={setLetter}
       />
@@ -119,10 +102,10 @@ function Figures({ comparison: { whatIfs, roads } }: { comparison: Comparison })
 
 export function SideBySide({ ids, open }: { ids: string[]; open: (id: string) => void }) {
   const { clock, time } = useDesk();
-  const [comparison, setComparison] = useState<Comparison>();
+  const [comparison, setComparison] = useState<Answer>();
   const action = useAction();
   const compare = (rerun: boolean) =>
-    action.run("compare", () => run<Comparison>("/v1/what-if/comparison", { ids, rerun }).then(setComparison));
+    action.run("compare", () => postPatiently<Answer>("/v1/what-if/comparison", { ids, rerun }).then(setComparison));
   useEffect(() => compare(false), []);
 
   return (

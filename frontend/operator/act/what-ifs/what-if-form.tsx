@@ -1,16 +1,16 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { SavedWhatIf } from "../../../../backend/protocol/saved-what-ifs.ts";
+import { postPatiently } from "../../../api/requests.ts";
 import { useDesk } from "../../desk.ts";
-import { Button, Card, Failed, Field, Icon, IconButton, List, ListRow, Row } from "../../kit/index.ts";
+import { Arriving, Button, Card, Failed, Field, Icon, IconButton, List, ListRow, Row } from "../../kit/index.ts";
 import { CorrectionForm } from "../corrections/correction-form.tsx";
 import { isPlacedByName } from "../draft.ts";
 import { EventForm } from "../event-form.tsx";
 import { IncidentForm } from "../incident-form.tsx";
-import { Arriving } from "../parts.tsx";
 import { useActOverlay } from "../use-act-overlay.ts";
-import { useAction } from "../use-action.ts";
-import { Collecting, overlayOf, partsOf, questionOf, run, type Part, type Question } from "./parts.ts";
+import { useAction } from "../../use-action.ts";
+import { Collecting, overlayOf, partsOf, questionOf, type Part, type Question } from "./parts.ts";
 
 const KINDS = { event: "Event", incident: "Incident", correction: "Correction" };
 
@@ -70,7 +70,9 @@ export function WhatIfForm({ model, onSaved, onClose }: Props) {
   );
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    action.run("save", async () => onSaved((await run<SavedWhatIf>("/v1/what-ifs", { name, ...question })).id));
+    action.run("save", async () =>
+      onSaved((await postPatiently<SavedWhatIf>("/v1/what-ifs", { name, ...question })).id),
+    );
   };
 
   if (adding ?? editing) {

@@ -3,7 +3,8 @@ import type { SavedWhatIf, WhatIfList } from "../../../../backend/protocol/saved
 import { useAnswer } from "../../../api/use-answer.ts";
 import { useDesk, useUrlState } from "../../desk.ts";
 import { Answered, Button, Card, Empty, List, ListRow } from "../../kit/index.ts";
-import { momentOf, seconds, signed } from "../wording.ts";
+import { momentOf } from "../../local-time.ts";
+import { seconds, signed } from "../../wording.ts";
 import { SavedCard } from "./saved-card.tsx";
 import { LETTERS, SideBySide } from "./side-by-side.tsx";
 import { WhatIfForm } from "./what-if-form.tsx";

@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
 import type { View } from "../../../../backend/protocol/catalog.ts";
 import type { Query } from "../../../../backend/protocol/queries.ts";
-import { post, send } from "../../../api/requests.ts";
+import { send } from "../../../api/requests.ts";
 import { Answered, Badge, Button, Empty, Failed, Icon, IconButton, List, ListRow } from "../../kit/index.ts";
 import { changeAddress } from "../../shell/address.ts";
 import { figure, plain } from "../../wording.ts";
 import { showQuery, showStanding } from "../console-address.ts";
-import { hasStopped, queryPath, titleOf, useSaved, useStanding } from "../standing.ts";
+import { hasStopped, queryPath, resume, titleOf, useSaved, useStanding } from "../standing.ts";
 import { useWrite } from "../use-write.ts";
 import { DeleteButton } from "./delete-button.tsx";
 
@@ -36,9 +36,7 @@ export function Saved({ openId }: { openId?: string }) {
         onClick={() => showStanding(query)}
         actions={
           <>
-            {hasStopped(query) && (
-              <Button onClick={() => write(() => post(`${queryPath(id)}/resume`, {}))}>Resume</Button>
-            )}
+            {hasStopped(query) && <Button onClick={() => write(() => resume(id))}>Resume</Button>}
             <IconButton
               icon="boxes"
               label={`Monitor ${titleOf(query)}`}

@@ -1,13 +1,12 @@
 import { useMemo } from "preact/hooks";
 import type { Zone } from "../../../../backend/protocol/catalog.ts";
 import type { Explanation, Query } from "../../../../backend/protocol/queries.ts";
-import { post } from "../../../api/requests.ts";
 import { useDesk, useUrlState } from "../../desk.ts";
 import { Badge, Button, CertaintyBadge, Empty, Failed, Loading, Notice, Switch } from "../../kit/index.ts";
 import { counted, figure } from "../../wording.ts";
 import { VIEWS, type View } from "../console-address.ts";
 import { asksForPlan, counts, sortingOf } from "../query-text.ts";
-import { hasStopped, queryPath } from "../standing.ts";
+import { hasStopped, resume } from "../standing.ts";
 import { useWrite } from "../use-write.ts";
 import { ResultChart } from "./result-chart.tsx";
 import { ResultMap } from "./result-map.tsx";
@@ -49,7 +48,7 @@ function Stopped({ message, standing }: { message: string; standing?: Query }) {
       <Notice tone="danger">
         <b>The query has stopped, and its rows are no longer kept up to date.</b> {message.replace(/([^.])$/, "$1.")}{" "}
         {standing && (
-          <Button busy={busy} onClick={() => write(() => post(`${queryPath(standing.id)}/resume`, {}))}>
+          <Button busy={busy} onClick={() => write(() => resume(standing.id))}>
             Resume
           </Button>
         )}

@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import { useDesk } from "../desk.ts";
-import { Field, IconButton } from "../kit/index.ts";
+import { IconButton } from "./button.tsx";
+import { Field } from "./field.tsx";
 
 export function CopyField({ label, value }: { label: string; value: string }) {
   const { toast } = useDesk();

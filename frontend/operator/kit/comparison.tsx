@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { signed } from "./wording.ts";
+import { signed } from "../wording.ts";
 
 interface ComparedProps {
   pair: { before: number; after: number };
@@ -40,18 +40,18 @@ export function Compared({
   );
 }
 
-/** A table of `Compared` rows. */
-export function Comparison({
-  label,
-  columns,
-  children,
-}: {
+interface Props {
   label: string;
   columns: string[];
+  /** The columns are equals, so the last is not set off as the change. */
+  peers?: boolean;
   children: ComponentChildren;
-}) {
+}
+
+/** A table of figures that are set against each other, usually in `Compared` rows. */
+export function Comparison({ label, columns, peers, children }: Props) {
   return (
-    <table class="comparison" aria-label={label}>
+    <table class={peers ? "comparison peers" : "comparison"} aria-label={label}>
       <thead>
         <tr>
           {columns.map((name) => (

@@ -5,9 +5,9 @@ import { get, post } from "../../api/requests.ts";
 import { useDesk } from "../desk.ts";
 import { Button, Failed, IconButton } from "../kit/index.ts";
 import { counted, distance, figure } from "../wording.ts";
-import { useActOverlay } from "./use-act-overlay.ts";
-import { useAction } from "./use-action.ts";
-import { useMapQuestion } from "./use-map-question.ts";
+import { useActOverlay } from "../act/use-act-overlay.ts";
+import { useAction } from "../use-action.ts";
+import { useMapQuestion } from "../act/use-map-question.ts";
 
 const AT_A_TIME = 10;
 const MOST_FOUND = 5;

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Theme } from "../map/palette.ts";
+import type { Theme } from "./map/palette.ts";
 
 /** Follows the system's setting until the user chooses, here or by what is `given`. */
 export function useTheme(given?: Theme): [Theme, toggle: () => void] {

@@ -1,10 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { FileImport } from "../../../backend/protocol/imports.ts";
-import { Badge, Button, Card, Failed, Notice, Stat, Stats } from "../kit/index.ts";
+import { Arriving, Badge, Button, Card, Failed, Notice, Progress, Stat, Stats } from "../kit/index.ts";
 import { counted, figure } from "../wording.ts";
 import { Doubts, doubtsIn } from "./doubts.tsx";
-import { Arriving, Progress } from "./parts.tsx";
 import { ReadingForm } from "./reading-form.tsx";
 import { useImport, type Order } from "./use-import.ts";
 

@@ -3,14 +3,14 @@ import type { Dataset, FileImportSummary } from "../../../backend/protocol/impor
 import { request } from "../../api/requests.ts";
 import { useAnswer } from "../../api/use-answer.ts";
 import { useDesk } from "../desk.ts";
-import { Answered, Button, Card, Empty, Failed, Icon, List, ListRow } from "../kit/index.ts";
+import { Answered, Button, Card, Empty, Failed, GuardedButton, Icon, List, ListRow } from "../kit/index.ts";
+import { momentOf } from "../local-time.ts";
 import { counted, figure } from "../wording.ts";
 import { useDroppedFile } from "./drop-zone.tsx";
 import { ImportFile, useChosenFile } from "./import-file.tsx";
-import { GuardedButton } from "./parts.tsx";
-import { useAction } from "./use-action.ts";
+import { useAction } from "../use-action.ts";
+import "./import.css";
 import { importPath } from "./use-import.ts";
-import { momentOf } from "./wording.ts";
 
 function Imported({ summary, stored }: { summary: FileImportSummary; stored?: Dataset }) {
   const { dataset, setDataset, setAt, clock, time, toast, operates } = useDesk();

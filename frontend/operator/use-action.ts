@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { explain, type Failure } from "../../api/requests.ts";
-import { useDesk } from "../desk.ts";
+import { explain, type Failure } from "../api/requests.ts";
+import { useDesk } from "./desk.ts";
 
 export interface Action {
   /** The name of the work that is under way. */
