@@ -11,9 +11,11 @@ import { Tree, type Turn } from "./tree.ts";
 import { busiestShares, weekOf, type Week } from "./week.ts";
 import { endsOf } from "./zones.ts";
 
-/** Each bound is for the whole matrix. The last of each keeps a small map's work small. */
-const ROUTES = { most: 120_000, aSegment: 20 };
-const TREES = { most: 2400, mostSegmentsSearched: 1e8, aSegment: 4 };
+/** Each bound is for the whole matrix. A small map needs fewer, and so does a matrix with few vehicles in its busiest hour. */
+const ROUTES = { least: 10_000, most: 120_000, aSegment: 20, aVehicle: 6 };
+const TREES = { most: 2400, aSegment: 4 };
+/** The trees times the map's segments. */
+const SEARCHED = { least: 1e7, most: 1e8, aVehicle: 1000 };
 /** A zone with fewer trees than this gives each several roots, or its traffic would all jam one street. */
 const LEAST_ROOTS = 24;
 
@@ -64,6 +66,14 @@ function rowsOf({ zones, cells, profiles }: Demand, week: Week): Row[][] {
   return rows;
 }
 
+function sampleFor(peakVph: number, segments: number): { routeCount: number; treeCount: number } {
+  const searched = Math.min(SEARCHED.most, Math.max(SEARCHED.least, SEARCHED.aVehicle * peakVph));
+  return {
+    routeCount: Math.min(ROUTES.most, ROUTES.aSegment * segments, Math.max(ROUTES.least, ROUTES.aVehicle * peakVph)),
+    treeCount: Math.min(TREES.most, TREES.aSegment * segments, searched / segments),
+  };
+}
+
 const sumOf = (rows: readonly Row[]) => rows.reduce((sum, { weekly }) => sum + weekly, 0);
 
 /**
@@ -77,8 +87,12 @@ export function assign(demand: Demand, graph: RoadGraph): Assignment {
   const ends = endsOf(demand.zones, graph.withEdits(NO_EDITS));
   const total = sumOf(byOrigin.flat());
   const { mappedCount: size } = graph;
-  const weeklyARoute = total / Math.min(ROUTES.most, ROUTES.aSegment * size);
-  const treeCount = Math.min(TREES.most, TREES.mostSegmentsSearched / size, TREES.aSegment * size);
+  const byProfile = week.map(() => 0);
+  for (const { profile, vehicles } of byOrigin.flat()) byProfile[profile] += vehicles;
+  const peak = busiestShares(week, byProfile);
+  const peakVph = byProfile.reduce((sum, vehicles, profile) => sum + vehicles * peak[profile], 0);
+  const { routeCount, treeCount } = sampleFor(peakVph, size);
+  const weeklyARoute = total / routeCount;
   const plantings = byOrigin
     .flatMap((rows, origin) => {
       const fair = (treeCount * sumOf(rows)) / total;
@@ -120,9 +134,6 @@ export function assign(demand: Demand, graph: RoadGraph): Assignment {
     }
   }
 
-  const byProfile = week.map(() => 0);
-  for (const { profile, vehicles } of byOrigin.flat()) byProfile[profile] += vehicles;
-  const peak = busiestShares(week, byProfile);
   function peakDelays(): (segment: SegmentIndex) => number {
     const vph = new Float32Array(tree.toOf.length);
     for (const { first, end, vehicles, profile } of routes)

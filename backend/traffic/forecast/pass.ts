@@ -63,6 +63,15 @@ export interface Engine {
 /** For a copy of the forecast in another thread. */
 export const NO_PASSES: Engine = { pass: () => Promise.reject(new Error("This forecast is only read")) };
 
+export interface EngineOptions {
+  /** No trips are expected beyond those that it is told of. */
+  declaredOnly?: boolean;
+  /** Called whenever a pass has just let go of much memory. */
+  betweenSteps?: () => void;
+  /** Engines on the same roads can share one, and route the matrix once. */
+  loaderFor?: (graph: RoadGraph) => Loader;
+}
+
 /** Keeps its own copy of the plans, so that a pass is sent only what has changed. */
 export class LocalEngine implements Engine {
   readonly #graph: RoadGraph;
@@ -71,12 +80,14 @@ export class LocalEngine implements Engine {
   readonly #expected = new Expected();
   readonly #later = new LaterHours();
   #loader?: Loader;
+  readonly #loaderFor: (graph: RoadGraph) => Loader;
   readonly #declaredOnly: boolean;
   readonly #betweenSteps: () => void;
   #last = Timetable.empty();
 
-  /** With `declaredOnly`, no trips are expected beyond those that it is told of. `betweenSteps` is called whenever a pass has just let go of much memory. */
-  constructor(graph: RoadGraph, { declaredOnly = false, betweenSteps = () => {} } = {}) {
+  constructor(graph: RoadGraph, options: EngineOptions = {}) {
+    const { declaredOnly = false, betweenSteps = () => {}, loaderFor = () => new Loader(graph) } = options;
+    this.#loaderFor = loaderFor;
     this.#betweenSteps = betweenSteps;
     this.#declaredOnly = declaredOnly;
     this.#graph = graph;
@@ -135,7 +146,7 @@ export class LocalEngine implements Engine {
 
   #backgroundOf({ background, incidents, knowledge, now }: PassRequest): LoadingData | undefined {
     if (!background) return (this.#loader = undefined);
-    const loaded = (this.#loader ??= new Loader(this.#graph)).load(background, incidents, now);
+    const loaded = (this.#loader ??= this.#loaderFor(this.#graph)).load(background, incidents, now);
     return { ...loaded, tailbacks: tailbacksOf(background.slow, knowledge, this.#graph, now) };
   }
 }

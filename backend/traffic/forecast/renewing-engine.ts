@@ -1,13 +1,13 @@
 import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
-import { LocalEngine, type Engine, type PassRequest, type PassResult } from "./pass.ts";
+import { LocalEngine, type Engine, type EngineOptions, type PassRequest, type PassResult } from "./pass.ts";
 
 /** All that an engine keeps was worked out for the roads as they were, so a corrected map gets a new one. */
 export class RenewingEngine implements Engine {
   readonly #graph: RoadGraph;
-  readonly #options: ConstructorParameters<typeof LocalEngine>[1];
+  readonly #options?: EngineOptions;
   #made?: { tables: RoadGraph["tables"]; engine: LocalEngine };
 
-  constructor(graph: RoadGraph, options?: ConstructorParameters<typeof LocalEngine>[1]) {
+  constructor(graph: RoadGraph, options?: EngineOptions) {
     this.#graph = graph;
     this.#options = options;
   }

@@ -12,7 +12,7 @@ import type { Correction } from "../corrections/correction.ts";
 import { tripsCorrected } from "../corrections/disturbed.ts";
 import { Forecast } from "../forecast/forecast.ts";
 import { Knowledge, type KnowledgeData } from "../forecast/knowledge.ts";
-import type { PassResult } from "../forecast/pass.ts";
+import type { EngineOptions, PassResult } from "../forecast/pass.ts";
 import { RenewingEngine } from "../forecast/renewing-engine.ts";
 import { disturbedBy, Review } from "../forecast/review.ts";
 import type { Incident } from "../incidents/incident.ts";
@@ -44,12 +44,12 @@ export class Sandbox {
   readonly #snapshot: Snapshot;
   readonly #situation: () => Situation;
 
-  constructor(snapshot: Snapshot, atlas: Atlas, router: RouteFinder) {
+  constructor(snapshot: Snapshot, atlas: Atlas, router: RouteFinder, loaderFor?: EngineOptions["loaderFor"]) {
     const { now, cti, trips, incidents, knowledge } = snapshot;
     this.#snapshot = snapshot;
     this.trips = new Map(trips.map((trip) => [trip.id, trip]));
     // Trips that are only expected cannot be sent round a closure. They would vanish at it, and make it look like a help.
-    const engine = new RenewingEngine(atlas.roads, { declaredOnly: true });
+    const engine = new RenewingEngine(atlas.roads, { declaredOnly: true, loaderFor });
     this.forecast = new Forecast(atlas.roads, new Knowledge(atlas.roads, knowledge), engine);
     this.forecast.backgroundAt = () => snapshot.background;
     this.forecast.add(trips);

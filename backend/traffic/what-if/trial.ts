@@ -1,4 +1,5 @@
 import type { MapEdits } from "../../../routing/graph/edits.ts";
+import type { RoadGraph } from "../../../routing/graph/road-graph.ts";
 import type { RouteFinder } from "../../../routing/search/routes.ts";
 import { Problem } from "../../protocol/problem.ts";
 import type { Intent } from "../../protocol/trips.ts";
@@ -6,6 +7,7 @@ import { writeTime } from "../../protocol/values.ts";
 import type { WhatIf, WhatIfRequest } from "../../protocol/what-if.ts";
 import { Plan } from "../../trips/plan.ts";
 import type { Atlas } from "../atlas.ts";
+import { Loader } from "../background/loader.ts";
 import { correctionOf, openedFor } from "../corrections/decide.ts";
 import { Drawing } from "../corrections/edits.ts";
 import { incidentOf } from "../incidents/decide.ts";
@@ -69,12 +71,16 @@ export async function runTrial({ snapshot, request }: Trial, live: Atlas, liveRo
   }));
   const starts = [...incidents, ...request.crowds].map(({ start = now }) => Math.max(now, start));
   const backgroundFrom = starts.length > 0 ? Math.min(...starts) : now;
+  const liveRoads = live.roads.withEdits(liveEdits);
+  const liveLoader = new Loader(liveRoads);
+  const loaderFor = (roads: RoadGraph) => (roads.edition === liveRoads.edition ? liveLoader : new Loader(roads));
   const play = async (change: (sandbox: Sandbox) => Promise<void>): Promise<Outcome> => {
     const roads = live.roads.withEdits(liveEdits);
     const sandbox = new Sandbox(
       { ...snapshot, trips, backgroundFrom },
       live.withRoads(roads),
       liveRouter.over?.(roads) ?? liveRouter,
+      loaderFor,
     );
     await sandbox.pass();
     await change(sandbox);
