@@ -50,14 +50,14 @@ export class SegmentCells {
       const stepsAMetre = isCut ? steps / (this.lines.network.lengthOf(segment) || 1) : 0;
       const first = isCut ? cuts[cut + 1] * stepsAMetre : 0;
       const last = isCut ? Math.max(first, cuts[cut + 2] * stepsAMetre) : steps;
-      if (enterAt !== until) open = handOver(open, [], until, stays);
+      if (enterAt !== until) open = handOver(open, legs, 0, 0, until, stays);
 
       let leg = place + 1;
       while (legs[leg] <= first && legs[leg] < steps) leg += 2 + legs[leg + 1];
       for (let start = enterAt; ; leg += 2 + legs[leg + 1]) {
         const count = legs[leg + 1];
         if (count !== open.length || legs[leg + 2] !== open[0].key || legs[leg + 1 + count] !== open[count - 1].key)
-          open = handOver(open, legs.slice(leg + 2, leg + 2 + count), start, stays);
+          open = handOver(open, legs, leg + 2, count, start, stays);
         if (legs[leg] >= last || legs[leg] === steps) break;
         start = enterAt + ((plan.exitAt(entry) - enterAt) * (legs[leg] - first)) / (last - first);
       }
@@ -107,14 +107,17 @@ export class SegmentCells {
   }
 }
 
-/** Ends the open stays, and gives those in `cells`: the ones that go on, and new ones, which are added to `stays`. */
-function handOver(open: CellStay[], cells: number[], time: number, stays: CellStay[]): CellStay[] {
+/** Ends the open stays, and gives those in `count` cells: the ones that go on, and new ones, which are added to `stays`. */
+function handOver(open: CellStay[], cells: number[], first: number, count: number, time: number, stays: CellStay[]) {
   for (const stay of open) stay.end = Math.ceil(time);
-  return cells.map((key) => {
-    for (const stay of open) if (stay.key === key) return stay;
+  const next = new Array<CellStay>(count);
+  for (let index = 0; index < count; index++) {
+    const key = cells[first + index];
+    let place = 0;
+    while (place < open.length && open[place].key !== key) place++;
     // A fraction, so that the engine lays the field out for large numbers once and for all.
-    const stay = { key, start: Math.floor(time), end: 0.5 };
-    stays.push(stay);
-    return stay;
-  });
+    if (place === open.length) stays.push((next[index] = { key, start: Math.floor(time), end: 0.5 }));
+    else next[index] = open[place];
+  }
+  return next;
 }
