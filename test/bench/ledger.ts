@@ -4,20 +4,12 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { userPath } from "../../backend/cli/flags.ts";
 import { openMap } from "../../backend/cli/map-options.ts";
-import { Problem } from "../../backend/protocol/problem.ts";
-import { Intent } from "../../backend/protocol/trips.ts";
-import { seededRandom } from "../../backend/simulation/random.ts";
 import { Atlas } from "../../backend/traffic/atlas.ts";
 import { LiveWindow } from "../../backend/traffic/live-window.ts";
-import { declare } from "../../backend/trips/declare.ts";
 import { Plan } from "../../backend/trips/plan.ts";
-import { revise } from "../../backend/trips/revise.ts";
-import { positionOf } from "../../routing/graph/measure.ts";
-import { at } from "../support/times.ts";
 import { openBookingsTable } from "./bookings-table.ts";
+import { driversOn, RUSH_MS, START } from "./drivers.ts";
 
-const START = at("07:00");
-const RUSH_MS = 2 * 3_600_000;
 /** The two take turns, in this many rounds, so that a busy moment of the machine falls on both. */
 const ROUNDS = 10;
 const LOAD_GROUP = 500;
@@ -29,33 +21,6 @@ async function bytesInUse() {
   for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setTimeout(resolve, 100, collectGarbage()));
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
-}
-
-/** Trips between random points of the map's roads, and changes of destination half way. */
-function driversOn(network, router) {
-  const random = seededRandom(1);
-  function somewhere() {
-    const segment = Math.floor(random() * network.segmentCount);
-    return positionOf({ segment, offsetM: network.lengthOf(segment) / 2 }, network);
-  }
-  const situation = (now) => ({ network, router, now, cti: START });
-  function routable(decide) {
-    for (let tries = 0; ; tries++) {
-      try {
-        return decide();
-      } catch (error) {
-        if (!(error instanceof Problem) || tries > 100) throw error;
-      }
-    }
-  }
-  const intent = () =>
-    Intent.parse({ start: somewhere(), destination: somewhere(), departAt: START + Math.floor(random() * RUSH_MS) });
-  const halfWay = ({ plan }) => Math.floor((plan.departAt + plan.arriveAt) / 2);
-  return {
-    book: (number) => routable(() => declare(`trip-${number}`, intent(), situation(START))[0]),
-    revise: (trip) =>
-      routable(() => revise(trip, { kind: "replan", destination: somewhere() }, situation(halfWay(trip)))),
-  };
 }
 
 const numberOf = (trip) => Number(trip.id.slice("trip-".length));

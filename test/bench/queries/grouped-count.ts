@@ -6,7 +6,7 @@ import { occupancy } from "../../../backend/queries/sources/trip-readings.ts";
 import { endAfter, endBefore } from "../../../backend/stream/index.ts";
 import { OFF_ROAD } from "../../../backend/trips/plan.ts";
 import { circuitOf } from "../../backend/cql/world.ts";
-import { RUSH_MS, START } from "./fleet.ts";
+import { RUSH_MS, START } from "../drivers.ts";
 import { rounded, Stopwatch } from "./stopwatch.ts";
 
 const QUERY = "SELECT road, count(*) FROM occupancy WHERE road <> '' GROUP BY road";
