@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
 import { lotOf } from "../../../backend/stream/index.ts";
+import { SEED } from "../../support/chance.ts";
 import { at, iso } from "../../support/times.ts";
 import { map, servedTown, squareAt } from "./town.ts";
 
 const town = servedTown();
-const SEED = process.env.SEED ?? "1";
 const QUERIES = [
   "SELECT count(*) AS count FROM occupancy WHERE road = 'High Street'",
   "SELECT road, count(*) AS cars FROM occupancy GROUP BY road ORDER BY cars DESC, road LIMIT 2",
