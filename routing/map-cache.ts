@@ -6,7 +6,7 @@ import { crc32 } from "node:zlib";
 import type { ImportOptions } from "./prepare-map.ts";
 
 /** Raise this with any change to what an import produces: the tables, the tag rules or the delays. */
-const FORMAT_VERSION = 5;
+const FORMAT_VERSION = 6;
 const DIGEST_BYTES = 4;
 const MAPS_KEPT = 3;
 const FILE_NAME = /^map-[0-9a-f]{32}\.bin/;

@@ -68,7 +68,13 @@ export function parseMetres(value: string | undefined): number | undefined {
 const TONNES_PER_UNIT: Record<string, number> = { kg: 0.001, st: 0.907185, lbs: 0.000453592 };
 
 export function parseTonnes(value: string | undefined): number | undefined {
-  const [, number, unit] = /^(\d+(?:\.\d+)?) ?(t|kg|st|lbs)?$/i.exec((value ?? "").trim().replace(",", ".")) ?? [];
+  const text = (value ?? "")
+    .trim()
+    .toLowerCase()
+    // Nobody limits a road to 3.5 kg, so there a comma or a point before three digits parts the thousands.
+    .replace(/[,. ](?=\d{3} ?(kg|lbs)$)/, "")
+    .replace(",", ".");
+  const [, number, unit] = /^(\d+(?:\.\d+)?) ?(t|kg|st|lbs)?$/.exec(text) ?? [];
   return Number(number) * (TONNES_PER_UNIT[unit] ?? 1) || undefined;
 }
 

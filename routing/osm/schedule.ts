@@ -52,7 +52,11 @@ function parsePeriod(rule: string): Period | undefined {
     const number = (y: string | undefined, m: string, d: string) =>
       Number(year ? y : 0) * 10_000 + (MONTHS.indexOf(m) + 1) * 100 + Number(d);
     const endDay = lastDay ?? bareLastDay ?? (dates[5] ? undefined : day) ?? "31";
-    period.dates = [number(year, month, day ?? "1"), number(lastYear, lastMonth, endDay)];
+    const [from, to] = [number(year, month, day ?? "1"), number(lastYear, lastMonth, endDay)];
+    // "2025 Dec 20-Jan 05" ends in 2026. Any other dates of one year that run backwards are a slip.
+    const passesNewYear = year && to < from;
+    if (passesNewYear && (lastYear !== year || lastMonth === month)) return undefined;
+    period.dates = [from, passesNewYear ? to + 10_000 : to];
     rest = rest.slice(whole.length);
   }
   const days = DAYS.exec(rest)?.[0];

@@ -117,6 +117,11 @@ test.each([
   [parseMetres, `10'0"`, 3.048],
   [parseMetres, "default", _],
   [parseTonnes, "3500 kg", 3.5],
+  [parseTonnes, "3500 KG", 3.5],
+  [parseTonnes, "3,500 kg", 3.5],
+  [parseTonnes, "3.500kg", 3.5],
+  [parseTonnes, "10,000 lbs", 4.53592],
+  [parseTonnes, "3,500", 3.5],
   [parseTonnes, "7.5t", 7.5],
   [parseDurationS, "45", 2700],
   [parseDurationS, "01:30", 5400],
@@ -145,14 +150,20 @@ describe("times", () => {
     ["Mar 08:00-10:00", "03-20T09:00", true],
     ["2025 Jan 01-2025 Dec 31", "03-02T12:00", false],
     ["2026 Mar 02", "03-02T12:00", true],
+    ["2025 Dec 20-Jan 05", "01-05T12:00", true],
+    ["2025 Dec 20-Jan 05", "01-06T12:00", false],
+    ["2026 Nov-Feb", "01-06T12:00", false],
     ["24/7", "03-02T12:00", true],
   ])("%s at %s: %s", (text, time, holds) => {
     expect(scheduleHolds(parseSchedule(text), Date.parse(`2026-${time}Z`))).toBe(holds);
   });
 
-  test.each(["wet", "sunset-sunrise", "weight>7.5", ""])("%j is not a time", (text) => {
-    expect(parseSchedule(text)).toBeUndefined();
-  });
+  test.each(["wet", "sunset-sunrise", "weight>7.5", "", "2026 Mar 01-2025 May 01", "2026 Mar 20-05"])(
+    "%j is not a time",
+    (text) => {
+      expect(parseSchedule(text)).toBeUndefined();
+    },
+  );
 
   test("a conditional tag splits only at the semicolons outside brackets", () => {
     expect(
