@@ -11,9 +11,9 @@ const LEFT_M = 90;
 const OVERSHOT_M = 150;
 /** A device that gives no speed, and fixes this far apart, may send just one from a stop. */
 const SPARSE_MS = 10_000;
-const WALKING_MS = 2;
+const WALKING_M_PER_S = 2;
 /** To tell when a vehicle left, from how far it has come since. */
-const TOWN_SPEED_MS = 8;
+const TOWN_SPEED_M_PER_S = 8;
 /** Staying this much longer than planned is a stop of its own. */
 const OVERSTAY_MS = 60_000;
 
@@ -41,7 +41,8 @@ function callReached(moment: Moment): Call | undefined {
   const { route, state, fix, sinceLastMs, tolerances } = moment;
   const { rest, mark, left = [] } = state;
   const open = route.calls.filter((call) => !call.left && !left.includes(call.key));
-  const isSlow = fix.speedMs === undefined ? sinceLastMs === 0 || sinceLastMs >= SPARSE_MS : fix.speedMs < WALKING_MS;
+  const isSlow =
+    fix.speedMs === undefined ? sinceLastMs === 0 || sinceLastMs >= SPARSE_MS : fix.speedMs < WALKING_M_PER_S;
   const withinM = rest?.standing ? AT_M : isSlow ? tolerances.arrivedM : -1;
   const near = open.filter((call) => awayM(route, call, rest?.standing ? rest.position : fix.position) <= withinM);
   const next = open.find(({ alongM, reached }) => !reached && alongM >= (mark?.alongM ?? 0) - OVERSHOT_M);
@@ -98,7 +99,7 @@ export function callingOf(moment: Moment): Said | undefined {
     return leaving(
       moment,
       [call, ...neighbours],
-      Math.max(seenAt, Math.round(fix.at - (1000 * goneM) / TOWN_SPEED_MS)),
+      Math.max(seenAt, Math.round(fix.at - (1000 * goneM) / TOWN_SPEED_M_PER_S)),
     );
   }
   const leaveAt = Math.max(call.departAt, since + call.dwellMs);

@@ -4,8 +4,9 @@ import { distanceM, type Position } from "../graph/geo.ts";
 export interface Fix {
   at: number;
   position: Position;
-  /** For these three, a negative value means unknown, as devices send it. */
+  /** For this, the speed and the heading, a negative value means unknown, as devices send it. */
   accuracyM?: number;
+  /** Metres a second. */
   speedMs?: number;
   heading?: number;
   /** The time by a clock that is trusted. With it, a date in the future is known at once for what it is. */
@@ -18,9 +19,9 @@ const CLOCK_SKEW_MS = 60_000;
 /** No trip lasts longer. */
 export const OLDEST_MS = 48 * 3_600_000;
 /** 250 km/h. */
-export const TOP_SPEED_MS = 70;
+export const TOP_SPEED_M_PER_S = 70;
 /** How much faster than on its last hop a vehicle is believed to have gone, on the word of one fix. */
-const SPEED_UP_MS = 20;
+const SPEED_UP_M_PER_S = 20;
 const JITTER_M = 100;
 /** With no clock to check it by, a date this long after the last needs a second fix to bear it out. */
 const LONG_GAP_MS = 3_600_000;
@@ -67,12 +68,12 @@ export function follow(trail: Trail, fix: Fix, dateChecked: boolean): { trail: T
   if (fix.at <= last.at || fix.at === doubted?.fix.at) return { trail, dropped: "repeated" };
 
   const speedMs = speedBetween(last, fix);
-  const likelyMs = Math.max(trail.hopSpeedMs ?? SPEED_UP_MS, last.speedMs ?? 0) + SPEED_UP_MS;
-  const leaps = speedMs > Math.min(TOP_SPEED_MS, likelyMs);
+  const likelyMPerS = Math.max(trail.hopSpeedMs ?? SPEED_UP_M_PER_S, last.speedMs ?? 0) + SPEED_UP_M_PER_S;
+  const leaps = speedMs > Math.min(TOP_SPEED_M_PER_S, likelyMPerS);
   const skips = !dateChecked && fix.at - last.at > LONG_GAP_MS;
-  const agrees = doubted && fix.at > doubted.fix.at && speedBetween(doubted.fix, fix) <= TOP_SPEED_MS;
+  const agrees = doubted && fix.at > doubted.fix.at && speedBetween(doubted.fix, fix) <= TOP_SPEED_M_PER_S;
   const count = agrees ? doubted.count + 1 : 1;
-  if ((leaps || skips) && count < (speedMs > TOP_SPEED_MS ? 3 : 2))
+  if ((leaps || skips) && count < (speedMs > TOP_SPEED_M_PER_S ? 3 : 2))
     return { trail: { ...trail, doubted: { fix, count } }, dropped: leaps ? "jump" : "future" };
   const from = leaps && doubted ? doubted.fix : last;
   return { trail: { last: fix, hopSpeedMs: (distanceM(from.position, fix.position) * 1000) / (fix.at - from.at) } };

@@ -1,6 +1,6 @@
 /** Where on its route a fix puts a vehicle. */
 import { distanceM, wrapDegrees, type Position } from "../graph/geo.ts";
-import { TOP_SPEED_MS } from "./fixes.ts";
+import { TOP_SPEED_M_PER_S } from "./fixes.ts";
 import { feetOf, pointAt, type Foot, type TrackedRoute } from "./route.ts";
 
 /** The last point of the route at which the vehicle was seen. */
@@ -36,7 +36,7 @@ function likeliest(feet: Foot[], { heading }: Sighting, withinM: number, expecte
 
 /** Looks only at what lies ahead and within reach, so a vehicle that turns back draws away from its route. */
 export function placeAfter(route: TrackedRoute, mark: Mark, sighting: Sighting, withinM: number): Foot {
-  const reachM = LEEWAY_M + (TOP_SPEED_MS * (sighting.at - mark.at)) / 1000;
+  const reachM = LEEWAY_M + (TOP_SPEED_M_PER_S * (sighting.at - mark.at)) / 1000;
   const movedM = distanceM(pointAt(route, mark.alongM).position, sighting.position);
   const feet = feetOf(route, sighting.position, mark.alongM, mark.alongM + reachM);
   return likeliest(feet, sighting, withinM, mark.alongM + movedM, movedM);

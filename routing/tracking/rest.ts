@@ -14,16 +14,16 @@ export interface Rest {
 
 const DRIFT_M = 40;
 const STANDING_AFTER_MS = 15_000;
-const STILL_MS = 0.5;
-const ROLLING_MS = 2;
+const STILL_M_PER_S = 0.5;
+const ROLLING_M_PER_S = 2;
 /** The mean of more would follow a vehicle that creeps. */
 const FIXES_IN_MEAN = 20;
 
 export function restAfter(rest: Rest | undefined, { at, position, speedMs, accuracyM = 0 }: Fix): Rest {
   const fresh = { position, since: at, fixes: 1, standing: false, strayed: false };
   if (!rest) return fresh;
-  const still = speedMs !== undefined && speedMs < STILL_MS;
-  if (!still && (speedMs ?? 0) >= ROLLING_MS) return fresh;
+  const still = speedMs !== undefined && speedMs < STILL_M_PER_S;
+  if (!still && (speedMs ?? 0) >= ROLLING_M_PER_S) return fresh;
 
   const awayM = distanceM(rest.position, position);
   const driftM = Math.max(DRIFT_M, 2 * accuracyM) * (still ? 2 : 1);
