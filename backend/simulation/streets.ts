@@ -1,4 +1,4 @@
-import { distanceM, headingOf, wrapDegrees, type Position } from "../../routing/graph/geo.ts";
+import { distanceM, headingOf, partWay, type Position } from "../../routing/graph/geo.ts";
 import type { MapSegments } from "../protocol/map.ts";
 
 export interface Fix {
@@ -18,9 +18,7 @@ export function fixAlong(line: Position[], offsetM: number): Fix {
     const [from, to] = [line[index - 1], line[index]];
     const stepM = distanceM(from, to);
     if (stepM === 0) continue;
-    const share = Math.min(1, leftM / stepM);
-    const lon = wrapDegrees(from[0] + wrapDegrees(to[0] - from[0]) * share);
-    fix = { position: [lon, from[1] + (to[1] - from[1]) * share], heading: headingOf(from, to) };
+    fix = { position: partWay(from, to, Math.min(1, leftM / stepM)), heading: headingOf(from, to) };
     leftM -= stepM;
   }
   return fix;

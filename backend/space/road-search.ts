@@ -1,7 +1,7 @@
 import FlatQueue from "flatqueue";
 import type { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
-import { groupRows, type StateIndex } from "../../routing/graph/tables.ts";
+import { reversedTurns, type StateIndex } from "../../routing/graph/tables.ts";
 import { bitOf } from "../../routing/osm/access.ts";
 
 /** Metres, by segment. */
@@ -20,7 +20,7 @@ export class RoadSearch {
   /** The oldest is first. */
   readonly #kept = new Map<SegmentIndex, { limitM: number; reach: Reach }>();
   #keptSize = 0;
-  #reversed: ReturnType<typeof reversed> | undefined;
+  #reversed: ReturnType<typeof reversedTurns> | undefined;
 
   constructor(graph: RoadGraph) {
     this.#graph = graph;
@@ -53,7 +53,7 @@ export class RoadSearch {
 
   /** Given the metres left from the starts of some segments, those left from the end of each segment. */
   backFrom(starts: Reach, limitM: number): Reach {
-    const { into, from } = (this.#reversed ??= reversed(this.#graph));
+    const { into, from } = (this.#reversed ??= reversedTurns(this.#graph.tables.turns));
     const { segment } = this.#graph.tables.turns;
     const states = new Map(starts);
     for (let copy = this.#graph.segmentCount; copy < segment.length; copy++) {
@@ -95,11 +95,3 @@ export class RoadSearch {
 }
 
 type Steps = (state: StateIndex, visit: (turn: number, next: StateIndex) => void) => void;
-
-/** The turns into each state, and the state that each turn comes from. */
-function reversed({ tables: { turns } }: RoadGraph) {
-  const from = new Int32Array(turns.to.length);
-  for (let state = 0; state < turns.segment.length; state++)
-    from.fill(state, turns.first[state], turns.first[state + 1]);
-  return { into: groupRows(turns.to, turns.segment.length), from };
-}

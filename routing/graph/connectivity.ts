@@ -1,4 +1,4 @@
-import { groupRows, type GraphTables } from "./tables.ts";
+import { reversedTurns, type GraphTables } from "./tables.ts";
 
 /** Bits of `Connectivity.reach`. */
 export const REACHES_CORE = 1;
@@ -36,10 +36,6 @@ export function connectivityOf(tables: GraphTables, classBit: number): Connectiv
   }
 
   const reach = new Uint8Array(segments.head.length);
-  const from = new Int32Array(turns.to.length);
-  for (let state = 0; state < stateCount; state++) {
-    for (let turn = turns.first[state]; turn < turns.first[state + 1]; turn++) from[turn] = state;
-  }
   const flood = (bit: number, first: Int32Array, turnAt: Int32Array | undefined, farEnd: Int32Array) => {
     const seen = new Uint8Array(stateCount);
     const stack = core.slice();
@@ -54,9 +50,9 @@ export function connectivityOf(tables: GraphTables, classBit: number): Connectiv
       }
     }
   };
-  const arriving = groupRows(turns.to, stateCount);
+  const { into, from } = reversedTurns(turns);
   flood(REACHED_FROM_CORE, turns.first, undefined, turns.to);
-  flood(REACHES_CORE, arriving.first, arriving.rows, from);
+  flood(REACHES_CORE, into.first, into.rows, from);
 
   // A map of one-way roads may have no core at all. Then nothing is an island, and only local roads form zones.
   if (core.length === 0) {

@@ -25,6 +25,11 @@ export function headingOf([lonA, latA]: Position, [lonB, latB]: Position): numbe
   return (Math.atan2(east, latB - latA) / RADIANS + 360) % 360;
 }
 
+/** The position at a share of the short way from one to another. */
+export function partWay(from: Position, to: Position, share: number): Position {
+  return [wrapDegrees(from[0] + wrapDegrees(to[0] - from[0]) * share), from[1] + (to[1] - from[1]) * share];
+}
+
 export function boxContains([west, south, east, north]: Box, [lon, lat]: Position): boolean {
   const withinLon = west <= east ? west <= lon && lon <= east : west <= lon || lon <= east;
   return withinLon && south <= lat && lat <= north;

@@ -1,8 +1,4 @@
-import { distanceM, headingOf, METRES_PER_DEGREE, wrapDegrees, type Position } from "./geo.ts";
-
-function between(a: Position, b: Position, share: number): Position {
-  return [wrapDegrees(a[0] + wrapDegrees(b[0] - a[0]) * share), a[1] + (b[1] - a[1]) * share];
-}
+import { distanceM, headingOf, METRES_PER_DEGREE, partWay, wrapDegrees, type Position } from "./geo.ts";
 
 /** The part of a line between two distances along it. It has at least two positions, which may be equal. */
 export function sliceLine(line: readonly Position[], fromM: number, toM: number): Position[] {
@@ -12,7 +8,7 @@ export function sliceLine(line: readonly Position[], fromM: number, toM: number)
     const pieceM = distanceM(line[i - 1], line[i]);
     const last = i === line.length - 1;
     const at = (offsetM: number) =>
-      between(line[i - 1], line[i], pieceM > 0 ? Math.min(1, (offsetM - passedM) / pieceM) : 0);
+      partWay(line[i - 1], line[i], pieceM > 0 ? Math.min(1, (offsetM - passedM) / pieceM) : 0);
     if (part.length === 0 && (fromM < passedM + pieceM || last)) part.push(at(fromM));
     if (part.length > 0) {
       if (toM <= passedM + pieceM || last) return [...part, at(toM)];

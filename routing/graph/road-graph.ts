@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { bitOf, type VEHICLE_CLASSES } from "../osm/access.ts";
+import { bitOf, type VehicleClass } from "../osm/access.ts";
 import { UNITS_PER_DEGREE } from "../osm/elements.ts";
 import type { SizeLimits } from "../osm/quantities.ts";
 import { ROAD_CLASSES } from "../osm/road-classes.ts";
@@ -14,9 +14,6 @@ import { BACKWARD, BARRED, MINI_ROUNDABOUT, ROUNDABOUT, SIGNAL, TOLL } from "./t
 import type { GraphTables, JunctionIndex, SegmentTables } from "./tables.ts";
 import { approachDelayMs, GREEN_SHARE, steeringDelayMs } from "./turn-delay.ts";
 
-type VehicleClass = (typeof VEHICLE_CLASSES)[number];
-
-export { GREEN_SHARE };
 /** The road that a standing vehicle takes up, and the time that a moving one leaves to the one ahead. */
 export const VEHICLE_M = 7.5;
 const FOLLOWING_S = 1.4;

@@ -1,6 +1,6 @@
 import Flatbush from "flatbush";
 import { UNITS_PER_DEGREE } from "../osm/elements.ts";
-import { distanceM, headingOf, METRES_PER_DEGREE, wrapDegrees, type Box, type Position } from "./geo.ts";
+import { distanceM, headingOf, METRES_PER_DEGREE, partWay, wrapDegrees, type Box, type Position } from "./geo.ts";
 import type { GraphTables, StretchTables } from "./tables.ts";
 
 /** The point of a stretch that is nearest to a position. Offset and heading are in the way's own direction. */
@@ -103,7 +103,7 @@ export class SpatialIndex {
     return {
       stretch,
       offsetM: offsetM + share * distanceM(a, b),
-      position: [wrapDegrees(a[0] + wrapDegrees(b[0] - a[0]) * share), a[1] + (b[1] - a[1]) * share],
+      position: partWay(a, b, share),
       heading: headingOf(a, b),
     };
   }

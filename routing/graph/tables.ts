@@ -132,6 +132,15 @@ export function groupRows(keys: Int32Array, keyCount: number): { first: Int32Arr
   return { first, rows };
 }
 
+/** For a search that goes backwards: the turns into each state, and the state that each turn comes from. */
+export function reversedTurns({ segment, first, to }: TurnTables) {
+  const from = new Int32Array(to.length);
+  for (let state = 0; state < segment.length; state++) {
+    for (let turn = first[state]; turn < first[state + 1]; turn++) from[turn] = state;
+  }
+  return { into: groupRows(to, segment.length), from };
+}
+
 /** Gives each distinct value a row. The first row is the value that stands for none. */
 export class Dictionary<Value> {
   readonly values: Value[] = [];

@@ -4,14 +4,14 @@ import { parseConditional, scheduleHolds, type Schedule } from "./schedule.ts";
 /** A set of vehicle classes is a mask with a bit for each of these, the first lowest. */
 export const VEHICLE_CLASSES = ["car", "lorry", "bus", "taxi", "emergency"] as const;
 export const ALL_CLASSES = 0b11111;
-type ClassName = (typeof VEHICLE_CLASSES)[number];
+export type VehicleClass = (typeof VEHICLE_CLASSES)[number];
 
-export function bitOf(vehicleClass: ClassName): number {
+export function bitOf(vehicleClass: VehicleClass): number {
   return 1 << VEHICLE_CLASSES.indexOf(vehicleClass);
 }
 
 /** OSM's names for each class, the most specific first. `motorcar` on a sign means every vehicle with four wheels. */
-export const MODES: Record<ClassName, string[]> = {
+export const MODES: Record<VehicleClass, string[]> = {
   car: ["motorcar", "motor_vehicle", "vehicle"],
   lorry: ["hgv", "motorcar", "motor_vehicle", "vehicle"],
   bus: ["bus", "psv", "motorcar", "motor_vehicle", "vehicle"],
@@ -34,7 +34,7 @@ const LEVELS = new Map<string, Level>([
   ...["no", "agricultural", "forestry", "military", "restricted", "use_sidepath"].map((v) => [v, "no"] as const),
 ]);
 
-function levelOf(value: string | undefined, vehicleClass: ClassName): Level | undefined {
+function levelOf(value: string | undefined, vehicleClass: VehicleClass): Level | undefined {
   if (value === undefined) return undefined;
   const levels = value.split(";").map((part): Level | undefined => {
     const word = part.trim().toLowerCase();
@@ -49,7 +49,7 @@ function levelOf(value: string | undefined, vehicleClass: ClassName): Level | un
 /** Applies access tags from the most general to the most specific, starting from what holds without any. */
 export function accessOf(
   tags: Tags,
-  vehicleClass: ClassName,
+  vehicleClass: VehicleClass,
   untagged: Level,
   direction?: "forward" | "backward",
 ): Access {

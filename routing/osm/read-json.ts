@@ -1,8 +1,7 @@
 import { UNITS_PER_DEGREE, type ElementSink, type Member, type Tags } from "./elements.ts";
 import { checkElement } from "./extract.ts";
 import { itemOf, listAt, numberAt, tagsOf, textOf, type Item } from "./json-shapes.ts";
-import { ContentError } from "./map-error.ts";
-import { refuseUnfinished } from "./read-xml.ts";
+import { ContentError, refuseUnfinished } from "./map-error.ts";
 
 /** Reads Overpass's GeoJSON export, or its own JSON, one list item at a time. */
 export async function readJson(texts: AsyncIterable<string>, sink: ElementSink): Promise<void> {

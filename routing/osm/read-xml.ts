@@ -1,7 +1,7 @@
 import { SaxesParser } from "saxes";
 import type { ElementSink, Member } from "./elements.ts";
 import { checkElement } from "./extract.ts";
-import { ContentError } from "./map-error.ts";
+import { ContentError, refuseUnfinished } from "./map-error.ts";
 
 type Attributes = Record<string, string | undefined>;
 
@@ -66,9 +66,4 @@ export async function readXml(texts: AsyncIterable<string>, sink: ElementSink): 
   }
   ended = true;
   parser.close();
-}
-
-/** When Overpass runs out of time or memory, it still ends the document properly, with a remark. */
-export function refuseUnfinished(remark: string): void {
-  if (remark.includes("runtime error")) throw new ContentError(`is incomplete. Overpass said: ${remark.trim()}`);
 }

@@ -1,4 +1,4 @@
-import { accessOf, classesEver, MODES, VEHICLE_CLASSES, type Access, type Level } from "./access.ts";
+import { accessOf, classesEver, MODES, VEHICLE_CLASSES, type Access, type Level, type VehicleClass } from "./access.ts";
 import type { Tags } from "./elements.ts";
 import { parseDurationS, parseLanes, parseSpeedKmh, sizeLimitsOf, type SizeLimits } from "./quantities.ts";
 import { ROAD_CLASS_ROWS, ROAD_CLASSES, type RoadClass } from "./road-classes.ts";
@@ -30,7 +30,6 @@ export interface WayRules {
 }
 
 type Direction = "forward" | "backward";
-type ClassName = (typeof VEHICLE_CLASSES)[number];
 
 /** Free-flowing traffic averages this share of the limit. */
 const SHARE_OF_LIMIT = 0.9;
@@ -109,7 +108,7 @@ function runs(flow: Direction | "both" | undefined, direction: Direction): boole
   return flow === "both" || flow === direction;
 }
 
-function untaggedLevel(tags: Tags, road: RoadClass, vehicleClass: ClassName): Level {
+function untaggedLevel(tags: Tags, road: RoadClass, vehicleClass: VehicleClass): Level {
   if (road.name === "busway") return vehicleClass === "bus" || vehicleClass === "emergency" ? "yes" : "no";
   // "ferry=primary" says which class of road the ferry continues.
   if (road.name === "ferry" && ROAD_CLASS_ROWS.has(tags.ferry ?? "") && tags.access !== "no") return "yes";
@@ -122,7 +121,7 @@ function untaggedLevel(tags: Tags, road: RoadClass, vehicleClass: ClassName): Le
 function withOneWay(
   open: Access,
   tags: Tags,
-  vehicleClass: ClassName,
+  vehicleClass: VehicleClass,
   direction: Direction,
   general: Direction | "both",
 ): Access {

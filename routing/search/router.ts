@@ -1,6 +1,7 @@
 import { REACHED_FROM_CORE, REACHES_CORE } from "../graph/connectivity.ts";
 import { extended } from "../graph/edit-tables.ts";
 import { wrapDegrees, type Position } from "../graph/geo.ts";
+import { lengthOf } from "../graph/measure.ts";
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { GraphTables } from "../graph/tables.ts";
 import { findAlternatives, MAX_ALTERNATIVES } from "./alternatives.ts";
@@ -144,7 +145,7 @@ export class Router implements RouteFinder {
         }
         rows[row][column] = journey && {
           durationMs: journey.atMs,
-          distanceM: journey.legs[0].reduce((sum, { fromM, toM }) => sum + toM - fromM, 0),
+          distanceM: lengthOf(journey.legs[0]),
         };
       });
     });

@@ -1,9 +1,10 @@
 import type { RoadGraph } from "../graph/road-graph.ts";
 import type { Position } from "../graph/geo.ts";
 import type { Place, SegmentIndex, Span } from "../graph/roads.ts";
+import type { VehicleClass } from "../osm/access.ts";
 
 export type Policy = "fastest" | "free-flow" | "shortest" | "avoid-highways";
-export type VehicleClass = "car" | "lorry" | "bus" | "taxi" | "emergency";
+export type { VehicleClass };
 
 export interface Vehicle {
   /** Selects access rules and top speed. Default: a car. */

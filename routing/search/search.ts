@@ -96,7 +96,7 @@ export class Search {
     this.#horizon.aim(costs.bounds, costs.prospect?.later ?? [], seeds);
   }
 
-  /** The cheapest way from any source to any target.  */
+  /** The cheapest way from any source to any target. */
   run<Source extends Progress>(sources: Source[]): Arrival<Source> | undefined {
     const { turns, segments } = this.#tables;
     const goal = this.#labels[GOAL];

@@ -1,5 +1,5 @@
 /** Tells a vehicle that moves from one whose fixes only wander about it. */
-import { distanceM, wrapDegrees, type Position } from "../graph/geo.ts";
+import { distanceM, partWay, type Position } from "../graph/geo.ts";
 import type { Fix } from "./fixes.ts";
 
 /** The place that the latest fixes have kept to. */
@@ -31,9 +31,8 @@ export function restAfter(rest: Rest | undefined, { at, position, speedMs, accur
 
   const fixes = rest.fixes + 1;
   const weight = fixes <= FIXES_IN_MEAN ? 1 / fixes : 0;
-  const [lon, lat] = rest.position;
   return {
-    position: [wrapDegrees(lon + wrapDegrees(position[0] - lon) * weight), lat + (position[1] - lat) * weight],
+    position: partWay(rest.position, position, weight),
     since: rest.since,
     fixes,
     standing: rest.standing || still || at - rest.since >= STANDING_AFTER_MS,
