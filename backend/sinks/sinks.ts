@@ -47,7 +47,7 @@ interface Running {
 }
 
 /** A query string often holds a token. */
-export const targetOf = (sink: Sink) => (sink.kind === "file" ? sink.name : sink.url.replace(/[?#].*/s, ""));
+const targetOf = (sink: Sink) => (sink.kind === "file" ? sink.name : sink.url.replace(/[?#].*/s, ""));
 
 /** Some file systems tell neither case nor the forms of an accent apart. */
 const fileOf = (sink: Sink) => (sink.kind === "file" ? sink.name.normalize().toLowerCase() : undefined);

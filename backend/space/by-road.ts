@@ -3,7 +3,7 @@ import type { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import { SAME_PLACE_M, snapAll } from "../../routing/search/snap.ts";
 import type { Interval } from "../stream/operator.ts";
-import { between, merged, TOUCH_M } from "./crossings.ts";
+import { between, united, TOUCH_M } from "./crossings.ts";
 import type { PlannedMotion } from "./motion.ts";
 import { geometryOf, wrapped } from "./parts.ts";
 import { together } from "./pieces.ts";
@@ -114,7 +114,7 @@ export class ByRoad {
   #add(stretches: Stretches, segment: SegmentIndex, fromM: number, toM: number): void {
     for (const { segment: way, offsetM, change } of this.#bothWays(segment, fromM, toM - fromM)) {
       const range: [number, number] = [offsetM + Math.min(0, change), offsetM + Math.max(0, change)];
-      stretches.set(way, merged([...(stretches.get(way) ?? []), range]));
+      stretches.set(way, united([...(stretches.get(way) ?? []), range]));
     }
   }
 

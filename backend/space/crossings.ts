@@ -64,8 +64,8 @@ export function nearestShare(x: number, y: number, dx: number, dy: number): numb
   return Math.max(0, Math.min(1, -(x * dx + y * dy) / (dx * dx + dy * dy || 1)));
 }
 
-/** The same ranges in order, with those that meet made one. It reuses what it is given. */
-export function merged(ranges: [number, number][]): [number, number][] {
+/** The same ranges in order, with those that meet made one. It keeps those of no length, and reuses what it is given. */
+export function united(ranges: [number, number][]): [number, number][] {
   if (ranges.length < 2) return ranges;
   const all: [number, number][] = [];
   for (const range of ranges.sort((a, b) => a[0] - b[0])) {

@@ -3,6 +3,7 @@ import type { Geometry } from "geojson";
 import type { Box } from "../../routing/graph/geo.ts";
 import type { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type { Motion, Nearness, ScalarFunction, Type, Value } from "../cql/catalog.ts";
+import { ALWAYS } from "../stream/intervals.ts";
 import type { Interval } from "../stream/operator.ts";
 import { ByRoad } from "./by-road.ts";
 import { Grid } from "./grid.ts";
@@ -26,8 +27,6 @@ interface Condition {
   /** Where a geometry counts as being, if not where it is. */
   placed?(geometry: Geometry): Geometry | null;
 }
-
-const ALWAYS: readonly Interval[] = [[-Infinity, Infinity]];
 
 function checkedMetres(metres: Value = 0): number {
   if (typeof metres === "number" && metres >= 0) return metres;

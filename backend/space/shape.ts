@@ -2,7 +2,7 @@ import { booleanPointInPolygon } from "@turf/boolean-point-in-polygon";
 import Flatbush from "flatbush";
 import type { Geometry, Position } from "geojson";
 import { METRES_PER_DEGREE, type Box } from "../../routing/graph/geo.ts";
-import { eastReach, eastScaleAt, merged, nearEdge, nearestShare, TOUCH_M, type Shares } from "./crossings.ts";
+import { eastReach, eastScaleAt, united, nearEdge, nearestShare, TOUCH_M, type Shares } from "./crossings.ts";
 import { beside, partsOf, type Parts } from "./parts.ts";
 
 /** A point is an edge with both ends at one place. */
@@ -112,7 +112,7 @@ export class Shape {
       const shares = nearOn(edge, lon, lat, east, north, reachM);
       if (shares) found.push(shares);
     }
-    const near = merged(found);
+    const near = united(found);
     if (this.parts.polygons.length === 0) return { near, inside: [] };
     if (near.length === 0) return this.#sideOf(lon, lat, east, north);
     const inside: Shares[] = [];
@@ -140,7 +140,7 @@ export class Shape {
 
 /** All of a cut that is within reach, inside or not. */
 export function reached({ near, inside }: Cut): Shares[] {
-  return merged([...near, ...inside].map(([from, to]) => [from, to]));
+  return united([...near, ...inside].map(([from, to]) => [from, to]));
 }
 
 /** As in `distanceM`, the plane is laid at the mean latitude, here of the way and the nearest of the edge. */

@@ -1,5 +1,5 @@
 import type { Interval } from "../stream/operator.ts";
-import { merged, type Shares } from "./crossings.ts";
+import { united, type Shares } from "./crossings.ts";
 
 /** Gathers the times at which something holds, piece by piece and in any order. */
 export class Spells {
@@ -18,8 +18,8 @@ export class Spells {
 
   /** To the nearest millisecond. What is over sooner, such as the crossing of a line, is given one. */
   intervals(): Interval[] {
-    return merged(
-      merged(this.#exact).map(([from, to]) => {
+    return united(
+      united(this.#exact).map(([from, to]) => {
         const [start, end] = [Math.round(from), Math.round(to)];
         return start < end ? [start, end] : [Math.floor(from), Math.floor(from) + 1];
       }),

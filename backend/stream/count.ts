@@ -1,4 +1,5 @@
 import { changesBetween, syncTime, type Change, type Row } from "./events.ts";
+import { firstWhere, replace } from "./state/sorted.ts";
 
 export type CountRow = Row<{ count: number }>;
 
@@ -48,7 +49,7 @@ export function countSteps(steps: ReadonlyMap<number, number>): CountRow[] {
  * its own output from the CTI on, and a change costs in proportion to the output rows that it overlaps.
  */
 export class Count {
-  #rows: CountRow[];
+  readonly #rows: CountRow[];
   #cti = -Infinity;
 
   /** `rows` is the output so far, in order of time, for a count that is taken up part way through its stream. */
@@ -86,7 +87,7 @@ export class Count {
     for (const { start, end, payload } of before) add(start, end, payload.count);
 
     const after = countSteps(steps);
-    this.#replace(first, last, after);
+    replace(this.#rows, first, last, after);
     return changesBetween(before, after);
   }
 
@@ -96,19 +97,7 @@ export class Count {
     this.#rows.splice(0, this.#firstReaching(cti));
   }
 
-  #replace(first: number, last: number, rows: CountRow[]): void {
-    // Spreading is quicker, but only so many arguments fit on the stack.
-    if (rows.length < 10_000) this.#rows.splice(first, last - first, ...rows);
-    else this.#rows = this.#rows.slice(0, first).concat(rows, this.#rows.slice(last));
-  }
-
   #firstReaching(time: number): number {
-    let low = 0;
-    for (let high = this.#rows.length; low < high;) {
-      const middle = (low + high) >>> 1;
-      if (this.#rows[middle].end < time) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstWhere(this.#rows, ({ end }) => end >= time);
   }
 }

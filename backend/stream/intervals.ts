@@ -1,5 +1,7 @@
 import type { Interval } from "./operator.ts";
 
+export const ALWAYS: readonly Interval[] = [[-Infinity, Infinity]];
+
 /** The longest intervals that some cover together, in order. */
 export function merged(intervals: readonly Interval[]): Interval[] {
   const result: [number, number][] = [];

@@ -1,11 +1,9 @@
 /** Makes tests of conjuncts. */
-import { gaps } from "../../stream/intervals.ts";
+import { ALWAYS, gaps } from "../../stream/intervals.ts";
 import type { Interval } from "../../stream/operator.ts";
 import type { Tuple } from "../catalog.ts";
 import { evaluatorOf, valuesOf } from "../plan/evaluate.ts";
 import { isForm, routineOf, type Call, type Expression, type Field } from "../plan/expression.ts";
-
-export const ALWAYS: readonly Interval[] = [[-Infinity, Infinity]];
 
 export function testOf(conjuncts: readonly Expression[], layout: readonly Field[]): (tuple: Tuple) => boolean {
   const evaluators = conjuncts.map((conjunct) => evaluatorOf(conjunct, layout));

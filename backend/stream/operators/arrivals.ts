@@ -11,7 +11,7 @@ export interface Closure {
 }
 
 /** A value is remembered for this many arrivals after it closed. If it comes again later, that goes unnoticed. */
-export const REMEMBERED_ARRIVALS = 4096;
+const REMEMBERED_ARRIVALS = 4096;
 
 /** No element comes more than `k` elements after one with a higher value. */
 export class Ordered implements Closure {

@@ -2,6 +2,7 @@ import { byStart, endAfter, insertion, moveEnd, type Change, type Row } from "..
 import type { Key, Operator } from "../operator.ts";
 import { Groups, type Perishable } from "../state/groups.ts";
 import { firstWhere } from "../state/sorted.ts";
+import { oneGroup } from "./grouped.ts";
 
 /** Says which window a row or a change of the store belongs to. */
 export interface InWindow {
@@ -81,7 +82,7 @@ export class SharedRows<Payload> implements Operator<Payload, Payload> {
   /** The longest window for which it has forgotten nothing. */
   keeps = Infinity;
 
-  constructor(counts: () => readonly number[], keyOf: (payload: Payload) => Key = () => "") {
+  constructor(counts: () => readonly number[], keyOf: (payload: Payload) => Key = oneGroup) {
     this.#counts = counts;
     this.#keyOf = keyOf;
   }
