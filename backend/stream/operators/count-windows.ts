@@ -8,6 +8,11 @@ const comesOrGoes = (change: Change<unknown>) => change.kind === "insert" || end
 const placeOf = (rows: readonly Row<unknown>[], row: Row<unknown>) =>
   firstWhere(rows, (other) => byStart(other, row) >= 0);
 
+function checkCount(count: number, least: number): void {
+  if (Math.floor(count) === count && count >= least) return;
+  throw new RangeError(`count: must be a whole number from ${least} up, not ${count}`);
+}
+
 class LastRows<Payload> implements Part<Payload, Payload> {
   /** Each with the end that the output has for it, which is its start if it is never in the window. */
   readonly #rows: Row<Payload>[] = [];
@@ -63,6 +68,7 @@ export function lastRows<Payload>(
   count: number,
   keyOf: (payload: Payload) => Key = oneGroup,
 ): Operator<Payload, Payload> {
+  checkCount(count, 0);
   return grouped(keyOf, () => new LastRows(count), inRuns);
 }
 
@@ -119,5 +125,6 @@ export function batches<Payload>(
   count: number,
   keyOf: (payload: Payload) => Key = oneGroup,
 ): Operator<Payload, Payload[]> {
+  checkCount(count, 1);
   return grouped(keyOf, () => new Batches(count), inRuns);
 }

@@ -21,8 +21,17 @@ export function retime<Payload>(
   }, ctiOf);
 }
 
+/** NaN would give an empty result in silence, and a text would be joined to each time. */
+function checkMs(name: string, ms: number): void {
+  if (typeof ms !== "number" || Number.isNaN(ms))
+    throw new RangeError(
+      `${name}: must be a number of milliseconds, not ${typeof ms === "string" ? JSON.stringify(ms) : ms}`,
+    );
+}
+
 /** The sliding window: each row lasts this long from its start. */
 export function range<Payload>(ms: number): Operator<Payload, Payload> {
+  checkMs("ms", ms);
   return retime(
     (start) => start,
     (start) => start + ms,
@@ -35,6 +44,9 @@ export function unbounded<Payload>(): Operator<Payload, Payload> {
 
 /** At each multiple B of `hopMs`, the rows that touched `[B - sizeMs, B)` hold until the next. Tumbling, by default. */
 export function hopping<Payload>(sizeMs: number, hopMs = sizeMs): Operator<Payload, Payload> {
+  checkMs("sizeMs", sizeMs);
+  if (!(Number.isFinite(hopMs) && hopMs > 0))
+    throw new RangeError(`hopMs: must be a finite number above 0, not ${hopMs}`);
   return retime(
     (start) => (Math.floor(start / hopMs) + 1) * hopMs,
     (_, end) => Math.ceil((end + sizeMs) / hopMs) * hopMs,
@@ -43,6 +55,7 @@ export function hopping<Payload>(sizeMs: number, hopMs = sizeMs): Operator<Paylo
 
 /** Moves rows later, or earlier for a negative time. */
 export function shift<Payload>(ms: number): Operator<Payload, Payload> {
+  checkMs("ms", ms);
   const moved = (time: number) => time + ms;
   return retime(moved, (_, end) => moved(end), moved);
 }

@@ -234,6 +234,15 @@ test("an id may move to another partition within one batch", () => {
   ]);
 });
 
+test.each([
+  [(a) => a.range("60000"), 'ms: must be a number of milliseconds, not "60000"'],
+  [(a) => a.shift(NaN), "ms: must be a number of milliseconds, not NaN"],
+  [(a) => a.tumbling(), "sizeMs: must be a number of milliseconds, not undefined"],
+  [(a) => a.hopping(10, 0), "hopMs: must be a finite number above 0, not 0"],
+  [(a) => a.lastRows(2.5), "count: must be a whole number from 0 up, not 2.5"],
+  [(a) => a.batches(0), "count: must be a whole number from 1 up, not 0"],
+])("a window that cannot be is refused: %$", (write, message) => expect(() => open(write)).toThrow(message));
+
 test("a sum is exact, whatever came and went before", () => {
   const [huge, ...others] = [1e18, 0.1, 0.2].map((value) => insertion(`${value}`, 0, 5, value));
   const events = [huge, ...others, algebra.retraction(huge, 0)].map((event) => [0, [event]]);
