@@ -4,7 +4,7 @@ import type { MapSegments, Segment } from "../protocol/map.ts";
 import { Problem } from "../protocol/problem.ts";
 import type { BatchResults, IntentBody, ReportBody, Trip, TripPage } from "../protocol/trips.ts";
 
-export const PAGE_SIZE = 500;
+const PAGE_SIZE = 500;
 
 function asProblem(error: unknown): never {
   throw error instanceof ForelaneError && error.problem ? Problem.from(error.problem) : error;
@@ -47,32 +47,44 @@ export class Client {
     return this.#server.trips.get(id).catch(asProblem);
   }
 
-  /** The trips that are on the road, in full. The last page's cursor is the end of the log. */
-  underWay(after?: string): Promise<TripPage> {
-    return this.#get("/v1/trips", { status: "driving,stopped", detail: "full", limit: PAGE_SIZE, after });
+  /** The trips that are on the road, in full. The cursor is the end of the log. */
+  underWay(): Promise<TripPage> {
+    return this.#trips("/v1/trips", { status: "driving,stopped", detail: "full" });
   }
 
   /** The trips that have not left yet. */
-  planned(after?: string): Promise<TripPage> {
-    return this.#get("/v1/trips", { status: "planned", limit: PAGE_SIZE, after });
+  planned(): Promise<TripPage> {
+    return this.#trips("/v1/trips", { status: "planned" });
   }
 
+  /** All since a cursor. */
   revisions(after?: string): Promise<TripPage> {
-    return this.#server.trips.revisions({ limit: PAGE_SIZE, after }).catch(asProblem);
+    return this.#trips("/v1/revisions", { after });
   }
 
   async activeIncidents(): Promise<Incident[]> {
-    const incidents: Incident[] = [];
-    for (let after: string | undefined; ;) {
-      const page: IncidentPage = await this.#get("/v1/incidents", { status: "active", limit: PAGE_SIZE, after });
-      incidents.push(...page.incidents);
-      if (page.incidents.length < PAGE_SIZE) return incidents;
-      after = page.cursor;
-    }
+    const pages = await this.#pages("/v1/incidents", { status: "active" }, (page: IncidentPage) => page.incidents);
+    return pages.flatMap(({ incidents }) => incidents);
   }
 
   report(id: string, report: ReportBody): Promise<Trip> {
     return this.#server.trips.report(id, report).catch(asProblem);
+  }
+
+  async #trips(path: string, search: Search): Promise<TripPage> {
+    const pages = await this.#pages(path, search, (page: TripPage) => page.trips);
+    return { ...pages[pages.length - 1], trips: pages.flatMap(({ trips }) => trips) };
+  }
+
+  /** Up to the first that is not full. */
+  async #pages<Page extends { cursor: string }>(path: string, search: Search, itemsOf: (page: Page) => unknown[]) {
+    const pages: Page[] = [];
+    for (let { after } = search; ;) {
+      const page = await this.#get<Page>(path, { ...search, limit: PAGE_SIZE, after });
+      pages.push(page);
+      if (itemsOf(page).length < PAGE_SIZE) return pages;
+      after = page.cursor;
+    }
   }
 
   #get<Answer>(path: string, search?: Search): Promise<Answer> {

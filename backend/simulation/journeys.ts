@@ -1,5 +1,5 @@
 import type { ReportBody, Trip, TripSummary } from "../protocol/trips.ts";
-import { PAGE_SIZE, type Client } from "./client.ts";
+import type { Client } from "./client.ts";
 import { MINUTE_MS } from "./demand.ts";
 import type { Whereabouts } from "./deviations.ts";
 import { hindrancesOf } from "./hindrances.ts";
@@ -166,14 +166,7 @@ export class Journeys {
 
   /** Takes over the trips that are under way, which an earlier run may have booked. */
   private async beginAt(now: number): Promise<void> {
-    const trips: TripSummary[] = [];
-    let cursor: string | undefined;
-    for (let full = true; full;) {
-      const page = await this.client.underWay(cursor);
-      trips.push(...page.trips);
-      cursor = page.cursor;
-      full = page.trips.length === PAGE_SIZE;
-    }
+    const { trips, cursor } = await this.client.underWay();
     for (const [id, { latest, held }] of this.journeys) if (held || latest.departAt < now) this.journeys.delete(id);
     this.motion = new Motion(now);
     this.arrivals = [];
@@ -183,17 +176,14 @@ export class Journeys {
   }
 
   private async readRevisions(): Promise<void> {
-    for (let full = true; full;) {
-      const page = await this.client.revisions(this.cursor);
-      for (const trip of page.trips) {
-        const journey = this.journeys.get(trip.id);
-        if (!journey || trip.revision <= journey.latest.revision) continue;
-        journey.latest = newsOf(trip);
-        if (isOver(trip)) this.end(journey);
-      }
-      this.cursor = page.cursor;
-      full = page.trips.length === PAGE_SIZE;
+    const { trips, cursor } = await this.client.revisions(this.cursor);
+    for (const trip of trips) {
+      const journey = this.journeys.get(trip.id);
+      if (!journey || trip.revision <= journey.latest.revision) continue;
+      journey.latest = newsOf(trip);
+      if (isOver(trip)) this.end(journey);
     }
+    this.cursor = cursor;
   }
 
   private async fetchPlans(needs: (journey: Journey) => boolean, signal?: AbortSignal): Promise<void> {

@@ -1,8 +1,7 @@
 /** Drives the cars of a booked event, which have no drivers of their own, so that it has an outcome. */
 import { crowdOfTrip } from "../protocol/crowd-prefix.ts";
 import { Problem } from "../protocol/problem.ts";
-import type { TripSummary } from "../protocol/trips.ts";
-import { Client, PAGE_SIZE } from "./client.ts";
+import { Client } from "./client.ts";
 import { MINUTE_MS } from "./demand.ts";
 import { Journeys } from "./journeys.ts";
 import { seededRandom } from "./random.ts";
@@ -35,16 +34,6 @@ export interface Rehearsal {
   endedAt: number;
 }
 
-async function plannedTrips(client: Client, wanted: (id: string) => unknown): Promise<TripSummary[]> {
-  const trips: TripSummary[] = [];
-  for (let after: string | undefined; ;) {
-    const page = await client.planned(after);
-    trips.push(...page.trips.filter(({ id }) => wanted(id)));
-    if (page.trips.length < PAGE_SIZE) return trips;
-    after = page.cursor;
-  }
-}
-
 /**
  * Moves the server's clock, which must be manual, until the last car has arrived.
  *
@@ -56,7 +45,7 @@ export async function rehearse({ url, key, crowd, seed, stepMs, ...tell }: Rehea
     const trip = crowdOfTrip(id);
     return trip?.crowd === crowd ? [trip.number] : undefined;
   };
-  const planned = await plannedTrips(client, keysOf);
+  const planned = (await client.planned()).trips.filter(({ id }) => keysOf(id));
   if (planned.length === 0) throw new Problem("not-found", `The event "${crowd}" has no car that has yet to leave.`);
   const departures = planned.map(({ departAt }) => Date.parse(departAt)).sort((a, b) => a - b);
   let now = Math.max(await client.now(), departures[0] - stepMs);
