@@ -81,6 +81,8 @@ export class Transport {
     const { key, signal, retries = 3, mostWaitMs = 30_000 } = this.#options;
     // Anything else would be joined to the host's name, and take the key elsewhere.
     if (!path.startsWith("/")) throw new TypeError(`path: must begin with /, as in /v1/clock, and is "${path}"`);
+    // A URL drops such a part, so the request would go to another route.
+    if (/^[^?#]*\/\.\.?([/?#]|$)/.test(path)) throw new TypeError(`path: no id can be . or .., as in "${path}"`);
     const url = new URL(this.#url + path);
     for (const [name, value] of Object.entries(search))
       if (value !== undefined) url.searchParams.set(name, String(value));

@@ -79,5 +79,7 @@ test("ids, times, lists and files arrive as they were given", async () => {
     { url: "/base/v1/imports", body: "a,b\n" },
   ]);
   await expect(client.request("GET", "v1/clock")).rejects.toThrow("path: must begin with /");
+  await expect(client.vehicles.release(".")).rejects.toThrow("path: no id can be . or ..");
+  await expect(client.trips.get("..")).rejects.toThrow("path: no id can be . or ..");
   expect(() => new Forelane("localhost:8080")).toThrow("url: must begin with http");
 });
