@@ -49,19 +49,21 @@ async function start(options) {
   demo = await startDemo({ url: server.url, seed: 1, until, ...quiet, ...options });
 }
 
-async function everything(path) {
-  const trips = [];
-  for (let after = ""; ;) {
-    const { body } = await server.get(`${path}?limit=1000${after}`);
-    if (body.trips.length === 0) return trips;
-    trips.push(...body.trips);
-    after = `&after=${body.cursor}`;
+const log = { revisions: [], after: "" };
+
+/** All so far. Only the new ones are fetched, since the tests wait by asking again and again. */
+async function revisions() {
+  for (;;) {
+    const { body } = await server.get(`/v1/revisions?limit=1000${log.after}`);
+    if (body.trips.length === 0) return log.revisions;
+    log.revisions.push(...body.trips);
+    log.after = `&after=${body.cursor}`;
   }
 }
 
+const trips = async () => [...new Map((await revisions()).map((trip) => [trip.id, trip])).values()];
 const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 500 });
-const lastDeparture = async () =>
-  Math.max(...(await everything("/v1/trips")).map(({ departAt }) => Date.parse(departAt)));
+const lastDeparture = async () => Math.max(...(await trips()).map(({ departAt }) => Date.parse(departAt)));
 
 test("the demo opens under way, books the next hour, and its drivers deviate in every way", async () => {
   const shares = [];
@@ -77,7 +79,7 @@ test("the demo opens under way, books the next hour, and its drivers deviate in 
 
   await eventually(lastDeparture).toBeGreaterThan(until + 60 * MINUTE_MS);
   await server.put("/v1/clock", { now: until + 9 * MINUTE_MS });
-  await eventually(async () => (await everything("/v1/revisions")).map(({ reason }) => reason)).toEqual(
+  await eventually(async () => (await revisions()).map(({ reason }) => reason)).toEqual(
     expect.arrayContaining(["progress", "off-route", "stopped", "resumed", "replan", "cancelled", "arrived"]),
   );
   expect(errors).toEqual([]);
@@ -86,7 +88,7 @@ test("the demo opens under way, books the next hour, and its drivers deviate in 
 test("started again on the same store, it does not book anyone twice", async () => {
   await demo.stop();
   const horizon = await lastDeparture();
-  const booked = async () => (await everything("/v1/trips")).filter(({ departAt }) => Date.parse(departAt) <= horizon);
+  const booked = async () => (await trips()).filter(({ departAt }) => Date.parse(departAt) <= horizon);
   const before = await booked();
   await server.put("/v1/clock", { now: until + 15 * MINUTE_MS });
 

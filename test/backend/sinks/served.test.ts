@@ -16,7 +16,7 @@ const receiver = await startReceiver(undefined, afterAll);
 const town = servedTown(() => ["--data", folder.path, "--allow-webhook", receiver.host]);
 
 const CARS = "SELECT count(*) AS cars FROM occupancy WHERE road = 'High Street'";
-const until = (check) => vi.waitFor(check, { timeout: 60_000 });
+const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 300 });
 const run = (command, ...args) => runInProcess(command, "--url", town.server.url, ...args);
 const csv = async (...args) => (await run("query", "--format", "csv", ...args)).stdout;
 

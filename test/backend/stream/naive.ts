@@ -9,11 +9,15 @@ const INSTANTS = Array.from({ length: END + 51 }, (_, index) => index - 50);
 export const holding = (rows, time) => rows.filter(({ start, end }) => start <= time && time < end);
 const lasting = (rows) => rows.filter(({ start, end }) => start < end);
 const json = (value) => JSON.stringify(value);
+const isSame = (a, b) => a === b || json(a) === json(b);
 const element = (id, start, payload) => ({ id, start, end: start + 1, payload });
 
 /** A table as what it holds at each instant, which is all that two equal tables have in common. */
 export function snapshots(rows, from = -Infinity) {
-  const lines = INSTANTS.filter((time) => time >= from).map((time) => [
+  const edges = new Set(rows.flatMap(({ start, end }) => [start, end]));
+  // Nothing can change at the other instants.
+  const times = INSTANTS.filter((time) => time >= from).filter((time, index) => index === 0 || edges.has(time));
+  const lines = times.map((time) => [
     time,
     holding(rows, time)
       .map(({ payload }) => json(payload))
@@ -29,7 +33,8 @@ function longest(payloadsAt, name = "") {
   let open = [];
   for (const time of INSTANTS) {
     const payloads = payloadsAt(time);
-    open.forEach((row, lane) => json(row.payload) !== json(payloads[lane]) && (row.end = time));
+    if (open.length + payloads.length === 0) continue;
+    open.forEach((row, lane) => isSame(row.payload, payloads[lane]) || (row.end = time));
     open = payloads.map((payload, lane) => {
       if (open[lane]?.end === Infinity) return open[lane];
       return rows[rows.push({ id: `${time}:${lane}:${name}`, start: time, end: Infinity, payload }) - 1];
@@ -95,19 +100,10 @@ export const naive = {
       }),
     ),
   lastRows: (rows, count, keyOf) =>
-    groupsOf(rows, keyOf).flatMap(([, own]) =>
-      own.flatMap((row) =>
-        longest((time) =>
-          own
-            .filter(({ start }) => start <= time)
-            .sort(byStart)
-            .slice(-count)
-            .includes(row)
-            ? [row.payload]
-            : [],
-        ),
-      ),
-    ),
+    groupsOf(rows.toSorted(byStart), keyOf).flatMap(([, own]) => {
+      const windows = new Map(INSTANTS.map((time) => [time, own.filter(({ start }) => start <= time).slice(-count)]));
+      return own.flatMap((row) => longest((time) => (windows.get(time).includes(row) ? [row.payload] : [])));
+    }),
   batches: (rows, count) =>
     rows.toSorted(byStart).flatMap(({ id, start }, index, all) =>
       (index + 1) % count === 0

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import FlatQueue from "flatqueue";
 import { expect, test } from "vitest";
 import { loadMap } from "../../../routing/load-map.ts";
 import { MAX_SHARED, MAX_STRETCH } from "../../../routing/search/alternatives.ts";
@@ -44,9 +45,8 @@ async function randomMap(dice, side, edited = false) {
     const taken = [names[dice(names.length)]];
     let walk = dice(2) ? taken[0] : [...taken[0]].reverse().join("");
     for (let more = 1 + dice(3); more > 0; more--) {
-      const onward = names.filter(
-        (name) => name.includes(walk.at(-1)) && !walk.includes(name.replace(walk.at(-1), "")),
-      );
+      const last = walk.at(-1);
+      const onward = names.filter((name) => name.includes(last) && !walk.includes(name.replace(last, "")));
       if (onward.length === 0) break;
       taken.push(onward[dice(onward.length)]);
       walk += taken.at(-1).replace(walk.at(-1), "");
@@ -57,7 +57,13 @@ async function randomMap(dice, side, edited = false) {
     bannedWalks.add(walk);
   }
   const picture = rows.map((row) => row.join("")).join("\n");
-  const map = await drawMap(picture, ways, { nodes, restrictions, metresPerCell: 60 });
+  const map = await drawMap(picture, ways, {
+    nodes,
+    restrictions,
+    metresPerCell: 60,
+    timeZone: "Europe/Berlin",
+    drivingSide: "right",
+  });
   if (edited) map.graph.edit(randomEdits(dice, map.graph));
   const ends = Array.from({ length: map.graph.segmentCount }, (_, segment) =>
     String.fromCharCode(...map.graph.nodeIdsOf(segment)),
@@ -119,8 +125,9 @@ function rulesOf({ graph, bannedWalks, nodes, ends }, { policy, travelTime }) {
     if (!graph.adjoins(at.segment, next) || isBarred(at, next)) return undefined;
     const delayMs = graph.turnDelayMs(at.segment, next);
     let cost = policy === "shortest" ? 0 : delayMs;
-    const hasWayOn = graph.leavingEndOf(at.segment).some((other) => other !== next && !isBarred(at, other));
-    if (next === graph.oppositeOf(at.segment) && hasWayOn) cost += LAST_RESORT[policy === "shortest" ? "metres" : "ms"];
+    const hasWayOn = () => graph.leavingEndOf(at.segment).some((other) => other !== next && !isBarred(at, other));
+    if (next === graph.oppositeOf(at.segment) && hasWayOn())
+      cost += LAST_RESORT[policy === "shortest" ? "metres" : "ms"];
     return { walk: (at.walk + ends[next][1]).slice(-4), ms: at.ms + delayMs, cost: at.cost + cost };
   };
   return { drive, turn, setOut: (segment) => ({ walk: ends[segment], ms: 0, cost: 0 }) };
@@ -132,19 +139,17 @@ function leastCost(map, request) {
   const { drive, turn, setOut } = rulesOf(map, request);
   const [start, end] = request.waypoints;
   let least = Infinity;
-  const open = [];
+  const open = new FlatQueue();
   const enter = (at, segment, fromM) => {
     if (segment === end.segment && fromM <= end.offsetM)
       least = Math.min(least, drive(at, segment, fromM, end.offsetM).cost);
-    open.push(drive(at, segment, fromM, graph.lengthOf(segment)));
+    const driven = drive(at, segment, fromM, graph.lengthOf(segment));
+    open.push(driven, driven.cost);
   };
   enter(setOut(start.segment), start.segment, start.offsetM);
   const settled = new Set();
   while (open.length > 0) {
-    const [at] = open.splice(
-      open.reduce((best, { cost }, i) => (cost < open[best].cost ? i : best), 0),
-      1,
-    );
+    const at = open.pop();
     if (at.cost >= least) break;
     if (settled.has(at.walk)) continue;
     settled.add(at.walk);
@@ -164,7 +169,7 @@ function costOf(map, request, { legs: [spans] }) {
   expect(spans.at(-1)).toMatchObject({ segment: end.segment, toM: end.offsetM });
   return spans.reduce((at, { segment, fromM, toM }, i) => {
     const entering = i === 0 ? at : turn(at, segment);
-    expect(entering, "a legal turn").toBeDefined();
+    if (!entering) expect.fail(`The turn onto segment ${segment} is not legal`);
     return drive(entering, segment, fromM, toM);
   }, setOut(start.segment)).cost;
 }
