@@ -39,7 +39,7 @@ export function plain(name: string): string {
 
 export const UNNAMED = "Unnamed road";
 
-export const roadTitle = (name?: string | null) => roadLabel(name ?? "") || UNNAMED;
+export const roadTitle = (name?: string | null) => roadLabel(name) || UNNAMED;
 
 export const signed = (value: number, write: (size: number) => string = figure) =>
   value === 0 ? write(0) : `${value > 0 ? "+" : "−"}${write(Math.abs(value))}`;

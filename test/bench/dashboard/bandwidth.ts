@@ -1,16 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { openPage } from "../../support/browser.ts";
+import { DESKTOP, watchFaults } from "../../support/browser.ts";
 import { FULL_MS, NOW } from "./city.ts";
 
 const WATCH_MS = 15_000;
+/** A busy machine takes minutes to send and open a large city's map. */
+const PATIENCE_MS = 300_000;
 
 /** What the server writes to the connections of the real page: with the map alone, and with its first panel. */
 export async function measureBandwidth(browser, city, views) {
   for (const [view, { camera }] of Object.entries(views)) {
     const rows = [];
     const address = `${city.url}/?panel=none&map=${camera.zoom}/${camera.centre.toReversed().join("/")}`;
-    const { page } = await openPage(browser, address);
-    await page.getByTestId("map-vehicles").waitFor({ state: "attached", timeout: 120_000 });
+    const page = await browser.newPage(DESKTOP);
+    page.setDefaultTimeout(PATIENCE_MS);
+    const faults = watchFaults(page, city.url);
+    await page.goto(address);
+    await page.getByTestId("map-vehicles").waitFor({ state: "attached" });
     const shownAt = async () => Date.parse(await page.getByTestId("instant").getAttribute("datetime"));
     const play = async (rate, until) => {
       await page.getByRole("combobox", { name: "Playing speed" }).selectOption(String(rate));
@@ -47,5 +52,7 @@ export async function measureBandwidth(browser, city, views) {
     }
     await page.close();
     console.table(rows);
+    // A page that is refused what it asks for receives less than a real one.
+    if (faults.length > 0) throw new Error(`The page met faults: ${[...new Set(faults)].join("; ")}`);
   }
 }

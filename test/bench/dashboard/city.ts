@@ -1,19 +1,31 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { pino } from "pino";
+import { driverServices } from "../../../backend/cli/driver-services.ts";
+import { insightServices } from "../../../backend/cli/insight-services.ts";
+import { startDemand } from "../../../backend/cli/start-demand.ts";
+import { startQueries } from "../../../backend/cli/start-queries.ts";
 import { Problem } from "../../../backend/protocol/problem.ts";
 import { Intent } from "../../../backend/protocol/trips.ts";
+import { Gate } from "../../../backend/server/access/gate.ts";
+import { Keyring } from "../../../backend/server/access/keyring.ts";
 import { createApp } from "../../../backend/server/app.ts";
+import { queryEndpoints } from "../../../backend/server/query-endpoints.ts";
 import { attachSockets } from "../../../backend/server/sockets.ts";
 import { seededRandom } from "../../../backend/simulation/random.ts";
+import { openEmbeddedDatabase } from "../../../backend/storage/embedded-database.ts";
+import { SqlArchive } from "../../../backend/storage/sql-archive.ts";
+import { SqlStore } from "../../../backend/storage/sql-store.ts";
 import { Atlas } from "../../../backend/traffic/atlas.ts";
 import { Clock } from "../../../backend/traffic/clock.ts";
 import { WorkerEngine } from "../../../backend/traffic/forecast/worker-engine.ts";
+import { ImportDesk } from "../../../backend/traffic/imports/desk.ts";
 import { openTraffic } from "../../../backend/traffic/traffic.ts";
 import { declare } from "../../../backend/trips/declare.ts";
 import { Plan } from "../../../backend/trips/plan.ts";
 import { MINUTE_MS } from "../../../backend/trips/trip.ts";
 import { positionOf } from "../../../routing/graph/measure.ts";
+import { scratchFolder } from "../../support/folders.ts";
 import { at } from "../../support/times.ts";
 
 export const NOW = at("08:00");
@@ -67,7 +79,21 @@ export async function serveCity({ graph, router, buffer }, driving) {
   };
   const [clock, engine, log] = [Clock.manual(NOW), new WorkerEngine(buffer), pino({ level: "error" })];
   const traffic = await openTraffic({ atlas, router, store, clock, engine, graceMs: GRACE_MS });
-  const http = createServer(createApp({ traffic, router, label: { name: "Benchmark", demo: false }, log }));
+  // All else that the page asks about is there, and empty.
+  const folder = scratchFolder();
+  const database = await openEmbeddedDatabase(folder.path, console.error);
+  const empty = await SqlStore.open(database, new Atlas(graph));
+  const gate = new Gate({ keyring: await Keyring.open(traffic.notebook, Date.now) });
+  const imports = await ImportDesk.open({ ...traffic, store: empty, archive: new SqlArchive(database) });
+  const queries = await startQueries(traffic, empty, buffer, { data: folder.path }, log);
+  const more = [
+    ...queryEndpoints(queries),
+    ...driverServices(traffic, database),
+    ...insightServices(traffic, database, empty),
+    ...(await startDemand(traffic, empty)),
+  ];
+  const label = { name: "Benchmark", demo: false };
+  const http = createServer(createApp({ traffic, router, label, log, gate, imports, more }));
   const sockets = attachSockets(http, traffic, log);
   const [connections, upgraded] = [new Set(), new Set()];
   http.on("connection", (connection) => connections.add(connection));
@@ -90,7 +116,8 @@ export async function serveCity({ graph, router, buffer }, driving) {
       clearInterval(ticker);
       sockets.engine.close();
       http.close().closeAllConnections();
-      await engine.close();
+      await Promise.all([engine.close(), queries.link.close(), database.close()]);
+      folder.remove();
     },
   };
 }
