@@ -6,7 +6,7 @@ import { Turns } from "../traffic/turns.ts";
 
 const PART_BYTES = 256 * 1024;
 /** Each chunk is a trip to another thread and back. */
-const chunkSize = 2 ** 20;
+const CHUNK_BYTES = 2 ** 20;
 const PACK_FROM_BYTES = 16 * 1024;
 
 /**
@@ -36,13 +36,13 @@ export class Post<Letter> {
     const plain = serialize(letter);
     const send = async () => {
       const isPacked = plain.length >= PACK_FROM_BYTES;
-      const bytes = isPacked ? await promisify(deflateRaw)(plain, { level: 1, chunkSize }) : plain;
+      const bytes = isPacked ? await promisify(deflateRaw)(plain, { level: 1, chunkSize: CHUNK_BYTES }) : plain;
       const count = Math.ceil(bytes.length / PART_BYTES);
       for (let part = 0; part < count; part++) {
         // All at once could be more than a server holds for one reader.
         if (part > 0) await this.#nats.flush();
         const label = headers();
-        label.set("Part", `${part} ${count} ${Number(isPacked)}`);
+        label.set("Part", `${part} ${count} ${Number(isPacked)} ${plain.length}`);
         const data = bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES);
         this.#nats.publish(`${this.#prefix}.${to}.${this.#node}`, data, { headers: label });
       }
@@ -58,14 +58,15 @@ export class Post<Letter> {
   #take({ subject, headers: label, data }: Msg, receive: (from: string, letter: Letter) => void): void {
     const from = subject.slice(subject.lastIndexOf(".") + 1);
     if (from === this.#node && subject.startsWith(`${this.#prefix}.all.`)) return;
-    const [part, count, isPacked] = (label?.get("Part") ?? "").split(" ").map(Number);
+    const [part, count, isPacked, size = CHUNK_BYTES] = (label?.get("Part") ?? "").split(" ").map(Number);
     const parts = part === 0 ? [] : this.#parts.get(from);
     this.#parts.delete(from);
     if (parts?.length !== part) return;
     if (parts.push(data) < count) return void this.#parts.set(from, parts);
     const open = async () => {
       const bytes = Buffer.concat(parts);
-      return deserialize(isPacked ? await promisify(inflateRaw)(bytes, { chunkSize }) : bytes) as Letter;
+      // With room for all of it, a forecast is not unpacked in pieces and then copied.
+      return deserialize(isPacked ? await promisify(inflateRaw)(bytes, { chunkSize: size + 1 }) : bytes) as Letter;
     };
     this.#opening.take(open).then(
       (letter) => receive(from, letter),
