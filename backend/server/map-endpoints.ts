@@ -2,20 +2,22 @@ import type { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import { MapSegments, MapSummary, Segment } from "../protocol/map.ts";
 import type { Atlas } from "../traffic/atlas.ts";
+import { inSlices } from "../traffic/imports/slices.ts";
 import { endpoint, type Endpoint } from "./endpoint.ts";
 import { roundMetres, roundPosition } from "./trip-view.ts";
 
 export type MapLabel = Pick<MapSummary, "name" | "demo" | "backdrops">;
 
-function columnsOf({ roads }: Atlas): MapSegments {
+/** A city has 100,000 segments, so it pauses after each. */
+function* columnsOf({ roads }: Atlas): Generator<void, MapSegments> {
   const columns: MapSegments = { ids: [], names: [], classes: [], lines: [], opposites: [] };
   for (let segment = 0; segment < roads.mappedCount; segment++) {
-    const details = roads.describe(segment);
-    columns.ids.push(details.id);
-    columns.names.push(details.name);
-    columns.classes.push(details.class);
-    columns.lines.push(details.line.flatMap(roundPosition));
+    columns.ids.push(roads.idOf(segment));
+    columns.names.push(roads.nameOf(segment));
+    columns.classes.push(roads.classOf(segment));
+    columns.lines.push(roads.lineOf(segment).flatMap(roundPosition));
     columns.opposites.push(roads.mapped.segments.opposite[segment]);
+    yield;
   }
   return columns;
 }
@@ -44,7 +46,7 @@ export function mapEndpoints(atlas: Atlas, label: MapLabel): Endpoint[] {
         answer: MapSegments,
         unchanging: true,
       },
-      () => columnsOf(atlas),
+      () => inSlices(columnsOf(atlas)),
     ),
     endpoint({ method: "get", path: "/v1/segments/:id", summary: "A segment", answer: Segment }, ({ id }) => {
       const [segment] = atlas.segmentsOf({ segment: id }) ?? [];

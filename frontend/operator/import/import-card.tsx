@@ -120,9 +120,8 @@ export function ImportCard({ file, next, onClose }: Props) {
         onClose={onClose}
       >
         {failure && <Failed failure={failure} />}
-        {!failure && !over && (
-          <Progress label={order.dryRun ? "Checking" : "Importing"} done={0} total={0} {...run?.progress} />
-        )}
+        {!failure && !run && <Progress label="Reading the file, and finding any addresses in it" done={0} total={0} />}
+        {run && !over && <Progress label={order.dryRun ? "Checking the routes" : "Importing"} {...run.progress} />}
         {over && <Outcome run={over} />}
         {imported && next}
         {order.dryRun && <ReadingForm onCheck={(reading) => setOrder({ file, reading, dryRun: true })} />}
