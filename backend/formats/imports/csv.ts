@@ -22,6 +22,10 @@ export const NOTHING = /^(null|NULL|NA|N\/A|n\/a|#N\/A|NaN|nan|None|\\N|-)?$/;
 /** The first cell of a row that a spreadsheet has summed. */
 export const TOTAL = /^(grand |row |column )?(totals?|totale|totalt|sum|summa|summe|gesamt):?$/i;
 
+/** A row that has such a first cell, and no other words. */
+export const isTotals = ([first = "", ...others]: readonly string[]) =>
+  TOTAL.test(first) && others.every((value) => !/\p{L}/u.test(value));
+
 /** The delimiter is the one that makes some row a set of headings that can be used. */
 function findHeadings(text: string, named: Cells) {
   const stated = /^"?sep=(.)/i.exec(text)?.[1];
@@ -70,7 +74,7 @@ export async function readCsv(text: string, named: Cells): Promise<Sheet> {
       const values = records[i].map((cell) => cell.trim());
       const filled = values.findLastIndex(Boolean) + 1;
       const isComment = filled === 1 && values[0].startsWith("#");
-      if (TOTAL.test(values[0]) && values.slice(1).every((value) => !/\p{L}/u.test(value))) continue;
+      if (isTotals(values)) continue;
       // Files that were joined together repeat their headings.
       if (filled === 0 || isComment || fields.every(([, column]) => values[column] === headings[column])) continue;
       const cells: Cells = {};

@@ -129,6 +129,7 @@ export class StopTimes {
     }
     const serial = /^\d{5}$/.test(date ?? "") && new Date((Number(date) - SERIAL_EPOCH) * DAY_MS).toISOString();
     const day = serial ? serial.slice(0, 10) : (date?.replace(/[ T]0?0:00(:00)?$/, "") ?? this.#usualDate());
+    if (!/\d/.test(day)) throw new RowError(`${quoted(day)} is not a date such as 2026-03-02`);
     return this.#read(`${day} ${clock ?? given}`);
   }
 

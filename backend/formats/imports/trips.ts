@@ -1,21 +1,29 @@
 import { parse } from "../../protocol/problem.ts";
-import { Intent } from "../../protocol/trips.ts";
+import { Intent, Vehicle } from "../../protocol/trips.ts";
 import type { TripRow } from "../../traffic/imports/contents.ts";
 import { digestOf } from "../../trips/declare.ts";
 import type { CellReader } from "./cell-reader.ts";
 import type { Field } from "./fields.ts";
 import { readNumber } from "./positions.ts";
-import { RowError, type Cells, type Row } from "./sheet.ts";
+import { option, quoted, RowError, type Cells, type Row } from "./sheet.ts";
 
 const CLASSES = new Map(Object.entries({ truck: "lorry", hgv: "lorry", van: "car" }));
 
 const wordOf = (text: string) => text.toLowerCase().replace(/[\s_]+/g, "-");
 
+function readClass(text: string): string {
+  const { options } = Vehicle.shape.class.unwrap();
+  const word = CLASSES.get(wordOf(text)) ?? wordOf(text);
+  if (options.some((one) => one === word)) return word;
+  const remedy = `to route all as cars, give ${option("column", "class=")}`;
+  throw new RowError(`${quoted(text)} is not one of ${[...options, ...CLASSES.keys()].join(", ")}; ${remedy}`);
+}
+
 export function vehicleOf(cells: Cells, reader: CellReader) {
   const number = (field: Field) => reader.value(field, cells[field], readNumber);
   const vehicle = {
     id: cells.vehicle,
-    class: cells.class && (CLASSES.get(wordOf(cells.class)) ?? wordOf(cells.class)),
+    class: reader.value("class", cells.class, readClass),
     heightM: number("height_m"),
     widthM: number("width_m"),
     weightT: number("weight_t"),

@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { SourceRequest, type RowsTaken, type SourceRow } from "../../protocol/catalog.ts";
 import { parse, Problem } from "../../protocol/problem.ts";
 import { MOST_REJECTED_ROWS, type Rejection, type RowImport, type RowImportQuery } from "../../protocol/row-imports.ts";
+import { isTotals } from "../imports/csv.ts";
 import { option, quoted, refusal } from "../imports/sheet.ts";
 import { isNothing, sampleOf, textOf } from "./cells.ts";
 import type { Entry } from "./entry.ts";
@@ -96,7 +97,10 @@ export async function importRows(file: RowFile, to: Destination, options: RowImp
   }
   function sendable(entry: Entry): { row: number; sent: SourceRow }[] {
     const typed = read(entry);
-    if ("cause" in typed) return reject(typed);
+    // A row of sums seldom fits its columns, and one that does may be a row like any other.
+    const isSums = file.format === "csv" && isTotals(file.headings.map((one) => textOf(entry.cells.get(one) ?? "")));
+    if ("cause" in typed) return isSums ? [] : reject(typed);
+    if (isSums) warn(`Row ${entry.row} looks like a spreadsheet's totals, and was taken as data; delete it if it is.`);
     const { row, at } = typed;
     const given = idHeading === undefined ? undefined : entry.cells.get(idHeading);
     if (idHeading && isNothing(given)) return reject({ row, cause: `${idHeading}: is empty, and is the row's id` });

@@ -85,6 +85,16 @@ describe("a sheet of stops", () => {
     expect([roundsIn(contents), contents.rejections]).toEqual([["1: A B C D"], []]);
   });
 
+  test("names a date or a type of vehicle that it does not know as the sheet has it", async () => {
+    const rows = ["Monday,1,Van,Here", "2026-03-02,2,Sprinter,Here", "2026-03-02,3,Van,Here"];
+    const { trips, rejections } = await read(["Date,Van,Vehicle type,Address", ...rows]);
+    expect(trips.map(({ intent }) => intent.vehicle)).toMatchObject([{ id: "3", class: "car" }]);
+    expect(rejections.map(({ cause }) => cause)).toEqual([
+      'Date: "Monday" is not a date such as 2026-03-02',
+      expect.stringMatching(/^Vehicle type: "Sprinter" is not one of car, lorry, .*; .* --column class=/),
+    ]);
+  });
+
   test("may have merged cells, dates that only one order can book, and coordinates", async () => {
     const contents = await read([
       "Date,Van,Round,Name,Lat,Lon,Due by",

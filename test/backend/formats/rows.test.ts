@@ -155,3 +155,9 @@ test("a GeoJSON file's named areas are zones, and its other features are named a
   ]);
   expect((await readZones(await open(square), { name: "Bare" })).zones[0].zone.name).toBe("Bare");
 });
+
+test("a row of totals is left out where it cannot be data, and is named where it can", async () => {
+  expect(await read(`${PLAIN}Total,,41.5`)).toMatchObject({ taken: 1, rejected: 0 });
+  const { taken, warnings } = await read("road,cars\nGötaleden,12\nTotal,12");
+  expect([taken, warnings.at(-1)]).toEqual([2, expect.stringMatching(/^Row 3 looks like a spreadsheet's totals/)]);
+});
