@@ -52,7 +52,7 @@ function Totals({ outcome: { totals, trips } }: { outcome: Outcome }) {
         Time lost
       </Compared>
       <Compared pair={pairOf(totals.peakVehicles)} write={figure}>
-        Most at once
+        Peak, on average
       </Compared>
       {trips.compared > 0 && due && came && (
         <>

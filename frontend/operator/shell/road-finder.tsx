@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Place } from "../../../backend/protocol/places.ts";
 import { roadLabel } from "../../../backend/protocol/road-label.ts";
 import { useDesk, useOverlay } from "../desk.ts";
@@ -6,12 +6,13 @@ import { Icon, useRoadNames } from "../kit/index.ts";
 import { counted } from "../wording.ts";
 import { usePlaces } from "../use-places.ts";
 
-const MOST_MATCHES = { roads: 6, places: 4 };
+const MOST_MATCHES = { roads: 6, all: 10 };
 /** Fewer fit too many places to be of use. */
 const LEAST_LETTERS = 3;
 
 export function RoadFinder() {
   const { network, select, focus } = useDesk();
+  const input = useRef<HTMLInputElement>(null);
   const [query, setQuery] = useState("");
   const [active, setActive] = useState(0);
   const [shown, show] = useState<Place>();
@@ -30,7 +31,7 @@ export function RoadFinder() {
     })),
     ...places
       .filter(({ kind }) => kind !== "street")
-      .slice(0, MOST_MATCHES.places)
+      .slice(0, MOST_MATCHES.all - roads.length)
       .map((place) => ({
         ...place,
         go() {
@@ -69,6 +70,7 @@ export function RoadFinder() {
     <div class="finder" role="search">
       <Icon name="search" />
       <input
+        ref={input}
         id="finder"
         type="search"
         aria-label="Find a road or place"
@@ -89,7 +91,11 @@ export function RoadFinder() {
               id={`finder-match-${index}`}
               role="option"
               aria-selected={index === active}
-              onClick={() => choose(match)}
+              onClick={() => {
+                choose(match);
+                // A phone's keyboard would go on covering the map.
+                input.current?.blur();
+              }}
             >
               <span>{match.name}</span>
               <small>{match.detail}</small>
