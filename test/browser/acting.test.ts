@@ -1,18 +1,19 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { accessibilityFaults, buildPage, launchBrowser, openPage, paintedBox, PHONE } from "../support/browser.ts";
+import { accessibilityFaults, buildPage, launchBrowser, paintedBox, PHONE } from "../support/browser.ts";
 import { drawMap } from "../support/draw-map.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { findProgram } from "../support/programs.ts";
 import { startServer } from "../support/server.ts";
+import { keptTab } from "./tab.ts";
 
 const chromium = findProgram("chromium");
 const [MINUTE_MS, HOUR_MS] = [60_000, 3_600_000];
 const MARKUP = "<img src=x> Street";
 
 describe.skipIf(!chromium)("acting, importing and exporting on the page", () => {
-  let folder, town, server, browser, page, faults;
+  let folder, town, server, browser, tabs, page, faults;
   let now = Date.parse("2026-03-02T08:00:00Z");
 
   beforeAll(async () => {
@@ -28,6 +29,7 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", () => 
     const starting = startServer(["--map", join(folder.path, "town.osm"), "--clock", String(now)]);
     buildPage();
     [server, browser] = await Promise.all([starting, launchBrowser(chromium)]);
+    tabs = keptTab(browser);
   });
   afterAll(async () => {
     await Promise.all([browser?.close(), server?.stop()]);
@@ -36,12 +38,12 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", () => 
   // Each test has the roads to itself, on the hour.
   beforeEach(() => server.put("/v1/clock", { now: (now += 2 * HOUR_MS) }));
   afterEach(async () => {
-    await page.close();
+    await tabs.leave(page);
     expect(faults).toEqual([]);
   });
 
   async function open(query, options) {
-    ({ page, faults } = await openPage(browser, `${server.url}/?${query}`, options));
+    ({ page, faults } = await tabs.open(`${server.url}/?${query}`, options));
   }
   const read = async (path) => (await server.get(path)).body;
   const eventually = (look) => expect.poll(look, { timeout: 20_000 });
@@ -223,6 +225,11 @@ describe.skipIf(!chromium)("acting, importing and exporting on the page", () => 
     ).toEqual([driven, driven, "0"]);
     await page.getByText("It is not over").waitFor();
     await expectAccessible();
+    const [saved] = await Promise.all([page.waitForEvent("download"), button("CSV").click()]);
+    expect(saved.suggestedFilename()).toMatch(/outcome\.csv$/);
+    await button("Replay").click();
+    await page.getByText("What happened, less what was believed").waitFor();
+    await page.goBack();
     await page.goBack();
     await button("Withdraw").click();
     await button("Yes, cancel its trips").click();

@@ -1,11 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { accessibilityFaults, buildPage, launchBrowser, openPage, paintedBox, PHONE } from "../support/browser.ts";
+import { accessibilityFaults, buildPage, launchBrowser, paintedBox, PHONE } from "../support/browser.ts";
 import { drawMap } from "../support/draw-map.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { findProgram } from "../support/programs.ts";
 import { startServer } from "../support/server.ts";
+import { keptTab } from "./tab.ts";
 
 const chromium = findProgram("chromium");
 const MINUTE_MS = 60_000;
@@ -15,7 +16,7 @@ const MARKUP = "<b>x</b>";
 const CRAWL = { model: "constant", kmh: 6 };
 
 describe.skipIf(!chromium)("the operator's page", () => {
-  let folder, town, flags, server, browser, page, faults, now;
+  let folder, town, flags, server, browser, tabs, page, faults, now;
 
   beforeAll(async () => {
     town = await drawMap(
@@ -39,6 +40,7 @@ describe.skipIf(!chromium)("the operator's page", () => {
     flags.push("--allow-backdrop", "https://{s}.tiles.example/{z}/{x}/{y}.png");
     buildPage();
     [server, browser] = await Promise.all([startServer(flags), launchBrowser(chromium)]);
+    tabs = keptTab(browser);
   });
   afterAll(async () => {
     await Promise.all([browser?.close(), server?.stop()]);
@@ -48,7 +50,7 @@ describe.skipIf(!chromium)("the operator's page", () => {
   // Each test has the roads to itself, on the hour.
   beforeEach(() => setClock(Math.floor(now / HOUR_MS) * HOUR_MS + 3 * HOUR_MS));
   afterEach(async () => {
-    await page.close();
+    await tabs.leave(page);
     expect(faults).toEqual([]);
   });
 
@@ -56,8 +58,8 @@ describe.skipIf(!chromium)("the operator's page", () => {
     now = time;
     expect((await server.put("/v1/clock", { now })).status).toBe(200);
   }
-  async function open(query = "panel=none", options = {}) {
-    ({ page, faults } = await openPage(browser, `${server.url}/?${query}`, options));
+  async function open(query = "panel=none", options) {
+    ({ page, faults } = await tabs.open(`${server.url}/?${query}`, options));
   }
   async function book([from, to], inMinutes = 0) {
     const ends = { start: town.position(from), destination: town.position(to) };
@@ -70,7 +72,7 @@ describe.skipIf(!chromium)("the operator's page", () => {
     return body;
   }
   const currentTrips = async () => (await server.get(`/v1/trips?from=${now}`)).body.trips;
-  const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
+  const eventually = (read) => expect.poll(read, { timeout: 30_000 });
   const shown = (id) => eventually(() => page.getByTestId(id).textContent());
   const button = (name) => page.getByRole("button", { name, exact: true });
   const card = (name) => page.getByRole("region", { name, exact: true });
@@ -193,7 +195,7 @@ describe.skipIf(!chromium)("the operator's page", () => {
       end: now + 40 * MINUTE_MS,
     };
     const { body: incident } = await server.post("/v1/incidents", closure);
-    await open("panel=none&rate=30");
+    await open("panel=none&rate=30", { reducedMotion: "no-preference" });
     await button(`Closed from ${berlin(closure.start).slice(0, 5)}: ${MARKUP}`).waitFor();
     const vehicleX = () =>
       page.locator(".layer-vehicles").evaluate((canvas) => {

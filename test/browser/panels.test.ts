@@ -2,11 +2,12 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { minutesAndSeconds } from "../../frontend/operator/corridors/travel-wording.ts";
 import { duration } from "../../frontend/operator/wording.ts";
 import { drawBypass } from "../backend/traffic/forecast/bypass.ts";
-import { accessibilityFaults, buildPage, launchBrowser, openPage } from "../support/browser.ts";
+import { accessibilityFaults, buildPage, launchBrowser } from "../support/browser.ts";
 import { mapFileOf } from "../support/map-file.ts";
 import { findProgram } from "../support/programs.ts";
 import { startServer } from "../support/server.ts";
 import { at, iso } from "../support/times.ts";
+import { keptTab } from "./tab.ts";
 
 const chromium = findProgram("chromium");
 const map = await drawBypass();
@@ -14,7 +15,7 @@ const mapFile = mapFileOf(map);
 const MARKUP = "<b>x</b>";
 
 describe.skipIf(!chromium)("the panels that explain the traffic", () => {
-  let server, browser, page, faults;
+  let server, browser, tabs, page, faults;
   const ends = { start: map.position("S"), destination: map.position("T"), policy: "shortest" };
   const crawler = (id, departAt) => ({ ...ends, id, departAt: iso(departAt), speed: { model: "constant", kmh: 6 } });
 
@@ -22,6 +23,7 @@ describe.skipIf(!chromium)("the panels that explain the traffic", () => {
     buildPage();
     const flags = ["--map", mapFile, "--clock", iso("08:00")];
     [server, browser] = await Promise.all([startServer(flags), launchBrowser(chromium)]);
+    tabs = keptTab(browser);
     // A rush that the signal on Main Street cannot take, and before it two slow vehicles, of which one goes round.
     const rush = Array.from({ length: 150 }, (_, i) => ({ ...ends, id: `t${i}`, departAt: at("08:20") + i * 3000 }));
     await server.post("/v1/trips/batch", { trips: [crawler("steady", "08:00"), crawler(MARKUP, "08:00"), ...rush] });
@@ -33,12 +35,12 @@ describe.skipIf(!chromium)("the panels that explain the traffic", () => {
   afterEach(async () => {
     expect(await page.locator("b", { hasText: /^x$/ }).count()).toBe(0);
     expect(await accessibilityFaults(page)).toEqual([]);
-    await page.close();
+    await tabs.leave(page);
     expect(faults).toEqual([]);
   });
 
   async function open(query, options) {
-    ({ page, faults } = await openPage(browser, `${server.url}/?${new URLSearchParams(query)}`, options));
+    ({ page, faults } = await tabs.open(`${server.url}/?${new URLSearchParams(query)}`, options));
   }
   const api = async (path, query = {}) => (await server.get(`${path}?${new URLSearchParams(query)}`)).body;
   const eventually = (read) => expect.poll(read, { timeout: 30_000 });

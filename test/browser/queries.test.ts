@@ -39,7 +39,7 @@ describe.skipIf(!chromium)("the query console, alerts and the plan monitor", () 
     buildPage();
     [server, browser] = await Promise.all([starting, launchBrowser(chromium)]);
     await Promise.all([book("one", "ab"), book("two", "ab"), book("three", "jk")]);
-    ({ page, faults } = await openPage(browser, server.url, { reducedMotion: "reduce" }));
+    ({ page, faults } = await openPage(browser, server.url));
   });
   afterAll(async () => {
     await Promise.all([browser?.close(), server?.stop()]);

@@ -35,7 +35,12 @@ export function watchFaults(page, url) {
 /** Opens the page and waits for its map. */
 export async function openPage(browser, url, options = {}) {
   // A zone that no map in the tests has, so that a time written in the browser's zone is noticed.
-  const page = await browser.newPage({ ...DESKTOP, timezoneId: "Pacific/Honolulu", ...options });
+  const page = await browser.newPage({
+    ...DESKTOP,
+    timezoneId: "Pacific/Honolulu",
+    reducedMotion: "reduce",
+    ...options,
+  });
   const faults = watchFaults(page, url);
   await page.goto(url);
   await page.locator(".layer-roads canvas").first().waitFor();
