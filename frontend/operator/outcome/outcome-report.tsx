@@ -52,7 +52,7 @@ function Totals({ outcome: { totals, trips } }: { outcome: Outcome }) {
         Time lost
       </Compared>
       <Compared pair={pairOf(totals.peakVehicles)} write={figure}>
-        Peak, on average
+        Busiest minute
       </Compared>
       {trips.compared > 0 && due && came && (
         <>
