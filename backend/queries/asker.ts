@@ -25,7 +25,7 @@ export class Asker {
   /** It waits for what has been written to be committed, so that the answer will have it. */
   async momentOf({ at, from, to, ...rest }: ResultQuery, { output }: Question): Promise<Moment> {
     const { knownAt: now, cti } = this.#notebook.next;
-    await this.#notebook.settled();
+    await this.#notebook.confirmed();
     if (from !== undefined && to !== undefined) return { ...rest, from, to };
     at ??= output === "final" ? cti - 1 : now;
     return { ...rest, at, from: at, to: at + 1 };
@@ -73,7 +73,7 @@ export class Asker {
       this.#standingFor.delete(reader);
       link().tell("leave", reader);
     };
-    await this.#notebook.settled();
+    await this.#notebook.confirmed();
     signal.throwIfAborted();
     signal.addEventListener("abort", leave, { once: true });
     await open(reader);

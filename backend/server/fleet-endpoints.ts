@@ -72,7 +72,7 @@ export function fleetEndpoints(parts: ViewpointParts, look: Look): Endpoint[] {
       },
       ({ query }) =>
         look({ about: "deviations", ...query }, async ({ mark, now }) => {
-          await journal.settled();
+          await journal.confirmed();
           const upTo = Math.min(mark.position, await positionBefore(query.before));
           const { position: after } = await store.lastMark(now - DAY_MS);
           const found = await chronicle.deviations({ after, upTo, reasons: query.reason, limit: query.limit });
@@ -95,7 +95,7 @@ export function fleetEndpoints(parts: ViewpointParts, look: Look): Endpoint[] {
       },
       ({ id, query }) =>
         look({ about: `revisions of ${id}`, ...query }, async ({ mark, now }) => {
-          await journal.settled();
+          await journal.confirmed();
           // The one before the first that is wanted says what that changed.
           const extra = Math.min(1, query.after);
           const { total, part } = await chronicle.revisionsOf(

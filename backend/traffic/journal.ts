@@ -23,8 +23,8 @@ interface Events {
 }
 
 /**
- * Writes the log, and announces what is committed. Nothing may leave the process before then: whoever has read or
- * written memory awaits `settled()` before answering, which `answer` does for them.
+ * Writes the log, and announces what is committed. Nothing may leave the process before then: whoever has read memory
+ * awaits `confirmed()` before answering, and whoever has written awaits `settled()`. `answer` does that for them.
  */
 export class Journal extends EventEmitter<Events> {
   readonly live: LiveWindow;
@@ -102,6 +102,11 @@ export class Journal extends EventEmitter<Events> {
     return this.#writer.settled();
   }
 
+  /** The same for all that memory shows. In a cluster that is committed already, so no write can delay or fail a read. */
+  async confirmed(): Promise<void> {
+    if (!this.defers) await this.settled();
+  }
+
   /** Runs the work once. It throws what the work throws, and `kept` says later whether all that it wrote is in the log. */
   propose<Result>(work: () => Result): { result: Result; kept: Promise<boolean> } {
     const [outer, verdicts] = [this.#verdicts, [] as Promise<boolean>[]];
@@ -136,7 +141,7 @@ export class Journal extends EventEmitter<Events> {
     try {
       decided = this.decide(work);
     } catch (error) {
-      if (!this.defers) await this.settled();
+      await this.confirmed();
       throw error;
     }
     return decided;

@@ -98,6 +98,10 @@ export class Notebook {
     return this.#journal.settled();
   }
 
+  confirmed(): Promise<void> {
+    return this.#journal.confirmed();
+  }
+
   /** The latest committed notes of a topic, or of some of its keys. */
   async read<Body>(topic: string, keys?: readonly string[]): Promise<NoteRevision<Body>[]> {
     const pages = [];

@@ -29,9 +29,9 @@ export class Occupancy {
   /** Asks a question of the state that was believed at `knownAt`, or of the present one. */
   async asKnown<Answer>(knownAt: number | undefined, ask: (mark: Mark) => Promise<Answer>): Promise<Answer> {
     const { mark } = this.#journal.live;
-    const settled = this.#journal.settled();
-    if (knownAt === undefined || knownAt >= mark.knownAt) return (await Promise.all([ask(mark), settled]))[0];
-    await settled;
+    const confirmed = this.#journal.confirmed();
+    if (knownAt === undefined || knownAt >= mark.knownAt) return (await Promise.all([ask(mark), confirmed]))[0];
+    await confirmed;
     return ask(await this.#store.lastMark(knownAt));
   }
 
@@ -78,7 +78,7 @@ export class Occupancy {
   /** Visits each plan that is under way during `[from, to)`. Some may not touch the extent. A reduced trip comes in pieces. */
   async visitPlans(from: number, to: number, extent: Extent, mark: Mark, visit: (plan: Plan) => void): Promise<void> {
     if (this.#inMemory(from, mark)) return this.#journal.live.ledger.plansDuring(from, to, extent).forEach(visit);
-    await this.#journal.settled();
+    await this.#journal.confirmed();
     for await (const page of countable(this.#store, { asOf: mark.position, from, to, segments: extent })) {
       for (const one of page) visit(planOfCountable(one));
     }

@@ -72,7 +72,7 @@ export class Subscriptions {
       const [table, had] = await Promise.all([
         watch.tableAt(mark, since),
         resumed ? watch.tableAt(resumed, since) : [],
-        this.#journal.settled(),
+        this.#journal.confirmed(),
       ]);
       const follower = watch.follow(table);
       follower.advance?.(mark.cti);

@@ -36,7 +36,7 @@ export class TripFinder {
   async find(id: string, mark: Mark): Promise<Trip | undefined> {
     const held = this.#journal.live.get(id);
     if (held && held.position <= mark.position) return held.trip;
-    await this.#journal.settled();
+    await this.#journal.confirmed();
     return (await this.#store.trips([id], mark.position)).at(0)?.trip;
   }
 

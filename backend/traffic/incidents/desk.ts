@@ -94,7 +94,7 @@ export class IncidentDesk {
 
   /** Pages from the store, once that has all that memory has now. */
   async *#select(selection: IncidentSelection): AsyncIterable<IncidentRevision[]> {
-    await this.#parts.journal.settled();
+    await this.#parts.journal.confirmed();
     yield* this.#parts.store.incidents?.(selection) ?? [];
   }
 

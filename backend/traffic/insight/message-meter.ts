@@ -73,7 +73,7 @@ export class MessageMeter {
   }
 
   async #revisionsIn(minutes: number[], to: number, { mark }: Viewpoint): Promise<RevisionCounts[]> {
-    await this.#journal.settled();
+    await this.#journal.confirmed();
     const isOver = (minute: number) => minute < minuteAt(Math.min(to, mark.knownAt));
     const kept = minutes.map((minute) => (isOver(minute) ? this.#revisions.get(minute) : undefined));
     const from = minutes[kept.indexOf(undefined)] * MINUTE_MS;

@@ -105,7 +105,7 @@ export class Viewpoint {
       for (const piece of live.pieces()) if (piece.departAt < to && piece.arriveAt > from) visitPiece?.(piece);
       return;
     }
-    await journal.settled();
+    await journal.confirmed();
     const selection = { asOf: this.mark.position, from, to, segments: extent };
     for await (const page of visitPiece ? countable(store, selection) : store.select(selection)) {
       for (const one of page) {
@@ -118,7 +118,7 @@ export class Viewpoint {
   async census(from: number, to: number): Promise<Census> {
     const { journal, chronicle } = this.#parts;
     if (this.#inMemory(from)) return censusOf(journal.live.trips(), from, to);
-    await journal.settled();
+    await journal.confirmed();
     return chronicle.census(from, to, this.mark.position);
   }
 
@@ -129,7 +129,7 @@ export class Viewpoint {
     if (this.#inMemory(from)) {
       found.push(...journal.live.incidents.values());
     } else {
-      await journal.settled();
+      await journal.confirmed();
       for await (const page of store.incidents?.({ asOf: this.mark.position, from }) ?? []) {
         found.push(...page.map(({ incident }) => incident));
       }

@@ -123,6 +123,26 @@ describe.runIf(canCluster)("with NATS and PostgreSQL", () => {
     expect(flowOn(other)).toBeCloseTo(flow, -1);
   });
 
+  test("a write that hangs neither delays nor fails a read on its node", async () => {
+    const node = await open(await engines.newCluster());
+    await node.dispatcher.book(intent("van"));
+    let thaw;
+    const thawed = new Promise((resolve) => (thaw = resolve));
+    const publish = node.stream.publish.bind(node.stream);
+    const stalled = vi.spyOn(node.stream, "publish");
+    stalled.mockImplementation((...message) => thawed.then(() => publish(...message)));
+    const booking = node.dispatcher.book(intent("cab"));
+    await eventually(() => expect(stalled).toHaveBeenCalled());
+
+    const find = (id) => node.occupancy.asKnown(undefined, (mark) => node.trips.find(id, mark));
+    const answers = vi.fn();
+    void Promise.all([find("van"), find("cab")]).then(answers);
+    await eventually(() => expect(answers).toHaveBeenCalledWith([expect.objectContaining({ id: "van" }), undefined]));
+    thaw();
+    await booking;
+    expect((await find("cab")).id).toBe("cab");
+  });
+
   test("a trip is revised as before once the stream has dropped it, and a node that missed that says so", async () => {
     const { variables, holder, other } = await pair();
     await other.dispatcher.bookAll([intent("van"), intent("cab")]);
