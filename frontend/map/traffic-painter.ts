@@ -51,7 +51,7 @@ function fill(pixels: Int32Array, runs: Int32Array, starts: number[], colour: nu
 export class TrafficPainter {
   private readonly network: Network;
   private readonly stencils = new WeakMap<CanvasRenderingContext2D, Stencil>();
-  /** One for all tiles, which are painted in turn.  */
+  /** One for all tiles, which are painted in turn. */
   private image?: ImageData;
 
   constructor(network: Network) {
@@ -66,7 +66,6 @@ export class TrafficPainter {
       const { context } = surface;
       const stencil = this.stencilOf(surface);
       const { segments } = stencil;
-      //T tile
       const members = sortIntoBands(segments, values, leasts);
       if (surface.zoom >= ARROWS_FROM_ZOOM) context.clearRect(0, 0, context.canvas.width, context.canvas.height);
       const starts = members.map((places, band) => stencil.runsOf(places, bands[band].weight));
