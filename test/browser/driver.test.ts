@@ -216,6 +216,20 @@ describe.skipIf(!chromium)("the driver's app", () => {
     await eventually(async () => wayOf(await latest(trip))).toBe("AB BG");
     await shows(`Turn right onto ${MARKUP}`);
 
+    // A phone that saves data has no socket, also after a reload, and hears of a new plan when it connects again.
+    let sockets = 0;
+    page.on("websocket", () => sockets++);
+    await choose("Data use", "Save data");
+    await page.reload();
+    await shows(`Turn right onto ${MARKUP}`);
+    await server.post(`/v1/trips/${trip.id}/reports`, { kind: "replan", destination: town.position("B") });
+    await choose("Data use");
+    expect(sockets).toBe(0);
+    await shows(`Turn right onto ${MARKUP}`);
+    await tap("Stay connected");
+    await shows("Arrive at your destination");
+    expect(sockets).toBe(1);
+
     await choose("Share arrival");
     const link = await page.getByRole("textbox").inputValue();
     await tap("Close");

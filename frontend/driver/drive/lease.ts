@@ -17,7 +17,7 @@ export interface LeaseParts {
   onUnknown: () => void;
 }
 
-/** Tells the server that a silent phone is alive: by an open socket, and failing that by a heartbeat. */
+/** Tells the server that a silent phone is alive: by the socket while that is open, and otherwise by a heartbeat. */
 export class Lease {
   private readonly parts: LeaseParts;
   private held = false;
@@ -26,7 +26,7 @@ export class Lease {
 
   constructor(parts: LeaseParts, silentMs: number) {
     this.parts = parts;
-    parts.socket.on("connect", this.subscribe).on("disconnect", this.lose).on("trip", parts.onTrip).connect();
+    parts.socket.on("connect", this.subscribe).on("disconnect", this.lose).on("trip", parts.onTrip);
     this.beatIn(SILENCE_MS - silentMs);
   }
 
@@ -39,7 +39,7 @@ export class Lease {
     const { socket, onTrip } = this.parts;
     this.ended = true;
     clearTimeout(this.timer);
-    socket.off("connect", this.subscribe).off("disconnect", this.lose).off("trip", onTrip).disconnect();
+    socket.off("connect", this.subscribe).off("disconnect", this.lose).off("trip", onTrip);
   }
 
   private readonly subscribe = () => {

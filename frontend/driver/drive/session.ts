@@ -49,6 +49,8 @@ export class Session {
   private readonly socket: EventSocket;
   private readonly shiftSocket: ShiftParts["socket"];
   private readonly shiftShelf = shelf<Today>("shift");
+  private readonly savingShelf = shelf<boolean>("savesData");
+  private isSaving = this.savingShelf.read() ?? false;
   private pairing?: Pairing;
   private readonly parts: DriveParts;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
@@ -80,9 +82,9 @@ export class Session {
       now: () => this.clock.now(),
       send: (letter) => this.outbox.add(letter),
     };
+    this.pairing = this.access.pairing;
     this.follow(Drive.resume(this.parts));
     this.reconnect();
-    this.pairing = this.access.pairing;
     this.openShift();
   }
 
@@ -94,6 +96,18 @@ export class Session {
     this.shift?.reconnect();
     // Closing it first skips what is left of its wait.
     if (this.lease && !this.socket.connected && this.socket.io._reconnecting) this.socket.disconnect().connect();
+  }
+
+  /** A phone that saves data opens no socket for its drive, and so answers no pings. A paired one needs a socket anyway. */
+  get savesData(): boolean {
+    return this.isSaving && !this.pairing;
+  }
+
+  set savesData(saves: boolean) {
+    this.isSaving = saves;
+    this.savingShelf.write(saves);
+    this.listen();
+    this.listener?.onChange();
   }
 
   /** Trying again keeps the id, so that a booking whose answer was lost is not made twice. */
@@ -146,7 +160,12 @@ export class Session {
   private resume(): void {
     if (this.closed || this.access.needsKey) return;
     void this.outbox.flush();
-    if (this.lease && !this.socket.active) this.socket.connect();
+    this.listen();
+  }
+
+  private listen(): void {
+    if (!this.lease || this.savesData) this.socket.disconnect();
+    else if (!this.socket.active) this.socket.connect();
   }
 
   /** Nothing of one pairing's rounds stays on the phone for the next, but the reports that still wait. */
@@ -199,6 +218,7 @@ export class Session {
         },
         this.clock.now() - drive.state.heardAt,
       );
+      this.listen();
     }
     this.listener?.onChange();
   }
@@ -206,6 +226,7 @@ export class Session {
   private release(): void {
     this.lease?.end();
     this.lease = undefined;
+    this.listen();
   }
 
   private tick(): void {

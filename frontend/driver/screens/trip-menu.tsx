@@ -22,7 +22,15 @@ const INCIDENTS: [IncidentKind, IconName][] = [
 ];
 
 /** Each is also the phrase that heads it. */
-export type MenuPage = "options" | "policy" | "takeBreak" | "report" | "share" | "directions" | "confirmCancel";
+export type MenuPage =
+  | "options"
+  | "policy"
+  | "takeBreak"
+  | "report"
+  | "share"
+  | "dataUse"
+  | "directions"
+  | "confirmCancel";
 
 function ShareLink({ trip, now }: { trip: string; now: number }) {
   const { answer: share, error, retry } = useReply<Share>(`${tripPath(trip)}/shares`, {});
@@ -99,6 +107,7 @@ export function TripMenu({ page, session, drive, outlook, keepsLeft, onPage, onS
           <Tile icon="break" label={say("takeBreak")} onClick={() => onPage("takeBreak")} />
           <Tile icon="alert" label={say("report")} onClick={() => onPage("report")} />
           {isOwn && <Tile icon="share" label={say("share")} onClick={() => onPage("share")} />}
+          {isOwn && <Tile icon="pulse" label={say("dataUse")} onClick={() => onPage("dataUse")} />}
           {isOwn ? (
             <Tile icon="close" label={say("cancelTrip")} onClick={() => onPage("confirmCancel")} danger />
           ) : (
@@ -132,6 +141,20 @@ export function TripMenu({ page, session, drive, outlook, keepsLeft, onPage, onS
         </div>
       )}
       {page === "share" && <ShareLink trip={drive.trip.id} now={session.clock.now()} />}
+      {page === "dataUse" && (
+        <>
+          <p class="hint">{say("dataUseTerms")}</p>
+          <ul class="scrolls">
+            {[false, true].map((saves) => (
+              <Row
+                icon={saves === session.savesData ? "check" : "pulse"}
+                label={say(saves ? "saveData" : "stayConnected")}
+                onClick={doing(() => (session.savesData = saves))}
+              />
+            ))}
+          </ul>
+        </>
+      )}
       {page === "directions" && (
         <ol class="scrolls">
           {ahead.map((step, index) => (

@@ -108,6 +108,11 @@ export const de: Wording = {
   hazard: "Gefahr",
   jam: "Stau",
   reported: "Danke. Die Leitstelle prüft die Meldung.",
+  dataUse: "Datenverbrauch",
+  dataUseTerms:
+    "Um Daten zu sparen, hält die App keine Verbindung offen. Eine bessere Route kann dann bis zu fünf Minuten später kommen.",
+  stayConnected: "Verbunden bleiben",
+  saveData: "Daten sparen",
   share: "Ankunft teilen",
   shareTerms: "Wer diesen Link hat, sieht bis {at} Ihren Standort und Ihre Ankunftszeit.",
   sendLink: "Link senden",

@@ -107,6 +107,11 @@ export const es: Wording = {
   hazard: "Peligro",
   jam: "Atasco",
   reported: "Gracias. Un operador lo comprobará.",
+  dataUse: "Uso de datos",
+  dataUseTerms:
+    "Para ahorrar datos, la aplicación no mantiene la conexión abierta. Una ruta mejor puede llegar entonces hasta cinco minutos más tarde.",
+  stayConnected: "Seguir conectado",
+  saveData: "Ahorrar datos",
   share: "Compartir llegada",
   shareTerms: "Quien tenga este enlace verá dónde estás y cuándo llegas, hasta las {at}.",
   sendLink: "Enviar el enlace",

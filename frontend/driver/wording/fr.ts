@@ -108,6 +108,11 @@ export const fr: Wording = {
   hazard: "Danger",
   jam: "Bouchon",
   reported: "Merci. Un opérateur va vérifier.",
+  dataUse: "Données mobiles",
+  dataUseTerms:
+    "Pour économiser les données, l’application ne reste pas connectée. Un meilleur itinéraire peut alors arriver jusqu’à cinq minutes plus tard.",
+  stayConnected: "Rester connecté",
+  saveData: "Économiser les données",
   share: "Partager l’arrivée",
   shareTerms: "Avec ce lien, on voit votre position et votre heure d’arrivée jusqu’à {at}.",
   sendLink: "Envoyer le lien",

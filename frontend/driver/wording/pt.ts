@@ -107,6 +107,11 @@ export const pt: Wording = {
   hazard: "Perigo",
   jam: "Fila",
   reported: "Obrigado. Um operador vai verificar.",
+  dataUse: "Uso de dados",
+  dataUseTerms:
+    "Para poupar dados, a aplicação não mantém a ligação aberta. Um percurso melhor pode então chegar até cinco minutos mais tarde.",
+  stayConnected: "Manter a ligação",
+  saveData: "Poupar dados",
   share: "Partilhar chegada",
   shareTerms: "Quem tiver esta ligação vê onde está e quando chega, até às {at}.",
   sendLink: "Enviar a ligação",

@@ -107,6 +107,11 @@ export const sv: Wording = {
   hazard: "Fara",
   jam: "Kö",
   reported: "Tack. En operatör kontrollerar det.",
+  dataUse: "Mobildata",
+  dataUseTerms:
+    "För att spara data håller appen ingen anslutning öppen. En bättre rutt kan då komma upp till fem minuter senare.",
+  stayConnected: "Förbli ansluten",
+  saveData: "Spara data",
   share: "Dela ankomst",
   shareTerms: "Den som har länken ser var du är och när du kommer fram, till {at}.",
   sendLink: "Skicka länken",

@@ -8,7 +8,7 @@ afterEach(() => vi.useRealTimers());
 const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
 
 function leaseWith(acknowledgement = { subscription: "s1" }, silentMs = 0) {
-  const socket = Object.assign(new EventEmitter(), { connect() {}, disconnect() {} });
+  const socket = new EventEmitter();
   const subscribed = vi.fn((_, acknowledge) => acknowledge(acknowledgement));
   socket.on("subscribe", subscribed);
   const parts = { socket, trip: "t", revision: () => 4, onTrip: vi.fn(), onUnknown: vi.fn() };
