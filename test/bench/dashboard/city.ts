@@ -101,6 +101,7 @@ export async function serveCity({ graph, router, buffer }, driving) {
   await once(http.listen(0, "127.0.0.1"), "listening");
   const written = (some) => [...some].reduce((sum, { bytesWritten }) => sum + bytesWritten, 0);
   let [ticker, frames] = [undefined, 0];
+  const ticks = [];
   sockets.on("connection", (socket) => socket.onAnyOutgoing((name, _, body) => name === "frame" && body && frames++));
 
   return {
@@ -110,10 +111,11 @@ export async function serveCity({ graph, router, buffer }, driving) {
     runClock() {
       const began = Date.now();
       clock.run(() => NOW + Date.now() - began);
-      ticker = setInterval(() => traffic.dispatcher.tick(), 1000);
+      ticker = setInterval(() => ticks.push(traffic.dispatcher.tick()), 1000);
     },
     async stop() {
       clearInterval(ticker);
+      await Promise.all(ticks);
       sockets.engine.close();
       http.close().closeAllConnections();
       await Promise.all([engine.close(), queries.link.close(), database.close()]);
