@@ -1,6 +1,7 @@
 /** Times of day and days of the week, as a time profile has them. */
 import { DAYS, type ProfilePeriod } from "../../protocol/demand.ts";
 import { quoted, RowError } from "../imports/sheet.ts";
+import { checkShort } from "../imports/sizes.ts";
 
 export const DAY_MIN = 1440;
 
@@ -24,12 +25,14 @@ function readClock(text: string): number {
 
 /** One time, or both ends of a period such as 07:00-08:00. */
 export function readClocks(text: string): [number, number?] {
+  checkShort(text);
   const parts = text.split(RANGE);
   return parts.length === 2 && parts[0] ? [readClock(parts[0]), readClock(parts[1])] : [readClock(text)];
 }
 
 /** Such as weekday, Sat, Mon-Fri or "sat, sun". Numbers are refused, since weeks begin on different days. */
 export function readDays(text: string): ProfilePeriod["days"] {
+  checkShort(text);
   const words = text.toLowerCase().trim();
   const named = SETS.find(([pattern]) => pattern.test(words))?.[1];
   if (named) return named;

@@ -4,6 +4,7 @@ import { parse } from "../../protocol/problem.ts";
 import type { PlacesQuery } from "../../protocol/table-imports.ts";
 import { readNumber } from "../imports/positions.ts";
 import { quoted, RowError } from "../imports/sheet.ts";
+import { checkShort } from "../imports/sizes.ts";
 import { cellReader, textOf } from "../rows/cells.ts";
 import { openRowUpload } from "../rows/row-file.ts";
 import { PLACE_FIELDS, placeReader } from "../rows/table-places.ts";
@@ -29,6 +30,7 @@ const COMPASS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split(" ")
 /** Degrees, or a point of the compass such as NE, SB or westbound. */
 function readBearing(cell: unknown): number {
   const text = textOf(cell).trim();
+  checkShort(text);
   const letters = text.toLowerCase().replace(/[-\s]|orth|outh|(?<=e)ast|(?<=w)est|b(ound)?$/g, "");
   if (COMPASS.includes(letters)) return COMPASS.indexOf(letters) * 22.5;
   const degrees = /\d/.test(text) ? readNumber(text.replace(/\s*[°º]$/, "")) : NaN;

@@ -3,6 +3,7 @@ import type { ReadingOptions } from "../../protocol/imports.ts";
 import { Problem } from "../../protocol/problem.ts";
 import { HEADINGS, STOP_HEADINGS, type Field } from "./fields.ts";
 import { option, quoted, refusal, type Cells } from "./sheet.ts";
+import { isShort } from "./sizes.ts";
 
 const FIELDS = Object.keys({ ...HEADINGS, ...STOP_HEADINGS }) as Field[];
 const OF_STOPS_ALONE = FIELDS.filter((field) => !(field in HEADINGS));
@@ -22,7 +23,7 @@ export const plain = (heading: string) =>
     .replace(/[^\p{L}\d]/gu, "");
 
 function keysOf(heading: string): string[] {
-  if (OTHER_UNITS.test(heading)) return [];
+  if (!isShort(heading) || OTHER_UNITS.test(heading)) return [];
   return [plain(heading), plain(heading.replace(/\(.*?\)|\[.*?\]/g, ""))].map((key) => key.replace(/(utc|local)$/, ""));
 }
 

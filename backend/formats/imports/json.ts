@@ -84,7 +84,7 @@ export function* readJson(text: string, named: Cells): Generator<void, Sheet> {
     });
     // A larger number has already lost digits.
     const rounded = keys.find(
-      (key, i) => fields.get(i) === "id" && Number(item[key]) === item[key] && !Number.isSafeInteger(item[key]),
+      (key, i) => fields.get(i) === "id" && typeof item[key] === "number" && !Number.isSafeInteger(item[key]),
     );
     return {
       row,

@@ -2,6 +2,7 @@
 import type { Position } from "../../../routing/graph/geo.ts";
 import type { ReadingOptions } from "../../protocol/imports.ts";
 import { option, quoted, refusal, RowError } from "./sheet.ts";
+import { checkShort } from "./sizes.ts";
 
 const NUMBER = /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i;
 const SEXAGESIMAL = /^(-?)([\d.,]+)\s*[°º]?\s*(?:([\d.,]+)\s*['′’]\s*(?:([\d.,]+)\s*(?:["″”]|'')?)?)?$/;
@@ -10,6 +11,7 @@ const SAMPLE = 200;
 
 /** No field here runs to thousands, so a comma is a decimal comma. A spreadsheet's `'` only marks a cell as text. */
 export function readNumber(text: string): number {
+  checkShort(text);
   const bare = text
     .replace(/[\uff0b-\uff19]/g, (wide) => wide.normalize("NFKC"))
     .replace(/^'/, "")
@@ -23,9 +25,10 @@ export function readNumber(text: string): number {
 
 /** Decimal degrees, or degrees, minutes and seconds, with a sign or a hemisphere. */
 export function readDegrees(text: string): number {
+  checkShort(text);
   if (NUMBER.test(text)) return readNumber(text);
   const hemisphere = /^[NSEW]|[NSEW]$/i.exec(text)?.[0] ?? "";
-  const parts = SEXAGESIMAL.exec(text.replace(hemisphere, "").replace(/^[−–]/, "-").trim());
+  const parts = SEXAGESIMAL.exec(text.replace(hemisphere, "").replace(/^[−–]/, "-").replace(/\s+/g, " ").trim());
   if (!parts) return readNumber(text);
   const [, minus, degrees, minutes = "0", seconds = "0"] = parts;
   const size = readNumber(degrees) + readNumber(minutes) / 60 + readNumber(seconds) / 3600;
@@ -34,6 +37,7 @@ export function readDegrees(text: string): number {
 
 /** The two numbers in a cell, and whether their form says that they are `[lon, lat]`. */
 function pairIn(text: string): { pair: Position; ordered: boolean } {
+  checkShort(text);
   const inner = text.replace(/^(POINT\s*)?[([]\s*|\s*[)\]]$/gi, "");
   const parts = [/\s*;\s*/, /,\s+/, /\s+/, /,/].map((gap) => inner.split(gap)).find(({ length }) => length === 2);
   if (!parts || !parts.every((part) => /^[^a-z]*\d[^a-z]*[NSEW]?$/i.test(part))) {

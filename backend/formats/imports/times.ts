@@ -3,6 +3,7 @@ import { localClock } from "../../../routing/graph/local-time.ts";
 import type { ReadingOptions } from "../../protocol/imports.ts";
 import { DAY_MS, MINUTE_MS } from "../../trips/trip.ts";
 import { option, quoted, refusal, RowError } from "./sheet.ts";
+import { checkShort } from "./sizes.ts";
 
 type DateOrder = NonNullable<ReadingOptions["dateOrder"]>;
 
@@ -152,6 +153,7 @@ export function timeReader(options: ReadingOptions, timeZone: string, onLocal: (
   }
 
   return (text) => {
+    checkShort(text);
     // Their sizes keep these apart, for any date from 1983 to 2096.
     const number = /^\d+([.,]\d+)?$/.test(text) ? Number(text.replace(",", ".")) : NaN;
     if (number >= 1e8 && number < 4e9) return Math.round(number * 1000);

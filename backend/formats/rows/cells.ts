@@ -6,6 +6,7 @@ import { fromWkt } from "../../space/geometry-input.ts";
 import { inSlices } from "../../traffic/imports/slices.ts";
 import { NOTHING } from "../imports/csv.ts";
 import { option, quoted, RowError } from "../imports/sheet.ts";
+import { isShort } from "../imports/sizes.ts";
 import { dateOrderOf, isAmbiguous, onlyOrderOf, timeReader } from "../imports/times.ts";
 import { decimalOf, marksOf, readAmount, type Decimal } from "./numbers.ts";
 import type { RowFile } from "./row-file.ts";
@@ -38,6 +39,7 @@ export function typeOfCell(cell: unknown, isUntyped: boolean): CellType {
   if (typeof cell === "boolean") return "boolean";
   const text = textOf(cell).trim();
   if (SHAPE.test(text)) return "geometry";
+  if (!isShort(text)) return "text";
   if (DATE_AND_TIME.test(text)) return "time";
   if (isUntyped && /^(true|false)$/i.test(text)) return "boolean";
   return isUntyped && marksOf(text).length > 0 && !CODE.test(text) ? "number" : "text";

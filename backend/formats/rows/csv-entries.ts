@@ -1,6 +1,7 @@
 import { parse, type CsvError, type Info } from "csv-parse/sync";
 import { DELIMITERS, LENIENT } from "../imports/csv.ts";
 import { refusal } from "../imports/sheet.ts";
+import { checkWidth } from "../imports/sizes.ts";
 import { faulty, type Entry, type Splitter } from "./entry.ts";
 
 const HEAD_ROWS = 100;
@@ -49,11 +50,13 @@ function layoutOf(head: string, isValue: CellTest) {
   const layouts = (stated ? [stated] : DELIMITERS.toReversed()).map((delimiter) => layoutBy(delimiter, head, isValue));
   const [layout] = layouts.sort((a, b) => b.fit - a.fit || b.headings.length - a.headings.length);
   const { headings } = layout;
+  checkWidth(headings);
   if (headings.length === 0 || headings.some((cell) => isValue(cell) && !/^(19|20)\d\d$/.test(cell))) {
     throw refusal("has no row of headings; add one that names its columns");
   }
   const names = headings.map((heading, i) => heading || `column ${i + 1}`);
-  const twice = names.find((name, i) => names.indexOf(name) < i);
+  const seen = new Set<string>();
+  const twice = names.find((name) => seen.has(name) || !seen.add(name));
   if (twice) throw refusal(`has two columns called ${JSON.stringify(twice)}; rename one`);
   return { ...layout, names };
 }

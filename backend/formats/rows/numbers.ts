@@ -1,5 +1,6 @@
 /** Numbers of any size, in which a comma or a point may mark the decimals or the thousands. */
 import { option, quoted, RowError } from "../imports/sheet.ts";
+import { isShort } from "../imports/sizes.ts";
 
 export type Decimal = "point" | "comma";
 
@@ -17,6 +18,7 @@ const tidy = (text: string) =>
 
 /** The decimal marks with which a text is a number. */
 export function marksOf(text: string): Decimal[] {
+  if (!isShort(text)) return [];
   const bare = tidy(text);
   return (["point", "comma"] as const).filter((mark) => FORMS[mark].test(bare));
 }

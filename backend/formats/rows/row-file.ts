@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import type { RowFormat } from "../../protocol/row-imports.ts";
 import { Bulk } from "../bulk.ts";
 import { refusal } from "../imports/sheet.ts";
+import { checkWidth } from "../imports/sizes.ts";
 import { MOST_FILE_MB } from "../text-file.ts";
 import { csvSplitter } from "./csv-entries.ts";
 import type { Entry, Splitter } from "./entry.ts";
@@ -38,6 +39,7 @@ function fileOf(format: RowFormat, first: Entry[], later: AsyncIterator<Entry[]>
     const bad = first.find(({ fault }) => fault);
     throw refusal(bad ? `has nothing that can be read; ${ROW_NOUNS[format]} ${bad.row} ${bad.fault}` : "has no rows");
   }
+  checkWidth([...headings]);
   return {
     format,
     delimiter: splitter?.delimiter,

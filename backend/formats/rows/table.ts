@@ -8,6 +8,7 @@ import { Id } from "../../protocol/values.ts";
 import { plain } from "../imports/columns.ts";
 import { TOTAL } from "../imports/csv.ts";
 import { option, quoted, refusal, RowError } from "../imports/sheet.ts";
+import { isShort } from "../imports/sizes.ts";
 import { cellReader, isNothing, textOf, type CellReader } from "./cells.ts";
 import type { Entry } from "./entry.ts";
 import { headingOf } from "./layout.ts";
@@ -39,7 +40,7 @@ function headingsOf<Field extends string>(file: RowFile, patterns: Fields<Field>
   const keysOf = (heading: string) =>
     [heading, heading.replace(/\(.*?\)|\[.*?\]/g, "")].map((text) => plain(text).replace(/(utc|gmt|local)$/, ""));
   for (const field of fields.filter((one) => !found.has(one))) {
-    const free = file.headings.filter((heading) => ![...found.values()].includes(heading));
+    const free = file.headings.filter((heading) => isShort(heading) && ![...found.values()].includes(heading));
     const [first, second]: (string | undefined)[] =
       patterns[field]
         .map((pattern) => new RegExp(`^(${pattern})$`))

@@ -1,6 +1,11 @@
 // Each reader, with good files, a way to spoil them, files that are hostile by design, and its own class of error.
 import { gzipSync } from "node:zlib";
 import { compile, CqlError } from "../../../backend/cql/compile.ts";
+import { readMatrix } from "../../../backend/formats/demand/matrix.ts";
+import { readProfile } from "../../../backend/formats/demand/profile.ts";
+import { readDemandZones } from "../../../backend/formats/demand/zones.ts";
+import { readDetectors } from "../../../backend/formats/detectors/detectors.ts";
+import { readReadings } from "../../../backend/formats/detectors/readings.ts";
 import { readImport } from "../../../backend/formats/imports/read-import.ts";
 import { readJsonFile } from "../../../backend/formats/json-file.ts";
 import { importRows } from "../../../backend/formats/rows/import-rows.ts";
@@ -46,7 +51,15 @@ const map = {
   Refusal: MapError,
   read: (bytes) => withFile(bytes, (file) => loadMap(file)),
 };
-const SETTING = { timeZone: "Europe/Stockholm", now: Date.UTC(2026, 2, 1), fits: ([lon]) => Math.abs(lon - 12) < 1 };
+const SETTING = {
+  timeZone: "Europe/Stockholm",
+  now: Date.UTC(2026, 2, 1),
+  fits: ([lon]) => Math.abs(lon - 12) < 1,
+  findAddress: async () => ({ position: A }),
+  ids: ["1", "2"],
+  check() {},
+};
+const table = (read, ...files) => ({ Refusal: Problem, read, ...ofFiles(...files), hostile: [] });
 const imported = { Refusal: Problem, read: (bytes) => readImport(bytes, {}, SETTING) };
 const bombs = (head, ...fillings) => [
   () => bomb(head, "x", 2000),
@@ -111,6 +124,31 @@ export const TARGETS = {
     ),
     hostile: [() => withEntities("gpx", "<trk><name>&e9;</name></trk>"), () => bomb("<gpx>", "<a>", 60)],
   },
+  rounds: table(
+    imported.read,
+    "Van,Stop no,Name,Address,Time window,Dwell,Date\n1,#1,Ek,Storgatan 1,9:00-11:00,5 min,13/03/2026\n1,2,Al,Torget,by noon,0:10,13/03/2026\n",
+    { json: [{ round: "a", name: "Ek", lat: 57.7, lon: 11.95, deadline: "10:00", depot: "Torget" }] },
+  ),
+  "demand-zones": table((bytes) => readDemandZones(bytes, {}, () => 0), "Zone;Name;Lat;Lon\n1;Centre;57,7;11,97\n", {
+    json: collection({ name: "Centre" }, SQUARE),
+  }),
+  matrix: table(
+    (bytes) => readMatrix(bytes, {}, SETTING.ids),
+    "from,to,trips\n1,2,1200.5\n",
+    "zone,1,2\n1,0,5\n2,7,0\n",
+  ),
+  profile: table(
+    (bytes) => readProfile(bytes, {}),
+    "days,from,to,share\nMon-Fri,07:00,8 pm,25 %\nall,22:00,06:00,75 %\n",
+  ),
+  detectors: table(
+    (bytes) => readDetectors(bytes, {}, SETTING),
+    'id,name,position,bearing,lane\n1,Bridge,"57.7, 11.95",northbound,2\n2,Quay,"57.7, 11.96",90°,1\n',
+  ),
+  readings: table(
+    (bytes) => readReadings(bytes, {}, SETTING),
+    "detector,date,start,end,count,speed (km/h)\n1,2026-03-02,07:00,07:05,41,52.5\n",
+  ),
   wzdx: {
     Refusal: Problem,
     read: async (bytes) => readWzdx(await readJsonFile(bytes, "body")),
