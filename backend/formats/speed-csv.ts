@@ -1,10 +1,10 @@
 /** OSRM's segment speed file: rows of `from node, to node, km/h`, for neighbouring nodes of a way, and then anything. */
 import { setImmediate } from "node:timers/promises";
-import { parse as parser } from "csv-parse";
 import { distanceM } from "../../routing/graph/geo.ts";
 import type { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import { Problem } from "../protocol/problem.ts";
+import { lenientParser } from "./imports/csv.ts";
 
 export interface SpeedRow {
   row: number;
@@ -38,8 +38,7 @@ async function* recordsOf(text: string): AsyncIterable<string[]> {
     /^"?sep=(.)/i.exec(text)?.[1] ??
     /^.*\d.*?([;\t|])/m.exec(text.slice(0, 4096))?.[1] ??
     ID_THEN_DELIMITER.exec(text)?.[1];
-  const options = { relax_column_count: true, relax_quotes: true, ltrim: true, record_delimiter: ["\r\n", "\n", "\r"] };
-  const [stream, bytes] = [parser({ ...options, delimiter: delimiter ?? "," }), Buffer.from(text)];
+  const [stream, bytes] = [lenientParser(delimiter ?? ","), Buffer.from(text)];
   void (async () => {
     for (let at = 0; at < bytes.length && !stream.destroyed; at += CHUNK_BYTES) {
       stream.write(bytes.subarray(at, at + CHUNK_BYTES));

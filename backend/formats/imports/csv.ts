@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { parse as parser, type CsvError, type Options } from "csv-parse";
+import { parse as parser, type CsvError, type Options, type Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { inSlices } from "../../traffic/imports/slices.ts";
 import { columnsOf, kindOf, lacksColumns, settled } from "./columns.ts";
@@ -26,6 +26,17 @@ export const TOTAL = /^(grand |row |column )?(totals?|totale|totalt|sum|summa|su
 export const isTotals = ([first = "", ...others]: readonly string[]) =>
   TOTAL.test(first) && others.every((value) => !/\p{L}/u.test(value));
 
+/**
+ * The library builds an error, and drops it, for each row that is not as wide as the first. Under a title that is every row,
+ * and takes most of the time, so its state is made to expect whatever width it finds.
+ */
+export function lenientParser(delimiter: string): Parser {
+  const stream = parser({ ...LENIENT, delimiter });
+  const { state } = stream as Parser & { state: { record: unknown[] } };
+  Object.defineProperty(state, "expectedRecordLength", { get: () => state.record.length, set() {} });
+  return stream;
+}
+
 /** The delimiter is the one that makes some row a set of headings that can be used. */
 function findHeadings(text: string, named: Cells) {
   const stated = /^"?sep=(.)/i.exec(text)?.[1];
@@ -45,7 +56,7 @@ function findHeadings(text: string, named: Cells) {
 
 async function recordsOf(text: string, delimiter: string): Promise<string[][]> {
   const [bytes, records] = [Buffer.from(text), [] as string[][]];
-  const stream = parser({ ...LENIENT, delimiter }).on("data", (record: string[]) => records.push(record));
+  const stream = lenientParser(delimiter).on("data", (record: string[]) => records.push(record));
   const ended = new Promise<CsvError | undefined>((resolve) => stream.on("end", resolve).on("error", resolve));
   for (let at = 0; at < bytes.length && !stream.destroyed; at += CHUNK_BYTES) {
     stream.write(bytes.subarray(at, at + CHUNK_BYTES));

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Bulk, MOST_IN_FILE } from "../../../backend/formats/bulk.ts";
 import { readDays } from "../../../backend/formats/demand/day-parts.ts";
+import { lenientParser } from "../../../backend/formats/imports/csv.ts";
 import { readDegrees } from "../../../backend/formats/imports/positions.ts";
 import { readImport } from "../../../backend/formats/imports/read-import.ts";
 import { readJsonFile } from "../../../backend/formats/json-file.ts";
@@ -92,4 +93,10 @@ test("an id that is an object rejects only its row", async () => {
     trips: [{ intent: { id: "a" } }],
     rejections: [{ row: 2, cause: expect.stringMatching(/^id: /) }],
   });
+});
+
+test("rows of any width are read as they are, and the parser builds no error for them", async () => {
+  const parser = lenientParser(",");
+  expect(await parser.end("Title\n\na,b,c\n1,2\n").toArray()).toEqual([["Title"], [""], ["a", "b", "c"], ["1", "2"]]);
+  expect(parser.info.invalid_field_length).toBe(0);
 });
