@@ -4,7 +4,7 @@ import { distanceM } from "../../routing/graph/geo.ts";
 import type { RoadGraph } from "../../routing/graph/road-graph.ts";
 import type { SegmentIndex } from "../../routing/graph/roads.ts";
 import { Problem } from "../protocol/problem.ts";
-import { lenientParser } from "./imports/csv.ts";
+import { lenientParser } from "./lenient-csv.ts";
 
 export interface SpeedRow {
   row: number;

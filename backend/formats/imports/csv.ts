@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { parse as parser, type CsvError, type Options, type Parser } from "csv-parse";
-import { parse } from "csv-parse/sync";
+import { parse, type CsvError } from "csv-parse/sync";
 import { inSlices } from "../../traffic/imports/slices.ts";
+import { LENIENT, lenientParser } from "../lenient-csv.ts";
 import { columnsOf, kindOf, lacksColumns, settled } from "./columns.ts";
 import { refusal, type Cells, type Row, type Sheet } from "./sheet.ts";
 
@@ -9,13 +9,6 @@ export const DELIMITERS = [",", ";", "\t", "|"];
 /** Titles and notes may fill this many rows above the headings. */
 const HEAD_ROWS = 50;
 const CHUNK_BYTES = 32_768;
-/** Empty lines are kept, so that a record's number is its row in a spreadsheet. */
-export const LENIENT: Options = {
-  relax_column_count: true,
-  relax_quotes: true,
-  ltrim: true,
-  record_delimiter: ["\r\n", "\n", "\r"],
-};
 /** What databases and statistics programs write in a cell that has no value. */
 export const NOTHING = /^(null|NULL|NA|N\/A|n\/a|#N\/A|NaN|nan|None|\\N|-)?$/;
 
@@ -25,17 +18,6 @@ export const TOTAL = /^(grand |row |column )?(totals?|totale|totalt|sum|summa|su
 /** A row that has such a first cell, and no other words. */
 export const isTotals = ([first = "", ...others]: readonly string[]) =>
   TOTAL.test(first) && others.every((value) => !/\p{L}/u.test(value));
-
-/**
- * The library builds an error, and drops it, for each row that is not as wide as the first. Under a title that is every row,
- * and takes most of the time, so its state is made to expect whatever width it finds.
- */
-export function lenientParser(delimiter: string): Parser {
-  const stream = parser({ ...LENIENT, delimiter });
-  const { state } = stream as Parser & { state: { record: unknown[] } };
-  Object.defineProperty(state, "expectedRecordLength", { get: () => state.record.length, set() {} });
-  return stream;
-}
 
 /** The delimiter is the one that makes some row a set of headings that can be used. */
 function findHeadings(text: string, named: Cells) {

@@ -1,7 +1,8 @@
 import { parse, type CsvError, type Info } from "csv-parse/sync";
-import { DELIMITERS, LENIENT } from "../imports/csv.ts";
+import { DELIMITERS } from "../imports/csv.ts";
 import { refusal } from "../imports/sheet.ts";
 import { checkWidth } from "../imports/sizes.ts";
+import { LENIENT, lenientRecords } from "../lenient-csv.ts";
 import { faulty, type Entry, type Splitter } from "./entry.ts";
 
 const HEAD_ROWS = 100;
@@ -64,7 +65,6 @@ function layoutOf(head: string, isValue: CellTest) {
 /** `head` is the beginning of the file, which must then be given again. Only if `numbered` may a heading be a number. */
 export function csvSplitter(head: string, numbered = false): Splitter {
   const { delimiter, index, headings, names } = layoutOf(head, numbered ? () => false : looksLikeValue);
-  const options = { ...LENIENT, delimiter };
   let [row, open] = [0, ""];
 
   function entryOf(record: string[]): Entry[] {
@@ -87,12 +87,12 @@ export function csvSplitter(head: string, numbered = false): Splitter {
     const parts: Entry[][] = [];
     while (open) {
       try {
-        parts.push(parse(open, options).flatMap(entryOf));
+        parts.push(lenientRecords(open, delimiter).flatMap(entryOf));
         open = "";
       } catch (error) {
         const { code, records, message } = error as CsvError;
         const whole = records
-          ? (parse(open, { ...options, to: Number(records), info: true }) as unknown as {
+          ? (parse(open, { ...LENIENT, delimiter, to: Number(records), info: true }) as unknown as {
               record: string[];
               info: Info;
             }[])

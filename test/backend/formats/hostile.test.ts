@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { Bulk, MOST_IN_FILE } from "../../../backend/formats/bulk.ts";
 import { readDays } from "../../../backend/formats/demand/day-parts.ts";
-import { lenientParser } from "../../../backend/formats/imports/csv.ts";
 import { readDegrees } from "../../../backend/formats/imports/positions.ts";
 import { readImport } from "../../../backend/formats/imports/read-import.ts";
 import { readJsonFile } from "../../../backend/formats/json-file.ts";
+import { lenientParser, lenientRecords } from "../../../backend/formats/lenient-csv.ts";
 import { readGeometry, typeOfCell } from "../../../backend/formats/rows/cells.ts";
 import { openRowUpload } from "../../../backend/formats/rows/row-file.ts";
 import { ZoneRequest } from "../../../backend/protocol/catalog.ts";
@@ -99,4 +99,6 @@ test("rows of any width are read as they are, and the parser builds no error for
   const parser = lenientParser(",");
   expect(await parser.end("Title\n\na,b,c\n1,2\n").toArray()).toEqual([["Title"], [""], ["a", "b", "c"], ["1", "2"]]);
   expect(parser.info.invalid_field_length).toBe(0);
+  expect(lenientRecords("Title\na;b", ";")).toEqual([["Title"], ["a", "b"]]);
+  expect(() => lenientRecords('a\n"b', ";")).toThrow("Quote Not Closed");
 });
