@@ -2,9 +2,9 @@
 import { quoted, refusal, RowError, type Row } from "./sheet.ts";
 
 /** As long as a name may be. */
-const LONGEST_VALUE = 1000;
+export const LONGEST_VALUE = 1000;
 /** As many as a spreadsheet has. */
-const MOST_COLUMNS = 16_384;
+export const MOST_COLUMNS = 16_384;
 /** The fields that hold many positions. */
 const LISTS = ["via", "polyline"];
 /** The fields that are only shown, and are cut to fit anyway. */

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MOST } from "../../../../backend/cql/limits.ts";
 import { MOST_IN_FILE } from "../../../../backend/formats/bulk.ts";
+import { LONGEST_VALUE, MOST_COLUMNS } from "../../../../backend/formats/imports/sizes.ts";
 import { MOST_FILE_MB } from "../../../../backend/formats/text-file.ts";
 import { MOST_WAITING as SEARCHES } from "../../../../backend/places/place-finder.ts";
 import { MOST_ROWS } from "../../../../backend/protocol/catalog.ts";
@@ -49,6 +50,7 @@ const FIGURES = {
   "time to send a body": [LIMITS.SLOWEST_BODY_MS / 1000],
   "a file, packed or unpacked": [MOST_FILE_MB],
   "parts of a file": Object.values(MOST_IN_FILE),
+  "a file's cells": [MOST_COLUMNS, LONGEST_VALUE],
   "a batch": [MOST_IN_BATCH],
   "rows in one request": [MOST_ROWS],
   "a tracker's message": [MOST_LOCATIONS],
