@@ -50,6 +50,10 @@ describe.skipIf(!chromium)("the driver's app", () => {
     await context.addInitScript(() => {
       globalThis.spoken = [];
       globalThis.speechSynthesis.speak = ({ text }) => globalThis.spoken.push(text);
+      // Just after a reload under a service worker, a request can slip past Chromium's emulation and Playwright's routes.
+      const { fetch } = globalThis;
+      globalThis.fetch = (url, init) =>
+        localStorage.offline && init?.method === "POST" ? Promise.reject(new TypeError("Offline")) : fetch(url, init);
     });
     if (prepare) await context.addInitScript(prepare);
     page = await context.newPage();
@@ -70,6 +74,10 @@ describe.skipIf(!chromium)("the driver's app", () => {
     const [response] = await Promise.all([page.waitForResponse("**/v1/trips"), tap(button)]);
     await eventually(() => sent.some((message) => message.includes('"driver":true'))).toBe(true);
     return response.json();
+  }
+  async function setOffline(offline) {
+    await page.evaluate((flag) => (localStorage.offline = flag), offline ? "yes" : "");
+    await context.setOffline(offline);
   }
   async function pass(ms) {
     await server.put("/v1/clock", { now: (now += ms) });
@@ -153,9 +161,7 @@ describe.skipIf(!chromium)("the driver's app", () => {
     const before = await reportsOf(trip);
 
     // Without a network, guidance goes on, through a reload and to the end.
-    await context.setOffline(true);
-    // Emulation alone has let a report through, so the interface is cut off too.
-    await context.route("**/v1/trips/**", (route) => route.abort("internetdisconnected"));
+    await setOffline(true);
     await driveThrough("mJ");
     await shows("Offline. Guidance goes on. Reports waiting: 1");
     await page.reload();
@@ -176,8 +182,7 @@ describe.skipIf(!chromium)("the driver's app", () => {
     // What waited is delivered once, in order, with the times at which it happened.
     const arrivedAt = now;
     await pass(30_000);
-    await context.unroute("**/v1/trips/**");
-    await context.setOffline(false);
+    await setOffline(false);
     await eventually(() => reportsOf(trip)).toEqual([...before, ...kinds]);
     expect(Date.parse((await latest(trip)).arriveAt)).toBeLessThanOrEqual(arrivedAt);
     await tap("Done");
