@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { plannedAlongM, pointAt, routeOf } from "../../routing/tracking/tracker.ts";
-import { buildPage, launchBrowser, PHONE, watchFaults } from "../support/browser.ts";
+import { buildPage, goOffline, launchBrowser, PHONE, watchFaults } from "../support/browser.ts";
 import { scratchFolder } from "../support/folders.ts";
 import { findProgram } from "../support/programs.ts";
 import { startServer } from "../support/server.ts";
@@ -50,10 +50,6 @@ describe.skipIf(!chromium)("the driver's app", () => {
     await context.addInitScript(() => {
       globalThis.spoken = [];
       globalThis.speechSynthesis.speak = ({ text }) => globalThis.spoken.push(text);
-      // Just after a reload under a service worker, a request can slip past Chromium's emulation and Playwright's routes.
-      const { fetch } = globalThis;
-      globalThis.fetch = (url, init) =>
-        localStorage.offline && init?.method === "POST" ? Promise.reject(new TypeError("Offline")) : fetch(url, init);
     });
     if (prepare) await context.addInitScript(prepare);
     page = await context.newPage();
@@ -74,10 +70,6 @@ describe.skipIf(!chromium)("the driver's app", () => {
     const [response] = await Promise.all([page.waitForResponse("**/v1/trips"), tap(button)]);
     await eventually(() => sent.some((message) => message.includes('"driver":true'))).toBe(true);
     return response.json();
-  }
-  async function setOffline(offline) {
-    await page.evaluate((flag) => (localStorage.offline = flag), offline ? "yes" : "");
-    await context.setOffline(offline);
   }
   async function pass(ms) {
     await server.put("/v1/clock", { now: (now += ms) });
@@ -161,7 +153,7 @@ describe.skipIf(!chromium)("the driver's app", () => {
     const before = await reportsOf(trip);
 
     // Without a network, guidance goes on, through a reload and to the end.
-    await setOffline(true);
+    const reconnect = await goOffline(page);
     await driveThrough("mJ");
     await shows("Offline. Guidance goes on. Reports waiting: 1");
     await page.reload();
@@ -182,7 +174,7 @@ describe.skipIf(!chromium)("the driver's app", () => {
     // What waited is delivered once, in order, with the times at which it happened.
     const arrivedAt = now;
     await pass(30_000);
-    await setOffline(false);
+    await reconnect();
     await eventually(() => reportsOf(trip)).toEqual([...before, ...kinds]);
     expect(Date.parse((await latest(trip)).arriveAt)).toBeLessThanOrEqual(arrivedAt);
     await tap("Done");

@@ -1,7 +1,15 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, onTestFinished, test } from "vitest";
-import { accessibilityFaults, buildPage, DESKTOP, launchBrowser, PHONE, watchFaults } from "../support/browser.ts";
+import {
+  accessibilityFaults,
+  buildPage,
+  DESKTOP,
+  goOffline,
+  launchBrowser,
+  PHONE,
+  watchFaults,
+} from "../support/browser.ts";
 import { drawMap } from "../support/draw-map.ts";
 import { mapFileOf } from "../support/map-file.ts";
 import { findProgram } from "../support/programs.ts";
@@ -113,7 +121,7 @@ test.skipIf(!chromium)(
 
     // With no network the driver goes on, while the dispatcher puts a new stop where the florist was.
     await phone.evaluate(() => navigator.serviceWorker.ready);
-    await device.setOffline(true);
+    const reconnect = await goOffline(phone);
     await press(phone, "Done");
     await press(phone, "Skip");
     await press(phone, "Skip this stop");
@@ -125,7 +133,7 @@ test.skipIf(!chromium)(
     for (const name of ["Stop 4", "Stop 3"]) await press(desk.getByRole("group", { name }), "Earlier");
     await press(desk, "Save and tell the driver");
     await shows(desk, "The round is changed.");
-    await device.setOffline(false);
+    await reconnect();
     await phone.getByRole("heading", { name: "Long Lane" }).waitFor();
     await eventually(async () => (await round()).seq).toBe(3);
 

@@ -77,3 +77,24 @@ export async function accessibilityFaults(page) {
     nodes.map(({ target, failureSummary }) => `${impact} ${id} at ${target}: ${failureSummary}`),
   );
 }
+
+function holdPostsWhileOffline() {
+  const { fetch } = globalThis;
+  globalThis.fetch = (url, init) =>
+    localStorage.offline && init?.method === "POST" ? Promise.reject(new TypeError("Offline")) : fetch(url, init);
+}
+
+/**
+ * Cuts a page off until the function that it gives is called. Around a reload under a service worker, a request can slip
+ * past both Chromium's emulation and Playwright's routes, so the page's own `fetch` sends no POST either.
+ */
+export async function goOffline(page) {
+  await page.evaluate(() => (localStorage.offline = "yes"));
+  await page.evaluate(holdPostsWhileOffline);
+  await page.addInitScript(holdPostsWhileOffline);
+  await page.context().setOffline(true);
+  return async () => {
+    await page.evaluate(() => localStorage.removeItem("offline"));
+    await page.context().setOffline(false);
+  };
+}
