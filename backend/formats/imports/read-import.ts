@@ -58,7 +58,7 @@ export async function readImport(bytes: Uint8Array, options: ReadingOptions, set
   if (absent) throw refusal(`has no column ${quoted(named[absent] ?? "")}, which was named as ${absent}`);
   // An empty file would cancel all the trips of an earlier one of its name.
   if (rows.length === 0) throw refusal("has no rows");
-  for (const row of rows) checkCells(row, headings);
+  await inSlices(checkCells(sheet));
   const kind = kindOf((field) => field in headings);
   if (!kind && rows[0].fault) throw refusal(`has nothing that can be read; in row ${rows[0].row}, ${rows[0].fault}`);
   if (!kind) throw lacksColumns([...Object.values(headings), ...unread.keys()]);

@@ -1,5 +1,6 @@
 /** Headings and values are recognised by patterns whose time grows faster than the text, so only short ones are tried. */
-import { quoted, refusal, RowError, type Row } from "./sheet.ts";
+import type { Field } from "./fields.ts";
+import { quoted, refusal, RowError, type Sheet } from "./sheet.ts";
 
 /** As long as a name may be. */
 export const LONGEST_VALUE = 1000;
@@ -22,12 +23,14 @@ export function checkWidth(headings: readonly string[]): void {
   if (headings.length > MOST_COLUMNS) throw refusal(`has over ${MOST_COLUMNS.toLocaleString("en")} columns`);
 }
 
-/** Rejects the row if a cell is too long. That cell is cut, since some readers look at rejected rows too. */
-export function checkCells(row: Row, headings: Row["cells"]): void {
-  for (const field of Object.keys(row.cells) as (keyof Row["cells"])[]) {
-    const text = row.cells[field] ?? "";
-    if (isShort(text) || LISTS.includes(field)) continue;
-    if (!LABELS.includes(field)) row.fault ??= `${headings[field] ?? field}: ${tooLong(text)}`;
-    row.cells[field] = text.slice(0, LONGEST_VALUE);
+/** Rejects each row that has too long a cell. That cell is cut, since some readers look at rejected rows too. */
+export function* checkCells({ rows, headings }: Sheet): Generator<void, void> {
+  for (const row of rows) {
+    for (const [field, text] of Object.entries(row.cells) as [Field, string | undefined][]) {
+      if (text === undefined || isShort(text) || LISTS.includes(field)) continue;
+      if (!LABELS.includes(field)) row.fault ??= `${headings[field] ?? field}: ${tooLong(text)}`;
+      row.cells[field] = text.slice(0, LONGEST_VALUE);
+    }
+    yield;
   }
 }
